@@ -1,0 +1,175 @@
+use super::{Bitboard, Color, Piece, PieceKind, Square, attacks, sliders};
+use crate::platform::Cpu;
+
+const PAWNS: usize = 0;
+const KNIGHTS: usize = 1;
+const DIAGONALS: usize = 2;
+const STRAIGHTS: usize = 3;
+
+/// For each kind of piece, all ones for the sets that hold it.
+const MEMBERSHIP: [[u64; 4]; 8] = {
+    let mut table = [[0; 4]; 8];
+    table[PieceKind::Pawn.index()][PAWNS] = !0;
+    table[PieceKind::Knight.index()][KNIGHTS] = !0;
+    table[PieceKind::Bishop.index()][DIAGONALS] = !0;
+    table[PieceKind::Rook.index()][STRAIGHTS] = !0;
+    table[PieceKind::Queen.index()] = [0, 0, !0, !0];
+    table
+};
+
+/// All that decides which moves are legal, in one cache line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Board {
+    /// Pieces by the way they move. A queen is among both the diagonal and the straight sliders.
+    pub(super) movers: [Bitboard; 4],
+    pub(super) colors: [Bitboard; 2],
+    /// The rooks that may still castle.
+    pub(super) castling: Bitboard,
+    pub(super) kings: [Square; 2],
+    pub(super) en_passant: Option<Square>,
+    pub(super) side: Color,
+}
+
+impl Board {
+    #[inline(always)]
+    pub fn side_to_move(&self) -> Color {
+        self.side
+    }
+
+    #[inline(always)]
+    pub fn castling_rooks(&self) -> Bitboard {
+        self.castling
+    }
+
+    #[inline(always)]
+    pub fn en_passant(&self) -> Option<Square> {
+        self.en_passant
+    }
+
+    #[inline(always)]
+    pub fn king(&self, color: Color) -> Square {
+        self.kings[color.index()]
+    }
+
+    #[inline(always)]
+    pub fn by_color(&self, color: Color) -> Bitboard {
+        self.colors[color.index()]
+    }
+
+    #[inline(always)]
+    pub fn occupied(&self) -> Bitboard {
+        self.colors[0] | self.colors[1]
+    }
+
+    #[inline(always)]
+    pub fn pawns(&self) -> Bitboard {
+        self.movers[PAWNS]
+    }
+
+    #[inline(always)]
+    pub fn knights(&self) -> Bitboard {
+        self.movers[KNIGHTS]
+    }
+
+    /// Bishops and queens.
+    #[inline(always)]
+    pub fn diagonals(&self) -> Bitboard {
+        self.movers[DIAGONALS]
+    }
+
+    /// Rooks and queens.
+    #[inline(always)]
+    pub fn straights(&self) -> Bitboard {
+        self.movers[STRAIGHTS]
+    }
+
+    /// Everything but pawns and kings.
+    #[inline(always)]
+    pub fn officers(&self) -> Bitboard {
+        self.knights() | self.diagonals() | self.straights()
+    }
+
+    #[inline(always)]
+    pub fn by_kind(&self, kind: PieceKind) -> Bitboard {
+        match kind {
+            PieceKind::Pawn => self.pawns(),
+            PieceKind::Knight => self.knights(),
+            PieceKind::Bishop => self.diagonals() & !self.straights(),
+            PieceKind::Rook => self.straights() & !self.diagonals(),
+            PieceKind::Queen => self.diagonals() & self.straights(),
+            PieceKind::King => self.kings[0].bit() | self.kings[1].bit(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn pieces(&self, color: Color, kind: PieceKind) -> Bitboard {
+        self.by_color(color) & self.by_kind(kind)
+    }
+
+    /// The pieces of both sides that attack `square`, if only `occupied` blocked them.
+    #[inline(always)]
+    pub fn attackers(&self, cpu: impl Cpu, square: Square, occupied: Bitboard) -> Bitboard {
+        let pawns = attacks::pawn(Color::Black, square) & self.by_color(Color::White)
+            | attacks::pawn(Color::White, square) & self.by_color(Color::Black);
+        pawns & self.pawns()
+            | attacks::knight(square) & self.knights()
+            | attacks::king(square) & self.by_kind(PieceKind::King)
+            | sliders::bishop(cpu, square, occupied) & self.diagonals()
+            | sliders::rook(cpu, square, occupied) & self.straights()
+    }
+
+    /// The squares that `color` attacks. Sliders see through the other king, which cannot escape
+    /// along their line.
+    #[inline(always)]
+    pub fn attacked_by(&self, cpu: impl Cpu, color: Color) -> Bitboard {
+        let own = self.by_color(color);
+        let occupied = self.occupied() ^ self.king(!color).bit();
+        let mut attacked =
+            attacks::pawns(color, self.pawns() & own) | attacks::king(self.king(color));
+        for from in self.knights() & own {
+            attacked |= attacks::knight(from);
+        }
+        for from in self.diagonals() & own {
+            attacked |= sliders::bishop(cpu, from, occupied);
+        }
+        for from in self.straights() & own {
+            attacked |= sliders::rook(cpu, from, occupied);
+        }
+        attacked
+    }
+
+    /// Whether taking en passant from `from` leaves the king safe. Two pawns leave one rank at
+    /// once, which pins do not describe, so this looks at the board that would result.
+    #[inline(always)]
+    pub(super) fn en_passant_is_safe(
+        &self,
+        cpu: impl Cpu,
+        us: Color,
+        from: Square,
+        to: Square,
+    ) -> bool {
+        let occupied = self.occupied() ^ from.bit() ^ to.bit() ^ to.offset(-us.forward()).bit();
+        (self.attackers(cpu, self.king(us), occupied) & self.by_color(!us) & occupied).is_empty()
+    }
+
+    /// Whether no series of moves can mate: a lone knight, or only bishops on one colour.
+    #[inline(always)]
+    pub fn has_insufficient_material(&self) -> bool {
+        if (self.pawns() | self.straights()).any() {
+            return false;
+        }
+        let one_color = |squares: Bitboard| (self.diagonals() & squares).is_empty();
+        let like_bishops = one_color(Bitboard::DARK_SQUARES) || one_color(!Bitboard::DARK_SQUARES);
+        !self.officers().several() || self.knights().is_empty() && like_bishops
+    }
+
+    /// Adds `piece` to its sets where it is absent from `squares`, and removes it where present.
+    /// The caller sees to its colour.
+    #[inline(always)]
+    pub(super) fn toggle_mover(&mut self, piece: Piece, squares: Bitboard) {
+        for (set, member) in self.movers.iter_mut().zip(MEMBERSHIP[piece.index() / 2]) {
+            set.0 ^= squares.0 & member;
+        }
+    }
+}

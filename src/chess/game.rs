@@ -1,0 +1,125 @@
+use std::fmt;
+
+use super::{Color, Move, Position};
+
+/// A position and the moves that led to it.
+#[derive(Clone, Debug)]
+pub struct Game {
+    start: Position,
+    position: Position,
+    moves: Vec<Move>,
+    /// The key of the position before each move.
+    keys: Vec<u64>,
+}
+
+/// How the rules end a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Checkmate { winner: Color },
+    Stalemate,
+    InsufficientMaterial,
+    FiftyMoves,
+    Repetition,
+}
+
+impl Game {
+    pub fn new(start: Position) -> Self {
+        Self {
+            start,
+            position: start,
+            moves: Vec::new(),
+            keys: Vec::new(),
+        }
+    }
+
+    pub fn start(&self) -> &Position {
+        &self.start
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The keys of the earlier positions that could still come again, oldest first.
+    pub fn repeatable_keys(&self) -> &[u64] {
+        &self.keys[self
+            .keys
+            .len()
+            .saturating_sub(self.position.halfmove_clock())..]
+    }
+
+    /// Makes the legal move `mv`.
+    pub fn play(&mut self, mv: Move) {
+        self.keys.push(self.position.key());
+        self.moves.push(mv);
+        self.position = self.position.after(mv);
+    }
+
+    /// Takes back the last move, if there is one.
+    pub fn undo(&mut self) -> Option<Move> {
+        let undone = self.moves.pop()?;
+        self.keys.pop();
+        self.position = self
+            .moves
+            .iter()
+            .fold(self.start, |position, &mv| position.after(mv));
+        Some(undone)
+    }
+
+    /// How many times the position has stood on the board before.
+    pub fn repetitions(&self) -> usize {
+        self.repeatable_keys()
+            .iter()
+            .filter(|&&key| key == self.position.key())
+            .count()
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        let position = &self.position;
+        if position.legal_moves().is_empty() {
+            let winner = !position.side_to_move();
+            Some(if position.in_check() {
+                Ending::Checkmate { winner }
+            } else {
+                Ending::Stalemate
+            })
+        } else if position.has_insufficient_material() {
+            Some(Ending::InsufficientMaterial)
+        } else if position.halfmove_clock() >= 100 {
+            Some(Ending::FiftyMoves)
+        } else {
+            (self.repetitions() >= 2).then_some(Ending::Repetition)
+        }
+    }
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self::new(Position::start())
+    }
+}
+
+impl Ending {
+    pub fn winner(self) -> Option<Color> {
+        match self {
+            Self::Checkmate { winner } => Some(winner),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Checkmate { winner } => write!(out, "Checkmate: {winner} wins"),
+            Self::Stalemate => out.write_str("Draw by stalemate"),
+            Self::InsufficientMaterial => out.write_str("Draw by insufficient material"),
+            Self::FiftyMoves => out.write_str("Draw by the fifty-move rule"),
+            Self::Repetition => out.write_str("Draw by threefold repetition"),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The legal move generator.
+//!
+//! It hands whole sets of target squares to a [`MoveSink`]. The search's sink packs them into
+//! moves; perft's sinks count them or play them. Each is compiled into the generator.
+
+mod count;
+mod list;
+mod successors;
+
+pub use count::count_moves;
+pub use successors::Successors;
+
+use super::{Bitboard, Board, Color, KingSafety, Square, attacks, castling, sliders};
+use crate::platform::Cpu;
+
+/// The way a piece other than a pawn is moving. A queen moves in two of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gait {
+    Knight,
+    Diagonal,
+    Straight,
+    King,
+}
+
+/// Receives legal moves. Pawn moves come as targets that are each `step` from their pawn.
+pub trait MoveSink {
+    /// Whether to generate captures and promotions.
+    const NOISY: bool = true;
+    /// Whether to generate all other moves.
+    const QUIET: bool = true;
+
+    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard);
+    fn pawn_moves(&mut self, step: i8, targets: Bitboard);
+    fn double_pushes(&mut self, step: i8, targets: Bitboard);
+    fn promotions(&mut self, step: i8, targets: Bitboard);
+    fn en_passant(&mut self, from: Square, to: Square);
+    fn castle(&mut self, king: Square, rook: Square);
+}
+
+/// Hands `sink` the legal moves of `us`. Pass a constant `us`, and every choice between the
+/// colours is made at compile time.
+#[inline(always)]
+pub fn generate<S: MoveSink>(
+    cpu: impl Cpu,
+    board: &Board,
+    us: Color,
+    safety: &KingSafety,
+    sink: &mut S,
+) {
+    let wanted = match (S::NOISY, S::QUIET) {
+        (true, true) => !board.by_color(us),
+        (true, false) => board.by_color(!us),
+        (false, _) => !board.occupied(),
+    };
+    let check_mask = safety.check_mask(board.king(us));
+    pawn_moves(cpu, board, us, safety, check_mask, sink);
+    officer_moves(cpu, board, us, safety, wanted & check_mask, sink);
+    king_moves(cpu, board, us, safety, wanted, sink);
+}
+
+#[inline(always)]
+fn pawn_moves<S: MoveSink>(
+    cpu: impl Cpu,
+    board: &Board,
+    us: Color,
+    safety: &KingSafety,
+    check_mask: Bitboard,
+    sink: &mut S,
+) {
+    let pawns = board.pawns() & board.by_color(us);
+    let (up, empty) = (us.forward(), !board.occupied());
+    let last_rank = Bitboard::relative_rank(us, 7);
+
+    let advanced = step_along_pins(pawns & !safety.diagonal_pins, up, safety.straight_pins) & empty;
+    let pushes = advanced & check_mask;
+    if S::QUIET {
+        let advanced_twice = (advanced & Bitboard::relative_rank(us, 2)).shift(up) & empty;
+        sink.pawn_moves(up, pushes & !last_rank);
+        sink.double_pushes(2 * up, advanced_twice & check_mask);
+    }
+    if !S::NOISY {
+        return;
+    }
+
+    let (capturers, prey) = (
+        pawns & !safety.straight_pins,
+        board.by_color(!us) & check_mask,
+    );
+    let west = step_along_pins(capturers, up - 1, safety.diagonal_pins) & prey;
+    let east = step_along_pins(capturers, up + 1, safety.diagonal_pins) & prey;
+    sink.pawn_moves(up - 1, west & !last_rank);
+    sink.pawn_moves(up + 1, east & !last_rank);
+    if ((pushes | west | east) & last_rank).any() {
+        sink.promotions(up, pushes & last_rank);
+        sink.promotions(up - 1, west & last_rank);
+        sink.promotions(up + 1, east & last_rank);
+    }
+    if let Some(to) = board.en_passant() {
+        for from in attacks::pawn(!us, to) & pawns {
+            if board.en_passant_is_safe(cpu, us, from, to) {
+                sink.en_passant(from, to);
+            }
+        }
+    }
+}
+
+/// Moves `pawns` one step, where those on a pin line must stay on it.
+#[inline(always)]
+fn step_along_pins(pawns: Bitboard, step: i8, pins: Bitboard) -> Bitboard {
+    (pawns & !pins).shift(step) | (pawns & pins).shift(step) & pins
+}
+
+#[inline(always)]
+fn officer_moves(
+    cpu: impl Cpu,
+    board: &Board,
+    us: Color,
+    safety: &KingSafety,
+    allowed: Bitboard,
+    sink: &mut impl MoveSink,
+) {
+    let (own, occupied) = (board.by_color(us), board.occupied());
+    let free = own & !safety.pins();
+    for from in board.knights() & free {
+        sink.piece_moves(Gait::Knight, from, attacks::knight(from) & allowed);
+    }
+    for from in board.diagonals() & free {
+        sink.piece_moves(
+            Gait::Diagonal,
+            from,
+            sliders::bishop(cpu, from, occupied) & allowed,
+        );
+    }
+    for from in board.straights() & free {
+        sink.piece_moves(
+            Gait::Straight,
+            from,
+            sliders::rook(cpu, from, occupied) & allowed,
+        );
+    }
+    // A pinned slider keeps to its line. It cannot reach another: those meet only at the king.
+    for from in board.diagonals() & own & safety.diagonal_pins {
+        let targets = sliders::bishop(cpu, from, occupied) & safety.diagonal_pins;
+        sink.piece_moves(Gait::Diagonal, from, targets & allowed);
+    }
+    for from in board.straights() & own & safety.straight_pins {
+        let targets = sliders::rook(cpu, from, occupied) & safety.straight_pins;
+        sink.piece_moves(Gait::Straight, from, targets & allowed);
+    }
+}
+
+#[inline(always)]
+fn king_moves<S: MoveSink>(
+    cpu: impl Cpu,
+    board: &Board,
+    us: Color,
+    safety: &KingSafety,
+    wanted: Bitboard,
+    sink: &mut S,
+) {
+    let king = board.king(us);
+    let steps = attacks::king(king) & wanted;
+    let rooks = if S::QUIET {
+        unobstructed_rooks(board, us, safety)
+    } else {
+        Bitboard::EMPTY
+    };
+    if (steps | rooks).is_empty() {
+        return;
+    }
+    let attacked = board.attacked_by(cpu, !us);
+    sink.piece_moves(Gait::King, king, steps & !attacked);
+    for rook in rooks {
+        if (castling::path(king, rook).must_be_safe & attacked).is_empty() {
+            sink.castle(king, rook);
+        }
+    }
+}
+
+/// The rooks that can castle unless the king's path is attacked. In Chess960 a rook may be
+/// shielding that path from along the rank, and then it is pinned.
+#[inline(always)]
+pub(super) fn unobstructed_rooks(board: &Board, us: Color, safety: &KingSafety) -> Bitboard {
+    let mut rooks = Bitboard::EMPTY;
+    for rook in board.castling_rooks() & board.by_color(us) {
+        if (castling::path(board.king(us), rook).must_be_empty & board.occupied()).is_empty() {
+            rooks |= rook.bit();
+        }
+    }
+    rooks & !safety.straight_pins
+}

@@ -1,0 +1,162 @@
+//! Positions from loose parts, checked and tidied.
+
+use super::{Bitboard, Color, KingSafety, Piece, PieceKind, Position, Square, attacks, castling};
+use crate::platform::Random;
+
+/// A position as someone described it.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub pieces: [Option<Piece>; 64],
+    pub side_to_move: Color,
+    pub castling_rooks: Bitboard,
+    pub en_passant: Option<Square>,
+    pub halfmove_clock: u16,
+    pub fullmove_number: u32,
+}
+
+/// Why a position cannot be played. One that merely cannot be reached is accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SetupError {
+    #[error("{0} has {1} kings, and needs exactly one")]
+    KingCount(Color, u32),
+    #[error("there is a pawn on {0}, on the first or last rank")]
+    PawnOnBackRank(Square),
+    #[error("{0} is in check, but it is not {0}'s move")]
+    OpponentInCheck(Color),
+}
+
+impl Setup {
+    pub fn empty() -> Self {
+        Self {
+            pieces: [None; 64],
+            side_to_move: Color::White,
+            castling_rooks: Bitboard::EMPTY,
+            en_passant: None,
+            halfmove_clock: 0,
+            fullmove_number: 1,
+        }
+    }
+
+    pub fn squares_of(&self, color: Color, kind: PieceKind) -> Bitboard {
+        let holds = |square: &Square| self.pieces[square.index()] == Some(Piece::new(color, kind));
+        Bitboard::FULL
+            .into_iter()
+            .filter(holds)
+            .fold(Bitboard::EMPTY, |set, square| set | square.bit())
+    }
+
+    /// Checks the position. Castling rights and an en-passant square that cannot be used are dropped.
+    pub fn into_position(self) -> Result<Position, SetupError> {
+        for color in Color::BOTH {
+            let kings = self.squares_of(color, PieceKind::King).len();
+            let stranded =
+                self.squares_of(color, PieceKind::Pawn) & (Bitboard::rank(0) | Bitboard::rank(7));
+            if kings != 1 {
+                return Err(SetupError::KingCount(color, kings));
+            } else if stranded.any() {
+                return Err(SetupError::PawnOnBackRank(stranded.first()));
+            }
+        }
+        let castling = self.usable_rooks(Color::White) | self.usable_rooks(Color::Black);
+        let en_passant = self
+            .en_passant
+            .filter(|&square| self.was_just_crossed(square));
+        let mut position =
+            Position::assemble(&self.pieces, self.side_to_move, castling, en_passant);
+        position.halfmove_clock = self.halfmove_clock;
+        position.fullmove_number = self.fullmove_number.max(1);
+
+        let waiting = !self.side_to_move;
+        let kings_touch = attacks::king(position.king(waiting)).contains(position.king(!waiting));
+        if kings_touch || KingSafety::of(&position, waiting).checkers.any() {
+            return Err(SetupError::OpponentInCheck(waiting));
+        }
+        Ok(position)
+    }
+
+    /// At most one rook on each side of a king that is on its back rank.
+    fn usable_rooks(&self, color: Color) -> Bitboard {
+        let home = Bitboard::relative_rank(color, 0);
+        let king = self.squares_of(color, PieceKind::King).first();
+        let claimed = self.castling_rooks & self.squares_of(color, PieceKind::Rook) & home;
+        let queenside = claimed
+            .into_iter()
+            .find(|&rook| !castling::is_kingside(king, rook));
+        let kingside = claimed
+            .into_iter()
+            .filter(|&rook| castling::is_kingside(king, rook))
+            .last();
+        let usable = queenside
+            .into_iter()
+            .chain(kingside)
+            .filter(|_| home.contains(king));
+        usable.fold(Bitboard::EMPTY, |set, rook| set | rook.bit())
+    }
+
+    fn was_just_crossed(&self, square: Square) -> bool {
+        let mover = !self.side_to_move;
+        let on = |steps: i8| self.pieces[square.offset(steps * mover.forward()).index()];
+        square.relative_to(mover).rank() == 2
+            && [on(-1), on(0), on(1)] == [None, None, Some(Piece::new(mover, PieceKind::Pawn))]
+    }
+}
+
+impl Position {
+    pub fn start() -> Self {
+        use PieceKind::{Bishop, King, Knight, Queen, Rook};
+        Self::from_back_ranks([[Rook, Knight, Bishop, Queen, King, Bishop, Knight, Rook]; 2])
+    }
+
+    /// A Chess960 start, with a back rank drawn for each side.
+    pub fn random_start(random: &mut Random) -> Self {
+        Self::from_back_ranks([random_back_rank(random), random_back_rank(random)])
+    }
+
+    /// The position after `plies` random moves, or where the game ends before that.
+    #[must_use]
+    pub fn after_random_moves(mut self, plies: usize, random: &mut Random) -> Self {
+        for _ in 0..plies {
+            let Some(&mv) = random.choose(&self.legal_moves()) else {
+                break;
+            };
+            self = self.after(mv);
+        }
+        self
+    }
+
+    fn from_back_ranks(ranks: [[PieceKind; 8]; 2]) -> Self {
+        let (mut pieces, mut rooks) = ([None; 64], Bitboard::EMPTY);
+        for color in Color::BOTH {
+            for (file, kind) in ranks[color.index()].into_iter().enumerate() {
+                let home = Square::at(file, 0).relative_to(color);
+                pieces[home.index()] = Some(Piece::new(color, kind));
+                pieces[home.offset(color.forward()).index()] =
+                    Some(Piece::new(color, PieceKind::Pawn));
+                if kind == PieceKind::Rook {
+                    rooks |= home.bit();
+                }
+            }
+        }
+        Self::assemble(&pieces, Color::White, rooks, None)
+    }
+
+    /// Whether some castling right exists only in Chess960.
+    pub fn needs_chess960(&self) -> bool {
+        self.castling_rooks().into_iter().any(|rook| {
+            let king = self.king(Color::white_if(rook.rank() == 0));
+            king.file() != 4 || !matches!(rook.file(), 0 | 7)
+        })
+    }
+}
+
+fn random_back_rank(random: &mut Random) -> [PieceKind; 8] {
+    use PieceKind::{Bishop, King, Knight, Queen, Rook};
+    let mut rank = [Rook; 8];
+    let bishops = [2 * random.below(4), 2 * random.below(4) + 1];
+    let mut free: Vec<_> = (0..8).filter(|file| !bishops.contains(file)).collect();
+    for kind in [Queen, Knight, Knight] {
+        rank[free.remove(random.below(free.len()))] = kind;
+    }
+    (rank[bishops[0]], rank[bishops[1]], rank[free[1]]) = (Bishop, Bishop, King);
+    rank
+}

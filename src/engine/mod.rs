@@ -1,0 +1,167 @@
+//! The facade that every front end drives: options, a position, and searches that report back.
+
+pub mod bench;
+mod mission;
+pub mod openings;
+mod options;
+mod pool;
+mod report;
+mod skill;
+
+pub use options::{Control, OPTIONS, OptionError, tuning_rows};
+pub use report::{Analysis, Answer, Rating, Report};
+
+use std::sync::Arc;
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+
+use crate::chess::Game;
+use crate::platform::{CodePath, OutOfMemory};
+use crate::search::{Job, Limits};
+use crate::tt::Table;
+use mission::Mission;
+use options::Options;
+use pool::Pool;
+
+/// The system refused something that the engine needs.
+#[derive(Debug, thiserror::Error)]
+pub enum ResourceError {
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+    #[error("the system refuses another thread: {0}")]
+    Thread(std::io::Error),
+}
+
+/// Runs one search at a time. Any call that changes the engine first stops the search under way.
+pub struct Engine {
+    options: Options,
+    table: Arc<Table>,
+    /// Whether nothing has been searched since the table and the histories were cleared.
+    is_fresh: bool,
+    pool: Pool,
+    mission: Option<Arc<Mission>>,
+    reporter: Sender<Report>,
+    reports: Receiver<Report>,
+}
+
+impl Engine {
+    pub fn new() -> Result<Self, ResourceError> {
+        Self::on_path(CodePath::chosen())
+    }
+
+    pub fn on_path(path: CodePath) -> Result<Self, ResourceError> {
+        let (options, mut pool) = (Options::default(), Pool::new(path));
+        pool.resize(options.search.threads)?;
+        let mut table = Table::new(options.hash_megabytes)?;
+        table.clear();
+        let (reporter, reports) = unbounded();
+        Ok(Self {
+            options,
+            table: Arc::new(table),
+            is_fresh: true,
+            pool,
+            mission: None,
+            reporter,
+            reports,
+        })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Every search sends any number of progress reports here, and then one [`Report::Finished`].
+    pub fn reports(&self) -> &Receiver<Report> {
+        &self.reports
+    }
+
+    /// Starts a search of the game's position, and returns at once.
+    pub fn start(&mut self, game: &Game, mut limits: Limits) {
+        self.settle();
+        let mut settings = self.options.search.clone();
+        let shown_lines = settings.lines;
+        self.options.skill.restrain(&mut limits, &mut settings);
+        let job = Job::new(game, limits, settings);
+        self.table.begin_search();
+        self.is_fresh = false;
+        let mission = Arc::new(Mission::new(
+            job,
+            self.table.clone(),
+            self.options.skill,
+            shown_lines,
+            self.reporter.clone(),
+        ));
+        self.pool.launch(&mission);
+        self.mission = Some(mission);
+    }
+
+    /// Searches until a limit is reached, which `limits` must see to.
+    pub fn search(&mut self, game: &Game, limits: Limits) -> Answer {
+        self.cancel();
+        self.start(game, limits);
+        loop {
+            if let Ok(Report::Finished(answer)) = self.reports.recv() {
+                return *answer;
+            }
+        }
+    }
+
+    /// Asks the search to answer now.
+    pub fn stop(&self) {
+        self.signal(Job::stop);
+    }
+
+    pub fn ponder_hit(&self) {
+        self.signal(Job::ponder_hit);
+    }
+
+    /// Ends the search and throws away its reports.
+    pub fn cancel(&mut self) {
+        self.settle();
+        self.reports.try_iter().for_each(drop);
+    }
+
+    /// Whether the search would run for ever, or never answer, without another command.
+    pub fn needs_release(&self) -> bool {
+        let is_open_ended =
+            |job: &Job| !job.is_stopped() && (job.is_pondering() || !job.limits.is_bounded());
+        self.mission
+            .as_ref()
+            .is_some_and(|mission| is_open_ended(&mission.job))
+    }
+
+    /// Forgets everything that searches have learnt, so that the next one is repeatable.
+    pub fn new_game(&mut self) {
+        self.settle();
+        if !std::mem::replace(&mut self.is_fresh, true) {
+            self.pool.forget();
+            self.clear_table();
+        }
+    }
+
+    fn signal(&self, change: fn(&Job)) {
+        if let Some(mission) = &self.mission {
+            mission.signal(change);
+        }
+    }
+
+    /// Stops any search, and waits until no thread holds the table or the tablebases.
+    fn settle(&mut self) {
+        self.stop();
+        self.pool.wait_until_idle();
+        self.mission = None;
+    }
+
+    fn clear_table(&mut self) {
+        self.settle();
+        if let Some(table) = Arc::get_mut(&mut self.table) {
+            table.clear();
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.settle();
+    }
+}

@@ -1,0 +1,134 @@
+//! The search threads, which live from search to search and sleep in between.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::ResourceError;
+use super::mission::Mission;
+use crate::platform::{CodePath, Pages};
+use crate::search::Worker;
+
+const STACK_BYTES: usize = if cfg!(debug_assertions) {
+    16 << 20
+} else {
+    4 << 20
+};
+
+#[derive(Clone)]
+enum Order {
+    Search(Arc<Mission>),
+    Forget,
+    Quit,
+}
+
+/// Holds a thread's order until it has been carried out.
+#[derive(Default)]
+struct Desk {
+    order: Mutex<Option<Order>>,
+    changed: Condvar,
+}
+
+impl Desk {
+    /// Waits for the last order to be carried out, and gives the next, if any.
+    fn give(&self, next: Option<Order>) {
+        let mut order = self.order.lock();
+        self.changed.wait_while(&mut order, |order| order.is_some());
+        if next.is_some() {
+            *order = next;
+            self.changed.notify_all();
+        }
+    }
+
+    fn serve(&self, mut worker: Worker, index: usize) {
+        loop {
+            let mut guard = self.order.lock();
+            self.changed.wait_while(&mut guard, |order| order.is_none());
+            let order = guard.clone();
+            drop(guard);
+            match order {
+                Some(Order::Search(mission)) => mission.run(&mut worker, index),
+                Some(Order::Forget) => worker.forget(),
+                _ => return,
+            }
+            *self.order.lock() = None;
+            self.changed.notify_all();
+        }
+    }
+}
+
+pub struct Pool {
+    path: CodePath,
+    threads: Vec<(Arc<Desk>, JoinHandle<()>)>,
+}
+
+impl Pool {
+    pub fn new(path: CodePath) -> Self {
+        Self {
+            path,
+            threads: Vec::new(),
+        }
+    }
+
+    /// If the system refuses, the pool keeps its old size. The threads are ready on return.
+    pub fn resize(&mut self, count: usize) -> Result<(), ResourceError> {
+        let old_count = self.threads.len();
+        let grown = (old_count..count).try_for_each(|_| self.spawn());
+        self.truncate(if grown.is_ok() { count } else { old_count });
+        grown
+    }
+
+    fn spawn(&mut self) -> Result<(), ResourceError> {
+        let (worker, index, desk) = (
+            Worker::new(self.path)?,
+            self.threads.len(),
+            Arc::new(Desk::default()),
+        );
+        // A thread that gets its stack but not the little more it needs would abort the process.
+        drop(Pages::<u8>::zeroed(2 * STACK_BYTES)?);
+        let own_desk = desk.clone();
+        let builder = thread::Builder::new()
+            .name(format!("search-{index}"))
+            .stack_size(STACK_BYTES);
+        let handle = builder
+            .spawn(move || own_desk.serve(worker, index))
+            .map_err(ResourceError::Thread)?;
+        // The thread's first order maps its memory from its own core, and shows that it runs.
+        desk.give(Some(Order::Forget));
+        desk.give(None);
+        self.threads.push((desk, handle));
+        Ok(())
+    }
+
+    fn truncate(&mut self, count: usize) {
+        for (desk, handle) in self.threads.drain(count..) {
+            desk.give(Some(Order::Quit));
+            let _ = handle.join();
+        }
+    }
+
+    pub fn launch(&self, mission: &Arc<Mission>) {
+        self.give_all(Some(Order::Search(mission.clone())));
+    }
+
+    pub fn forget(&self) {
+        self.give_all(Some(Order::Forget));
+    }
+
+    pub fn wait_until_idle(&self) {
+        self.give_all(None);
+    }
+
+    fn give_all(&self, order: Option<Order>) {
+        for (desk, _) in &self.threads {
+            desk.give(order.clone());
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.truncate(0);
+    }
+}

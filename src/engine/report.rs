@@ -1,0 +1,109 @@
+//! What a search tells its front end, which alone decides how to show it.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::chess::Move;
+use crate::eval::{Odds, Score};
+use crate::search::Line;
+use crate::tablebase::Outcome;
+
+/// How a tablebase win is shown: above every estimate.
+const TABLEBASE_CENTIPAWNS: i32 = 20_000;
+
+#[derive(Clone, Debug)]
+pub enum Report {
+    Analysis(Analysis),
+    /// The root has turned to its `number`th move.
+    Considering {
+        depth: u32,
+        mv: Move,
+        number: usize,
+    },
+    Finished(Box<Answer>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// None if there is no legal move.
+    pub best: Option<Move>,
+    /// The reply that the search expects.
+    pub ponder: Option<Move>,
+    /// Its first line starts with `best`.
+    pub analysis: Analysis,
+}
+
+/// The state of a search.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Best first, and all of one depth.
+    pub lines: Vec<Line>,
+    pub nodes: u64,
+    pub elapsed: Duration,
+    pub permille_full: usize,
+    pub tablebase_hits: u64,
+    pub(super) odds: Odds,
+    pub(super) known_outcome: Option<Outcome>,
+}
+
+/// A score as people read it, for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rating {
+    Centipawns(i32),
+    /// In moves: negative for the side that is mated.
+    Mate(i32),
+}
+
+impl Analysis {
+    pub fn nodes_per_second(&self) -> u64 {
+        per_second(self.nodes, self.elapsed)
+    }
+
+    /// The tablebases' verdict on the root outranks anything short of a mate.
+    fn best_known(&self, line: &Line) -> Score {
+        match self
+            .known_outcome
+            .filter(|_| line.score.mate_plies().is_none())
+        {
+            Some(Outcome::Win) => Score::tablebase_win_at(0),
+            Some(Outcome::Loss) => -Score::tablebase_win_at(0),
+            Some(Outcome::Draw) => Score::DRAW,
+            None => line.score,
+        }
+    }
+
+    pub fn rating(&self, line: &Line) -> Rating {
+        let score = self.best_known(line);
+        match score.mate_moves() {
+            Some(moves) => Rating::Mate(moves),
+            None if score.is_decisive() => {
+                Rating::Centipawns(TABLEBASE_CENTIPAWNS * score.0.signum())
+            }
+            None => Rating::Centipawns(self.odds.centipawns(score)),
+        }
+    }
+
+    /// Expected wins, draws and losses in a thousand games.
+    pub fn chances(&self, line: &Line) -> [u32; 3] {
+        if self.known_outcome == Some(Outcome::Draw) {
+            [0, 1000, 0]
+        } else {
+            self.odds.permille(self.best_known(line))
+        }
+    }
+}
+
+pub(super) fn per_second(nodes: u64, elapsed: Duration) -> u64 {
+    (u128::from(nodes) * 1_000_000 / elapsed.as_micros().max(1)) as u64
+}
+
+impl fmt::Display for Rating {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Centipawns(centipawns) => {
+                out.pad(&format!("{:+.2}", f64::from(centipawns) / 100.0))
+            }
+            Self::Mate(moves) => out.pad(&format!("#{moves}")),
+        }
+    }
+}

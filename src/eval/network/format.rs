@@ -1,0 +1,185 @@
+//! The network file. `docs/network.md` describes the format. The build script includes this
+//! module too, to refuse a bad file before it is embedded.
+
+use std::fmt;
+
+use super::checksum::checksum;
+
+/// One input for each piece on each square.
+pub const INPUTS: usize = 768;
+/// The hidden layer's width is a multiple of this.
+pub const WIDTH_STEP: usize = 32;
+pub const MAX_WIDTH: usize = 1024;
+/// What 1.0 is in the hidden layer, and in an output weight.
+pub const HIDDEN_ONE: i16 = 255;
+pub const OUTPUT_ONE: i16 = 64;
+/// The score for an output of 1.0.
+pub const SCORE_ONE: i32 = 300;
+/// With these, 64 pieces and a bias fit in 16 bits, and so does an activation times a weight.
+pub const HIDDEN_LIMIT: i16 = 504;
+pub const OUTPUT_LIMIT: i16 = 127;
+
+pub const HEADER_BYTES: usize = 64;
+const MAGIC: &[u8; 8] = b"CAVNNUE\0";
+const VERSION: u32 = 1;
+const CHECKSUM_BYTES: usize = 8;
+
+/// A network of any shape, as a file holds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NetworkFile {
+    pub width: usize,
+    /// How many output layers there are. The number of pieces chooses among them.
+    pub buckets: usize,
+    /// The win model: the score for an even chance of winning, and how gradually that chance
+    /// rises, with bare kings and then with all the pieces.
+    pub win_model: [i32; 4],
+    /// A row of `width` for each input, and then one of biases.
+    pub hidden: Vec<i16>,
+    /// For each bucket, a row for the side to move and one for its opponent.
+    pub output: Vec<i16>,
+    /// For each bucket, in units of `HIDDEN_ONE × OUTPUT_ONE`.
+    pub output_biases: Vec<i16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FormatError {
+    Foreign,
+    Version(u32),
+    Shape([usize; 3]),
+    Length { expected: usize, found: usize },
+    Checksum,
+    Range,
+}
+
+impl fmt::Display for FormatError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Foreign => write!(out, "not a Cavalcade network: it lacks the magic number"),
+            Self::Version(version) => write!(
+                out,
+                "network format version {version}, but this program reads {VERSION}"
+            ),
+            Self::Shape([inputs, width, buckets]) => write!(
+                out,
+                "unsupported shape: {inputs} inputs, width {width}, {buckets} buckets"
+            ),
+            Self::Length { expected, found } => write!(
+                out,
+                "truncated or padded: {found} bytes, where {expected} are expected"
+            ),
+            Self::Checksum => write!(out, "damaged: the checksum does not match"),
+            Self::Range => write!(out, "a weight is out of range, and could overflow"),
+        }
+    }
+}
+
+impl std::error::Error for FormatError {}
+
+/// Which output layer judges a position with this many pieces.
+#[inline(always)]
+pub fn bucket(pieces: u32, buckets: usize) -> usize {
+    (pieces.clamp(1, 32) as usize - 1) * buckets / 32
+}
+
+impl NetworkFile {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let shape = [
+            VERSION as i32,
+            INPUTS as i32,
+            self.width as i32,
+            self.buckets as i32,
+        ];
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(
+            shape
+                .iter()
+                .chain(&self.win_model)
+                .flat_map(|field| field.to_le_bytes()),
+        );
+        bytes.resize(HEADER_BYTES, 0);
+        bytes.extend(
+            [&self.hidden, &self.output, &self.output_biases]
+                .into_iter()
+                .flatten()
+                .flat_map(|weight| weight.to_le_bytes()),
+        );
+        bytes.extend(checksum(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
+        let wrong_length = |expected| FormatError::Length {
+            expected,
+            found: bytes.len(),
+        };
+        let fields = bytes
+            .strip_prefix(MAGIC)
+            .ok_or(FormatError::Foreign)?
+            .as_chunks()
+            .0;
+        let fields = fields
+            .first_chunk::<8>()
+            .ok_or(wrong_length(HEADER_BYTES))?
+            .map(u32::from_le_bytes);
+        let [version, inputs, width, buckets, win_model @ ..] = fields;
+        let [inputs, width, buckets] = [inputs, width, buckets].map(|field| field as usize);
+        if version != VERSION {
+            return Err(FormatError::Version(version));
+        }
+        let is_usable_width = (1..=MAX_WIDTH).contains(&width) && width.is_multiple_of(WIDTH_STEP);
+        if inputs != INPUTS || !is_usable_width || !(1..=32).contains(&buckets) {
+            return Err(FormatError::Shape([inputs, width, buckets]));
+        }
+        let lengths = [(INPUTS + 1) * width, 2 * width * buckets, buckets];
+        let contents = HEADER_BYTES + 2 * lengths.iter().sum::<usize>();
+        if bytes.len() != contents + CHECKSUM_BYTES {
+            return Err(wrong_length(contents + CHECKSUM_BYTES));
+        } else if bytes[contents..] != checksum(&bytes[..contents]).to_le_bytes() {
+            return Err(FormatError::Checksum);
+        }
+        let mut weights = bytes[HEADER_BYTES..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&pair| i16::from_le_bytes(pair));
+        let [hidden, output, output_biases] =
+            lengths.map(|length| weights.by_ref().take(length).collect());
+        let network = Self {
+            width,
+            buckets,
+            win_model: win_model.map(|field| field as i32),
+            hidden,
+            output,
+            output_biases,
+        };
+        if network.cannot_overflow() {
+            Ok(network)
+        } else {
+            Err(FormatError::Range)
+        }
+    }
+
+    /// Whether every sum fits its integer, whatever the position.
+    fn cannot_overflow(&self) -> bool {
+        let within = |weights: &[i16], limit: i16| {
+            weights
+                .iter()
+                .all(|weight| (-limit..=limit).contains(weight))
+        };
+        let largest_sum = |row: &[i16]| {
+            row.iter()
+                .map(|&weight| i64::from(weight).abs() * i64::from(HIDDEN_ONE).pow(2))
+                .sum::<i64>()
+        };
+        within(&self.hidden, HIDDEN_LIMIT)
+            && within(&self.output, OUTPUT_LIMIT)
+            && self
+                .output
+                .chunks(self.width)
+                .all(|row| largest_sum(row) <= i32::MAX.into())
+            && self
+                .win_model
+                .iter()
+                .all(|field| (1..=10_000).contains(field))
+    }
+}

@@ -1,0 +1,105 @@
+//! The command line.
+
+mod bench;
+mod perft;
+mod shared;
+mod suite;
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use super::console::{Console, Event};
+use super::uci::{self, command::Verb};
+use crate::engine::Engine;
+use crate::platform::CodePath;
+
+/// Whether everything went well, or what stopped the command.
+type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
+
+/// A fast chess engine. With no command it speaks UCI, or XBoard if it is first sent "xboard".
+#[derive(Parser)]
+#[command(
+    name = "cavalcade",
+    version,
+    after_help = "\
+Examples:
+  cavalcade play
+  cavalcade perft 6 --threads 2
+  cavalcade \"position startpos moves e2e4\" \"go depth 12\"    (each argument is a UCI command)"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Bench(bench::Bench),
+    Speedtest(bench::Speedtest),
+    Perft(perft::Arguments),
+    Perftree(perft::Perftree),
+}
+
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    match dispatch(arguments) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        // The reader has gone, as `head` does. There is nobody left to tell.
+        Err(cause)
+            if cause
+                .downcast_ref::<io::Error>()
+                .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(cause) => {
+            let _ = writeln!(io::stderr(), "error: {cause}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(arguments: Vec<OsString>) -> Outcome {
+    if let Some(cause) = CodePath::override_error() {
+        return Err(cause.into());
+    }
+    let words: Vec<String> = arguments
+        .iter()
+        .skip(1)
+        .map(|argument| argument.to_string_lossy().into())
+        .collect();
+    match words.first() {
+        None => return converse(Console::from_stdin()?),
+        Some(first) if is_uci_command(first) => return converse(Console::from_lines(words)),
+        Some(_) => {}
+    }
+    match Arguments::parse_from(arguments).command {
+        Command::Bench(command) => command.run(),
+        Command::Speedtest(command) => command.run(),
+        Command::Perft(command) => command.run(),
+        Command::Perftree(command) => command.run(),
+    }
+}
+
+/// Bare `bench` is the subcommand, which takes flags.
+fn is_uci_command(argument: &str) -> bool {
+    argument != "bench"
+        && argument
+            .split_whitespace()
+            .next()
+            .and_then(Verb::named)
+            .is_some()
+}
+
+fn converse(mut console: Console) -> Outcome {
+    let engine = Engine::new()?;
+    match console.next_event(&engine) {
+        Event::Line(Ok(line)) if line == "xboard" => todo!(),
+        first => uci::serve(engine, console, first)?,
+    }
+    Ok(true)
+}

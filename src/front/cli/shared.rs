@@ -1,0 +1,115 @@
+//! Flags and helpers that several commands share.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::chess::{Game, Position};
+use crate::engine::Engine;
+use crate::notation::text::Lines;
+use crate::notation::{epd, fen, san};
+
+type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+
+/// Prints a line, and returns the error that `println!` would panic with.
+macro_rules! emit {
+    ($($format:tt)*) => {
+        std::io::Write::write_all(&mut std::io::stdout(), (format!($($format)*) + "\n").as_bytes())
+    };
+}
+pub(super) use emit;
+
+#[derive(Args)]
+pub struct Start {
+    /// The position [default: the start]
+    #[arg(long)]
+    pub fen: Option<String>,
+    /// Moves to play from it first, such as e2e4 or Nf3
+    #[arg(long, num_args = 1.., value_name = "M")]
+    pub moves: Vec<String>,
+}
+
+impl Start {
+    pub fn game(&self) -> Fallible<Game> {
+        let mut game = Game::new(read_position(self.fen.as_deref().unwrap_or("startpos"))?);
+        for text in san::split_moves(&self.moves.join(" ")) {
+            game.play(san::parse(game.position(), &text)?);
+        }
+        Ok(game)
+    }
+}
+
+pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
+    if text == "startpos" {
+        Ok(Position::start())
+    } else {
+        fen::parse_guessing_variant(text)
+    }
+}
+
+/// An engine with these options set.
+pub fn engine_with(options: &[(&str, &dyn ToString)]) -> Fallible<Engine> {
+    let mut engine = Engine::new()?;
+    for (name, value) in options {
+        engine.set_option(name, &value.to_string())?;
+    }
+    Ok(engine)
+}
+
+/// A line's number, and its record or what is wrong with it.
+pub type NumberedRecord = (usize, Result<epd::Record, String>);
+
+/// The records of an EPD or FEN file, or of standard input for `-`, one at a time.
+pub fn read_records(
+    path: &Path,
+) -> io::Result<impl Iterator<Item = io::Result<NumberedRecord>> + Send> {
+    let name = path.display().to_string();
+    let named = move |cause: io::Error| io::Error::other(format!("cannot read {name}: {cause}"));
+    let input: Box<dyn BufRead + Send> = match path.to_str() {
+        Some("-") => Box::new(BufReader::new(io::stdin())),
+        _ => Box::new(BufReader::new(File::open(path).map_err(&named)?)),
+    };
+    let lines = Lines::new(input).filter(|line| {
+        !line
+            .as_ref()
+            .is_ok_and(|line| line.text.as_deref().is_ok_and(epd::is_comment))
+    });
+    Ok(lines.map(move |line| {
+        let line = line.map_err(&named)?;
+        let record = line
+            .text
+            .map_err(|cause| cause.to_string())
+            .and_then(|text| epd::parse(&text).map_err(|cause| cause.to_string()));
+        Ok((line.number, record))
+    }))
+}
+
+/// A bar on standard error, drawn only if that is a terminal. Without a length it only counts.
+pub fn progress_bar(length: Option<u64>) -> ProgressBar {
+    let template = if length.is_some() {
+        "{wide_bar} {percent}%  {elapsed} gone, {eta} left"
+    } else {
+        "{spinner} {pos} done in {elapsed}"
+    };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    length
+        .map_or_else(ProgressBar::no_length, ProgressBar::new)
+        .with_style(style)
+}
+
+/// A positive number of seconds.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above zero")
+}

@@ -1,0 +1,59 @@
+//! Boards as plain text.
+
+use crate::chess::{Bitboard, Position, Square};
+
+fn grid(symbol: impl Fn(Square) -> char, is_flipped: bool) -> Vec<String> {
+    let turn = |index: usize| if is_flipped { 7 - index } else { index };
+    let row = |label: char, cell: &dyn Fn(usize) -> char| {
+        (0..8).fold(format!("{label} "), |row, file| {
+            format!("{row} {}", cell(turn(file)))
+        })
+    };
+    let ranks = (0..8).rev().map(turn).map(|rank| {
+        row(char::from(b'1' + rank as u8), &|file| {
+            symbol(Square::at(file, rank))
+        })
+    });
+    ranks
+        .chain([row(' ', &|file| Square::at(file, 0).file_letter())])
+        .collect()
+}
+
+pub fn board(position: &Position, is_flipped: bool) -> String {
+    grid(
+        |square| {
+            position
+                .piece_on(square)
+                .map_or('.', |piece| piece.letter())
+        },
+        is_flipped,
+    )
+    .join("\n")
+}
+
+/// Named sets of squares, side by side.
+pub fn bitboards(sets: &[(String, Bitboard)]) -> String {
+    let column = |(name, set): &(String, Bitboard)| {
+        let heading = [name.clone(), format!("{:#018x}", set.0)];
+        heading
+            .into_iter()
+            .chain(grid(
+                |square| if set.contains(square) { 'X' } else { '.' },
+                false,
+            ))
+            .collect()
+    };
+    let columns: Vec<Vec<String>> = sets.iter().map(column).collect();
+    let row = |index: usize| {
+        columns
+            .iter()
+            .map(|column| format!("{:22}", column[index]))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    };
+    (0..columns.first().map_or(0, Vec::len))
+        .map(row)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

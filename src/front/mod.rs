@@ -1,0 +1,9 @@
+//! The ways in. None of them holds any chess logic.
+
+pub mod cli;
+mod console;
+mod diagram;
+mod uci;
+
+/// What the engine calls itself to clients.
+const NAME: &str = concat!("Cavalcade ", env!("CARGO_PKG_VERSION"));

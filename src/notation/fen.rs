@@ -1,0 +1,190 @@
+//! Forsyth-Edwards Notation, with X-FEN and Shredder castling rights.
+
+use super::quoted;
+use crate::chess::{
+    Bitboard, Color, Piece, PieceKind, Position, Setup, SetupError, Square, castling,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FenError {
+    #[error("the FEN is empty")]
+    Empty,
+    #[error("the FEN's board {} has {} ranks, not 8", quoted(.0), .0.split('/').count())]
+    RankCount(String),
+    #[error("rank {0} of the FEN has {1} squares, not 8")]
+    RankLength(usize, usize),
+    #[error("{0:?} in the FEN is not a piece")]
+    Piece(char),
+    #[error("the FEN lacks the side to move")]
+    NoSide,
+    #[error("the FEN's {} cannot be {}", .0, quoted(.1))]
+    Field(&'static str, String),
+    #[error("the FEN is followed by {}", quoted(.0))]
+    Surplus(String),
+    #[error("the position cannot be played: {0}")]
+    Unplayable(#[from] SetupError),
+}
+
+/// Reads a FEN. The fields after the side to move may be left out. Castling rights given as
+/// files mean Chess960. `K` and `Q` name only the corner rooks of a king on the e-file, so that
+/// a stale right is dropped rather than handed to another rook.
+pub fn parse(text: &str) -> Result<Position, FenError> {
+    parse_variant(text, false)
+}
+
+/// As [`parse`], but where nothing says which variant is meant: the FEN is taken for X-FEN if
+/// some of its rights fit only Chess960 and all of them fit that.
+pub fn parse_guessing_variant(text: &str) -> Result<Position, FenError> {
+    let (classical, chess960) = (parse(text)?, parse_variant(text, true)?);
+    let claimed = text.split_whitespace().nth(2).map_or(0, str::len);
+    let fits = chess960.castling_rooks().len() as usize == claimed;
+    Ok(if fits { chess960 } else { classical })
+}
+
+/// As [`parse`], but with `chess960`, `K` and `Q` name the outermost rooks, as in X-FEN.
+pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
+    let mut fields = text.split_whitespace();
+    let mut setup = Setup::empty();
+    read_board(fields.next().ok_or(FenError::Empty)?, &mut setup)?;
+    setup.side_to_move = match fields.next().ok_or(FenError::NoSide)? {
+        "w" | "W" => Color::White,
+        "b" | "B" => Color::Black,
+        other => return Err(FenError::Field("side to move", other.into())),
+    };
+    if let Some(rights) = fields.next().filter(|&rights| rights != "-") {
+        let names_files = rights.contains(|letter: char| !"KQkq-".contains(letter));
+        let rooks = read_castling(rights, &setup, chess960 || names_files);
+        setup.castling_rooks =
+            rooks.ok_or_else(|| FenError::Field("castling rights", rights.into()))?;
+    }
+    if let Some(name) = fields.next().filter(|&name| name != "-") {
+        let square = Square::from_name(&name.to_ascii_lowercase());
+        setup.en_passant =
+            Some(square.ok_or_else(|| FenError::Field("en-passant square", name.into()))?);
+    }
+    setup.halfmove_clock = read_counter(fields.next(), "halfmove clock")?
+        .try_into()
+        .unwrap_or(u16::MAX);
+    setup.fullmove_number = read_counter(fields.next(), "move number")?;
+    match fields.next() {
+        Some(surplus) => Err(FenError::Surplus(surplus.into())),
+        None => Ok(setup.into_position()?),
+    }
+}
+
+fn read_board(board: &str, setup: &mut Setup) -> Result<(), FenError> {
+    if board.split('/').count() != 8 {
+        return Err(FenError::RankCount(board.into()));
+    }
+    for (rank, row) in board.rsplit('/').enumerate() {
+        let mut file = 0;
+        for letter in row.chars() {
+            if let Some(gap @ 1..) = letter.to_digit(10) {
+                file += gap as usize;
+                continue;
+            }
+            let kind = PieceKind::from_letter(letter).ok_or(FenError::Piece(letter))?;
+            let color = Color::white_if(letter.is_ascii_uppercase());
+            setup.pieces[Square::at(file, rank).index()] = Some(Piece::new(color, kind));
+            file += 1;
+        }
+        if file != 8 {
+            return Err(FenError::RankLength(rank + 1, file));
+        }
+    }
+    Ok(())
+}
+
+fn read_castling(rights: &str, setup: &Setup, chess960: bool) -> Option<Bitboard> {
+    let mut claimed = Bitboard::EMPTY;
+    for letter in rights.chars().filter(|&letter| letter != '-') {
+        let color = Color::white_if(letter.is_ascii_uppercase());
+        let home = |file: usize| Square::at(file, 0).relative_to(color);
+        let king = setup.squares_of(color, PieceKind::King).first();
+        let rooks = (setup.squares_of(color, PieceKind::Rook) & Bitboard::relative_rank(color, 0))
+            .into_iter();
+        let rook = match letter.to_ascii_lowercase() {
+            'k' if chess960 => rooks
+                .filter(|&rook| castling::is_kingside(king, rook))
+                .last(),
+            'q' if chess960 => rooks
+                .take(1)
+                .find(|&rook| !castling::is_kingside(king, rook)),
+            'k' => (king == home(4)).then(|| home(7)),
+            'q' => (king == home(4)).then(|| home(0)),
+            file @ 'a'..='h' => Some(home(file as usize - 'a' as usize)),
+            _ => return None,
+        };
+        claimed |= rook.map_or(Bitboard::EMPTY, Square::bit);
+    }
+    Some(claimed)
+}
+
+fn read_counter(field: Option<&str>, name: &'static str) -> Result<u32, FenError> {
+    match field {
+        None | Some("-") => Ok(0),
+        Some(digits) => digits
+            .parse()
+            .map_err(|_| FenError::Field(name, digits.into())),
+    }
+}
+
+/// Writes all six fields. Castling rights that only Chess960 allows are written as files.
+pub fn write(position: &Position) -> String {
+    let rows: Vec<_> = (0..8)
+        .rev()
+        .map(|rank| write_rank(position, rank))
+        .collect();
+    format!(
+        "{} {} {} {} {} {}",
+        rows.join("/"),
+        ["w", "b"][position.side_to_move().index()],
+        write_castling(position),
+        position
+            .en_passant()
+            .map_or("-".into(), |square| square.to_string()),
+        position.halfmove_clock(),
+        position.fullmove_number(),
+    )
+}
+
+fn write_rank(position: &Position, rank: usize) -> String {
+    let pieces: Vec<_> = Bitboard::rank(rank)
+        .into_iter()
+        .map(|square| position.piece_on(square))
+        .collect();
+    let mut row = String::new();
+    for run in pieces.chunk_by(|left, right| left.is_none() && right.is_none()) {
+        match run[0] {
+            Some(piece) => row.push(piece.letter()),
+            None => row += &run.len().to_string(),
+        }
+    }
+    row
+}
+
+fn write_castling(position: &Position) -> String {
+    let mut rights = String::new();
+    for color in Color::BOTH {
+        let rooks: Vec<_> = (position.castling_rooks() & position.by_color(color))
+            .into_iter()
+            .collect();
+        for &rook in rooks.iter().rev() {
+            let letter = match rook.file() {
+                _ if position.needs_chess960() => rook.file_letter(),
+                0 => 'q',
+                _ => 'k',
+            };
+            rights.push(if color == Color::White {
+                letter.to_ascii_uppercase()
+            } else {
+                letter
+            });
+        }
+    }
+    if rights.is_empty() {
+        "-".into()
+    } else {
+        rights
+    }
+}

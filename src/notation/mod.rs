@@ -1,0 +1,21 @@
+//! Chess as text. Each notation is read and written in exactly one place.
+
+pub mod coordinate;
+pub mod epd;
+pub mod fen;
+mod refusal;
+pub mod san;
+pub mod text;
+
+/// Someone's input, quoted for a message: short, and free of control characters.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let printable = |letter: char| if letter.is_control() { '?' } else { letter };
+    let shown: String = text.chars().take(LONGEST).map(printable).collect();
+    let ellipsis = if text.chars().nth(LONGEST).is_some() {
+        "..."
+    } else {
+        ""
+    };
+    format!("'{shown}{ellipsis}'")
+}

@@ -1,0 +1,44 @@
+//! Perft that plays every leaf as the search would.
+
+use std::hint::black_box;
+
+use super::table::{Key, Table};
+use crate::chess::{MoveList, Position};
+use crate::platform::Cpu;
+
+pub fn count(cpu: impl Cpu, table: Option<&Table>, position: &Position, depth: u32) -> u128 {
+    let Some(table) = table.filter(|_| depth >= 2) else {
+        return expand(cpu, table, position, depth);
+    };
+    let key = Key::new(position, depth);
+    table.probe(key).unwrap_or_else(|| {
+        let total = expand(cpu, Some(table), position, depth);
+        table.store(key, total);
+        total
+    })
+}
+
+fn expand(cpu: impl Cpu, table: Option<&Table>, position: &Position, depth: u32) -> u128 {
+    if depth == 0 {
+        return 1;
+    }
+    cpu.enter(
+        #[inline(always)]
+        move || {
+            let (mut moves, mut total) = (MoveList::new(), 0u128);
+            position.append_moves::<true, true>(cpu, &mut moves);
+            for &mv in &moves {
+                let mut child = *position;
+                child.play(cpu, mv);
+                // Without this, the compiler would see that a leaf is never read, and skip it.
+                let child = black_box(&child);
+                total = total.saturating_add(if depth == 1 {
+                    1
+                } else {
+                    count(cpu, table, child, depth - 1)
+                });
+            }
+            total
+        },
+    )
+}

@@ -1,0 +1,147 @@
+//! Perft: counting the move sequences of a given length.
+
+mod bulk;
+mod make;
+mod reuse;
+mod split;
+mod statistics;
+mod table;
+
+pub use split::{Progress, Shard};
+pub use statistics::Statistics;
+
+use std::fmt;
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+use crate::chess::{Move, Position};
+use crate::platform::{CodePath, OutOfMemory, dispatch};
+use bulk::Walker;
+use split::{Split, Total};
+use table::Table;
+
+pub const MAX_DEPTH: u32 = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Method {
+    /// Count the last ply without playing it
+    #[default]
+    Bulk,
+    /// Play every leaf with the search's own moves and make-move
+    Make,
+    /// As bulk, and count the replies once for all the moves that cannot change them
+    Reuse,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(["bulk", "make", "reuse"][*self as usize])
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PerftError {
+    #[error("cannot make the hash table: {0}")]
+    Hash(#[from] OutOfMemory),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] ThreadPoolBuildError),
+    #[error("depth {0} is beyond the limit of {MAX_DEPTH}")]
+    TooDeep(u32),
+    #[error("the count does not fit in 128 bits")]
+    Overflow,
+}
+
+/// A total, and each first move's part of it.
+pub struct Counts<T> {
+    pub total: T,
+    pub by_move: Vec<(Move, T)>,
+}
+
+/// A counter, with its threads and its hash table, which lasts from count to count.
+pub struct Perft {
+    pub method: Method,
+    pub path: CodePath,
+    pub shard: Shard,
+    table: Option<Table>,
+    pool: Option<ThreadPool>,
+}
+
+impl Perft {
+    /// No hash table is used if `hash_megabytes` is zero.
+    pub fn new(method: Method, threads: usize, hash_megabytes: usize) -> Result<Self, PerftError> {
+        let table = (hash_megabytes > 0)
+            .then(|| Table::new(hash_megabytes))
+            .transpose()?;
+        let pool = (threads > 1)
+            .then(|| {
+                ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .stack_size(8 << 20)
+                    .build()
+            })
+            .transpose()?;
+        Ok(Self {
+            method,
+            path: CodePath::chosen(),
+            shard: Shard::WHOLE,
+            table,
+            pool,
+        })
+    }
+
+    pub fn count(
+        &self,
+        position: &Position,
+        depth: u32,
+        progress: &Progress,
+    ) -> Result<Counts<u128>, PerftError> {
+        let table = self.table.as_ref();
+        self.run(position, depth, progress, |position, depth| {
+            dispatch!(self.path, |cpu| match self.method {
+                Method::Bulk => Walker::<_, false> { cpu, table }.count(position, depth),
+                Method::Reuse => Walker::<_, true> { cpu, table }.count(position, depth),
+                Method::Make => make::count(cpu, table, position, depth),
+            })
+        })
+    }
+
+    /// Classifies the last moves. Every one is played, whatever the method, and nothing is hashed.
+    pub fn statistics(
+        &self,
+        position: &Position,
+        depth: u32,
+        progress: &Progress,
+    ) -> Result<Counts<Statistics>, PerftError> {
+        self.run(position, depth, progress, |position, depth| {
+            dispatch!(self.path, |cpu| statistics::gather(cpu, position, depth))
+        })
+    }
+
+    fn run<T: Total>(
+        &self,
+        position: &Position,
+        depth: u32,
+        progress: &Progress,
+        count: impl Fn(&Position, u32) -> T + Sync,
+    ) -> Result<Counts<T>, PerftError> {
+        if depth > MAX_DEPTH {
+            return Err(PerftError::TooDeep(depth));
+        }
+        let split = Split {
+            shard: self.shard,
+            is_parallel: self.pool.is_some(),
+            progress,
+            count,
+        };
+        let counts = match &self.pool {
+            Some(pool) => pool.install(|| split.run(position, depth)),
+            None => split.run(position, depth),
+        };
+        // Sums saturate, so an overflow anywhere shows in the total.
+        if counts.total.nodes() == u128::MAX {
+            Err(PerftError::Overflow)
+        } else {
+            Ok(counts)
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Run-time choice of the instruction set.
+//!
+//! Hot code is generic over a zero-sized [`Cpu`] token that only detection can make. A function
+//! gets the token's instructions by running inside [`Cpu::enter`], with its helpers forced inline:
+//! anything left out of line is compiled for the baseline.
+
+use once_cell::sync::Lazy;
+
+#[cfg(target_arch = "x86_64")]
+use super::x86::Avx2;
+
+const OVERRIDE_VARIABLE: &str = "CAVALCADE_CPU";
+
+/// Keeps [`Cpu`] from being implemented outside this layer.
+pub trait Sealed {}
+
+/// Proof that the processor has a set of instructions.
+pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
+    /// Runs `work`, which must be `#[inline(always)]`, as one out-of-line function that may use
+    /// this token's instructions.
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// The bits of `value` under `mask`, packed at the low end, where PEXT is present and fast.
+    #[inline(always)]
+    fn extract_bits(self, _value: u64, _mask: u64) -> Option<u64> {
+        None
+    }
+
+    /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits,
+    /// and `N` must be a multiple of 16.
+    #[inline(always)]
+    fn squared_dot<const N: usize>(
+        self,
+        values: &[i16; N],
+        weights: &[i16; N],
+        ceiling: i16,
+    ) -> i32 {
+        let mut sum = 0;
+        for index in 0..N {
+            // A 16-bit product, then a widening one: SSE2 and NEON each have both.
+            let clipped = values[index].max(0).min(ceiling);
+            sum += i32::from(clipped * weights[index]) * i32::from(clipped);
+        }
+        sum
+    }
+}
+
+/// The instructions that every processor of the target has.
+#[derive(Clone, Copy, Debug)]
+pub struct Baseline;
+
+impl Sealed for Baseline {}
+
+impl Cpu for Baseline {
+    #[inline(never)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// One of the compiled versions of the hot code.
+#[derive(Clone, Copy, Debug)]
+pub enum CodePath {
+    Baseline(Baseline),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2<false>),
+    #[cfg(target_arch = "x86_64")]
+    Pext(Avx2<true>),
+}
+
+static CHOSEN: Lazy<Result<CodePath, String>> = Lazy::new(|| {
+    let wanted = std::env::var_os(OVERRIDE_VARIABLE).unwrap_or_default();
+    CodePath::named(wanted.to_string_lossy().trim())
+});
+
+impl CodePath {
+    /// The paths that this processor can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        [
+            Some(Self::Baseline(Baseline)),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Pext),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    /// The fastest path, or the one that `CAVALCADE_CPU` names.
+    pub fn chosen() -> Self {
+        *CHOSEN.as_ref().unwrap_or(&Self::Baseline(Baseline))
+    }
+
+    /// What is wrong with `CAVALCADE_CPU`, if anything.
+    pub fn override_error() -> Option<&'static str> {
+        CHOSEN.as_ref().err().map(String::as_str)
+    }
+
+    fn named(name: &str) -> Result<Self, String> {
+        let paths = Self::available();
+        let matches = |path: &&Self| name.is_empty() || path.name().eq_ignore_ascii_case(name);
+        paths.iter().rfind(matches).copied().ok_or_else(|| {
+            let names: Vec<_> = paths.iter().map(|path| path.name()).collect();
+            format!(
+                "{OVERRIDE_VARIABLE} is '{name}', but this processor runs: {}",
+                names.join(", ")
+            )
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Baseline(_) => "baseline",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Pext(_) => "avx2-pext",
+        }
+    }
+}
+
+/// Evaluates `$body` with `$cpu` bound to the token of `$path`.
+#[doc(hidden)]
+#[cfg_attr(feature = "internal", macro_export)]
+macro_rules! dispatch_on_code_path {
+    ($path:expr, |$cpu:ident| $body:expr) => {
+        match $path {
+            $crate::platform::CodePath::Baseline($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::platform::CodePath::Avx2($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::platform::CodePath::Pext($cpu) => $body,
+        }
+    };
+}
+#[cfg(not(feature = "internal"))]
+pub(crate) use dispatch_on_code_path as dispatch;
+#[cfg(feature = "internal")]
+pub use dispatch_on_code_path as dispatch;

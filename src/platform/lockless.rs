@@ -1,0 +1,96 @@
+//! Hash-table storage that threads share without locks.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use super::{OutOfMemory, Pages, core_count, prefetch};
+
+/// A word of data under a 64-bit key.
+///
+/// The key is stored exclusive-or the data. If two writers interleave, the halves no longer give
+/// either key, and the slot reads as a miss.
+#[derive(Zeroable)]
+pub struct Slot {
+    check: AtomicU64,
+    data: AtomicU64,
+}
+
+impl Slot {
+    /// The key and the data.
+    #[inline(always)]
+    pub fn read(&self) -> (u64, u64) {
+        let data = self.data.load(Relaxed);
+        (self.check.load(Relaxed) ^ data, data)
+    }
+
+    #[inline(always)]
+    pub fn write(&self, key: u64, data: u64) {
+        self.check.store(key ^ data, Relaxed);
+        self.data.store(data, Relaxed);
+    }
+}
+
+/// The slots of one cache line.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub struct Bucket(pub [Slot; 4]);
+
+impl Bucket {
+    #[inline(always)]
+    pub fn find(&self, key: u64) -> Option<u64> {
+        for slot in &self.0 {
+            let (found, data) = slot.read();
+            if found == key {
+                return Some(data);
+            }
+        }
+        None
+    }
+}
+
+/// Any number of buckets, at least one.
+pub struct Buckets(Pages<Bucket>);
+
+impl Buckets {
+    const PER_MEGABYTE: usize = (1 << 20) / size_of::<Bucket>();
+
+    /// Reserves the memory. The system supplies it on first use, or on [`Buckets::clear`].
+    pub fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
+        Pages::zeroed(megabytes.saturating_mul(Self::PER_MEGABYTE)).map(Self)
+    }
+
+    /// The bucket that the high bits of `hash` choose.
+    #[inline(always)]
+    pub fn at(&self, hash: u64) -> &Bucket {
+        &self.0[((u128::from(hash) * self.0.len() as u128) >> 64) as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(self.at(hash));
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.0.iter().flat_map(|bucket| &bucket.0)
+    }
+
+    /// Empties every slot: on all cores, if there is enough work and the system gives threads.
+    pub fn clear(&mut self) {
+        const CHUNK: usize = 32 * Buckets::PER_MEGABYTE;
+        let threads = if self.0.len() > CHUNK {
+            core_count().min(self.0.len().div_ceil(CHUNK))
+        } else {
+            1
+        };
+        let pool =
+            (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        match pool {
+            Some(Ok(pool)) => {
+                pool.install(|| self.0.par_chunks_mut(CHUNK).for_each(bytemuck::fill_zeroes))
+            }
+            _ => bytemuck::fill_zeroes(&mut self.0),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Everything that depends on the processor or the operating system.
+#![allow(unsafe_code)]
+
+mod cpu;
+mod lockless;
+mod memory;
+mod random;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(not(feature = "internal"))]
+pub(crate) use cpu::dispatch;
+#[cfg(feature = "internal")]
+pub use cpu::dispatch;
+pub use cpu::{Baseline, CodePath, Cpu};
+pub use lockless::Buckets;
+pub use memory::{OutOfMemory, Pages, prefetch};
+pub use random::Random;
+
+use std::num::NonZero;
+
+/// How many threads the machine runs at once.
+pub fn core_count() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}

@@ -1,0 +1,146 @@
+//! How long to think.
+
+use std::time::Duration;
+
+use super::{GameClock, Limits, Line, params};
+use crate::chess::Move;
+use crate::eval::Score;
+
+/// No clock is longer than this, which keeps the arithmetic below from overflowing.
+const LONGEST: Duration = Duration::from_secs(1 << 32);
+
+/// The time for one move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    /// No new iteration begins after this, once [`Pace`] has scaled it.
+    pub soft: Option<Duration>,
+    /// The search is cut off here.
+    pub hard: Option<Duration>,
+}
+
+impl Budget {
+    /// `overhead` is what each move loses between the engine and the clock.
+    pub fn new(limits: &Limits, overhead: Duration) -> Self {
+        if limits.infinite {
+            return Self::default();
+        }
+        let fixed = limits
+            .move_time
+            .map(|time| time.saturating_sub(overhead).max(time / 4));
+        let shares = limits.clock.map(|clock| share(clock, overhead));
+        let hard = fixed.into_iter().chain(shares.map(|(_, hard)| hard)).min();
+        Self {
+            soft: shares.map(|(soft, _)| soft),
+            hard,
+        }
+    }
+}
+
+/// Divides what the next moves will have between them, each paying its overhead. That also keeps
+/// a reserve: with an increment, the clock settles at one overhead for each of those moves.
+fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
+    let usable = clock.remaining.min(LONGEST).saturating_sub(overhead);
+    let horizon = params::time_horizon() as u32;
+    let moves = clock
+        .moves_to_go
+        .filter(|&moves| moves > 0)
+        .map_or(horizon, |moves| moves.min(horizon));
+    let income = clock.increment.min(LONGEST) * (moves - 1);
+    let pool = (usable + income)
+        .saturating_sub(overhead * (moves - 1))
+        .max(usable / 4);
+    let most = if moves == 1 {
+        usable * 2 / 3
+    } else {
+        usable / 2
+    };
+    let soft = (pool / moves).min(most / 2);
+    (
+        soft,
+        (soft * params::time_hard_percent() as u32 / 100).min(most),
+    )
+}
+
+/// Scales the soft limit by how settled the search looks.
+#[derive(Default)]
+pub struct Pace {
+    best: Option<Move>,
+    stable_iterations: i32,
+    average_score: Option<Score>,
+}
+
+impl Pace {
+    /// Takes in a finished iteration, whose best move had `share` of all nodes, from 0 to 1.
+    pub fn factor_after(&mut self, line: &Line, share: f64) -> f64 {
+        let is_same = self.best.replace(line.best()) == Some(line.best());
+        self.stable_iterations = if is_same {
+            self.stable_iterations + 1
+        } else {
+            0
+        };
+        let average = self.average_score.unwrap_or(line.score);
+        self.average_score = Some(line.score.softened(average));
+
+        let percent = |value: i32| f64::from(value) / 100.0;
+        let unsettled = params::time_unstable_percent()
+            - params::time_stability_step() * self.stable_iterations;
+        let stability = percent(unsettled.max(params::time_stable_percent()));
+        let limit = params::time_score_drop_limit();
+        let falling = percent(100 + (average - line.score).clamp(-limit / 4, limit));
+        let doubt = percent(params::time_share_base_percent())
+            - percent(params::time_share_slope_percent()) * share;
+        stability * falling * doubt * 0.65
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn no_budget_oversteps(left in 0..10_000_000u64, gain in 0..100_000u64, moves in 0..200u32, lag in 0..500u64) {
+            let [remaining, increment, overhead] = [left, gain, lag].map(Duration::from_millis);
+            let clock = Some(GameClock { remaining, increment, moves_to_go: Some(moves) });
+            let budget = Budget::new(&Limits { clock, ..Limits::default() }, overhead);
+            assert!(budget.soft <= budget.hard);
+            assert!(budget.hard.unwrap() <= remaining.saturating_sub(overhead));
+        }
+    }
+
+    #[test]
+    fn spending_every_hard_limit_never_loses_on_time() {
+        for (base, gain, period) in [
+            (1000, 10, None),
+            (7_200_000, 30_000, None),
+            (2000, 0, Some(40)),
+        ] {
+            let (increment, overhead) = (Duration::from_millis(gain), Duration::from_millis(10));
+            let mut remaining = Duration::from_millis(base);
+            for played in 0..500 {
+                let moves_to_go = period.map(|period| period - played % period);
+                let clock = Some(GameClock {
+                    remaining,
+                    increment,
+                    moves_to_go,
+                });
+                let spent = Budget::new(
+                    &Limits {
+                        clock,
+                        ..Limits::default()
+                    },
+                    overhead,
+                )
+                .hard
+                .unwrap();
+                remaining = remaining
+                    .checked_sub(spent + overhead / 2)
+                    .expect("the flag fell")
+                    + increment;
+                if moves_to_go == Some(1) {
+                    remaining += Duration::from_millis(base);
+                }
+            }
+        }
+    }
+}

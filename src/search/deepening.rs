@@ -1,0 +1,153 @@
+//! Iterative deepening: each search orders the moves for a deeper one, and leaves an answer ready.
+
+use super::clock::Pace;
+use super::root::Root;
+use super::searcher::{Searched, Searcher};
+use super::{Line, Progress};
+use crate::chess::MAX_MOVES;
+use crate::eval::MAX_PLY;
+use crate::platform::Cpu;
+use crate::tt::Bound;
+
+const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
+/// Reductions hide a mate for a while: this many plies beyond its length should uncover it.
+const MATE_SLACK: u32 = 16;
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// The best lines of the deepest search that there was time for, best first.
+    pub fn deepen(&mut self, observer: &mut dyn FnMut(Progress)) -> Vec<Line> {
+        let mut lines = self.unsearched_lines();
+        let mut fresh = Vec::with_capacity(lines.len());
+        let mut root = Root {
+            candidates: Default::default(),
+            effort: [0; MAX_MOVES],
+            leader: None,
+            observer,
+        };
+        let mut pace = Pace::default();
+        let last_depth = if lines.is_empty() {
+            0
+        } else {
+            self.last_depth()
+        };
+        for depth in 1..=last_depth {
+            self.root_depth = depth as i32;
+            if self.iterate(&mut root, &lines, &mut fresh).is_err() {
+                adopt_partial_result(&mut lines, root.leader.take());
+                break;
+            }
+            if lines.len() == 1 && lines[0].wins_sooner_than(&fresh[0]) {
+                // Pruning can lose sight of a win. It stays proven.
+                lines[0].depth = depth;
+            } else {
+                std::mem::swap(&mut lines, &mut fresh);
+            }
+            self.publish_counters();
+            (root.observer)(Progress::Iteration(&lines));
+            if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {
+                break;
+            }
+        }
+        self.publish_counters();
+        lines
+    }
+
+    /// Something to answer with, should not even the first iteration finish.
+    fn unsearched_lines(&mut self) -> Vec<Line> {
+        let score = self.memory.evaluator.evaluate(self.cpu, &self.job.position);
+        let line = |&mv| Line {
+            depth: 0,
+            selective_depth: 0,
+            score,
+            bound: Bound::Exact,
+            moves: [mv].into_iter().collect(),
+        };
+        self.job
+            .root_moves
+            .iter()
+            .take(self.job.settings.lines)
+            .map(line)
+            .collect()
+    }
+
+    fn last_depth(&self) -> u32 {
+        let limits = &self.job.limits;
+        let for_mate = limits
+            .mate
+            .map(|moves| 2 * moves.min(MAX_DEPTH) + MATE_SLACK);
+        limits
+            .depth
+            .into_iter()
+            .chain(for_mate)
+            .fold(MAX_DEPTH, u32::min)
+            .max(1)
+    }
+
+    /// Finds each line in turn, among the moves that the better lines have left.
+    fn iterate(
+        &mut self,
+        root: &mut Root,
+        previous: &[Line],
+        fresh: &mut Vec<Line>,
+    ) -> Searched<()> {
+        fresh.clear();
+        root.candidates = self.job.root_moves.clone();
+        for slot in previous {
+            (self.selective_depth, root.leader) = (0, None);
+            let expected = previous
+                .iter()
+                .find(|line| root.candidates.contains(&line.best()));
+            let line = self.aspire(root, expected.unwrap_or(slot))?;
+            root.candidates.retain(|mv| *mv != line.best());
+            let rank = fresh.partition_point(|other| other.score >= line.score);
+            fresh.insert(rank, line);
+        }
+        Ok(())
+    }
+
+    fn has_searched_enough(&self, root: &Root, best: &Line, pace: &mut Pace) -> bool {
+        let limits = &self.job.limits;
+        let mate = best
+            .score
+            .mate_moves()
+            .filter(|&moves| moves > 0)
+            .map(i32::unsigned_abs);
+        if mate
+            .zip(limits.mate)
+            .is_some_and(|(found, wanted)| found <= wanted)
+        {
+            return true;
+        }
+        if limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes) {
+            return true;
+        }
+        let Some(soft) = self.job.budget.soft else {
+            return false;
+        };
+        let share = root.effort[self.root_index(best.best())] as f64 / self.nodes.max(1) as f64;
+        let allowed = soft.mul_f64(pace.factor_after(best, share));
+        let is_mate_settled = best
+            .score
+            .mate_plies()
+            .is_some_and(|plies| best.depth >= plies as u32 + MATE_SLACK);
+        let is_forced = self.job.root_moves.len() == 1;
+        (is_forced || is_mate_settled || self.job.elapsed() >= allowed) && self.job.time_is_up()
+    }
+}
+
+/// An unfinished iteration counts if it found a better move. It cannot prove a loss, with moves
+/// unsearched, and it cannot rank several lines.
+fn adopt_partial_result(lines: &mut [Line], leader: Option<Line>) {
+    let ([line], Some(leader)) = (lines, leader) else {
+        return;
+    };
+    let is_news = line.depth == 0 || leader.best() != line.best();
+    let is_unfinished_mate = leader.score.is_win() && leader.bound != Bound::Exact;
+    if is_news
+        && !leader.score.is_loss()
+        && !line.wins_sooner_than(&leader)
+        && !(is_unfinished_mate && line.score.is_win())
+    {
+        *line = leader;
+    }
+}

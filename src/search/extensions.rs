@@ -1,0 +1,70 @@
+//! Searching forced moves more deeply.
+
+use super::node::{Node, NodeKind, NonPv, Task};
+use super::params;
+use super::searcher::{Searched, Searcher};
+use crate::chess::Position;
+use crate::eval::Score;
+use crate::platform::Cpu;
+
+pub enum Singularity {
+    /// Search the table move this many plies deeper, or if negative, shallower.
+    Extend(i32),
+    /// Another move beats beta too, so one of them will hold: the node is settled.
+    MultiCut(Score),
+}
+
+impl Node<'_> {
+    /// Check extension: a check on the last ply is answered by a full node, so that the horizon
+    /// does not hide what it was for.
+    #[inline(always)]
+    pub fn check_extension(&self, child: &Position, other_extension: i32) -> i32 {
+        i32::from(
+            self.depth == 1
+                && other_extension == 0
+                && child.in_check()
+                && !self.position.in_check(),
+        )
+    }
+}
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Singular extensions: if a shallow search of all other moves falls well short of the table
+    /// move's score, everything hangs on that move, and it deserves more depth.
+    #[inline(always)]
+    pub fn test_singularity<K: NodeKind>(&mut self, node: &Node) -> Searched<Singularity> {
+        let (Some(entry), Some(mv)) = (node.entry, node.table_move) else {
+            return Ok(Singularity::Extend(0));
+        };
+        let is_trusted = entry.bound.is_lower()
+            && entry.depth >= node.depth - params::singular_table_slack()
+            && !entry.score.is_decisive();
+        let has_room =
+            node.depth >= params::singular_depth() && (node.ply as i32) < 2 * self.root_depth;
+        if !has_room || !is_trusted || node.excluded.is_some() {
+            return Ok(Singularity::Extend(0));
+        }
+        let target = entry.score - node.depth * params::singular_margin_sixteenths() / 16;
+        let task = Task::reaches(node.ply, (node.depth - 1) / 2, target, node.is_cut_node);
+        let others = self.search::<NonPv>(
+            node.position,
+            Task {
+                excluded: Some(mv),
+                ..task
+            },
+        )?;
+
+        Ok(if others < target {
+            let by_far = !K::PV && others < target - params::double_extension_margin();
+            let by_miles =
+                by_far && mv.is_quiet() && others < target - params::triple_extension_margin();
+            Singularity::Extend(1 + i32::from(by_far) + i32::from(by_miles))
+        } else if !K::PV && others >= node.beta && !others.is_decisive() {
+            Singularity::MultiCut(others)
+        } else if entry.score >= node.beta || node.is_cut_node {
+            Singularity::Extend(-2)
+        } else {
+            Singularity::Extend(0)
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! What a finished node teaches the histories and the table.
+
+use super::history::{bonus, malus};
+use super::node::{Failures, Node};
+use super::params;
+use super::searcher::Searcher;
+use crate::chess::{Move, ShortMove};
+use crate::eval::Score;
+use crate::platform::Cpu;
+use crate::tt::Bound;
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Rewards the move that caused a cutoff, and penalises those tried before it. If no move
+    /// reached alpha, the opponent's last move was a good one.
+    #[inline(always)]
+    pub fn update_histories(&mut self, node: &Node, failures: &Failures) {
+        let Some(best) = node.best_move else {
+            return self.reward_refutation(node);
+        };
+        if node.best_score < node.beta {
+            return;
+        }
+        let frame = self.frame(node.ply);
+        frame.cutoffs += 1;
+        if best.is_quiet() {
+            frame.killer = best.short();
+        }
+        self.memory
+            .history
+            .update(&node.context, best, bonus(node.depth));
+        for &failure in failures {
+            // A capture's success says nothing of the quiet moves.
+            if best.is_quiet() || !failure.is_quiet() {
+                self.memory
+                    .history
+                    .update(&node.context, failure, malus(node.depth));
+            }
+        }
+    }
+
+    /// Only a surprise is worth learning from: a node that was expected to fail high, and did not.
+    #[inline(always)]
+    fn reward_refutation(&mut self, node: &Node) {
+        let parent = *self.frame_above(node.ply, 1);
+        if let Some(mv) = parent
+            .played
+            .filter(|mv| mv.is_quiet() && node.is_cut_node && node.excluded.is_none())
+        {
+            let reward = bonus(node.depth) * params::history_fail_low_percent() / 100;
+            self.memory.history.update(&parent.context, mv, reward);
+        }
+    }
+
+    /// Learns from a score that is known to lie on one side of the evaluation, unless a capture
+    /// explains the difference.
+    #[inline(always)]
+    pub fn update_corrections(&mut self, node: &Node, original_alpha: Score) {
+        let bound = Bound::of(node.best_score, original_alpha, node.beta);
+        let error = node.best_score - node.eval;
+        let is_certain = if error > 0 {
+            bound.is_lower()
+        } else {
+            bound.is_upper()
+        };
+        if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
+            self.memory
+                .corrections
+                .learn(node.position, node.context.recent[0], node.depth, error);
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_result(&self, node: &Node, original_alpha: Score) {
+        let best = node.best_move.map_or(ShortMove::default(), Move::short);
+        let bound = Bound::of(node.best_score, original_alpha, node.beta);
+        self.store(node, best, node.best_score, node.depth, bound);
+    }
+}

@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use crate::chess::Move;
+
+/// When a search should end. With none set, it runs until it is stopped.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub depth: Option<u32>,
+    pub nodes: Option<u64>,
+    /// Begin no new iteration after this many nodes.
+    pub soft_nodes: Option<u64>,
+    /// Stop at a mate in this many moves, or after a depth that should have found it.
+    pub mate: Option<u32>,
+    pub move_time: Option<Duration>,
+    pub clock: Option<GameClock>,
+    /// Search only these moves, if any are given.
+    pub moves: Vec<Move>,
+    /// Hold the answer back until the search is stopped.
+    pub infinite: bool,
+    /// Start on the opponent's time: hold the answer back until a ponder hit.
+    pub ponder: bool,
+}
+
+/// The clock of the side to move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GameClock {
+    pub remaining: Duration,
+    pub increment: Duration,
+    pub moves_to_go: Option<u32>,
+}
+
+impl Limits {
+    pub fn to_depth(depth: u32) -> Self {
+        Self {
+            depth: Some(depth),
+            ..Self::default()
+        }
+    }
+
+    /// Whether some limit will end the search, once any pondering is over.
+    pub fn is_bounded(&self) -> bool {
+        let counts =
+            self.depth.is_some() || self.mate.is_some() || self.nodes.or(self.soft_nodes).is_some();
+        !self.infinite && (counts || self.move_time.is_some() || self.clock.is_some())
+    }
+}

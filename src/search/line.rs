@@ -1,0 +1,41 @@
+//! What a search finds, and how it tells of it.
+
+use arrayvec::ArrayVec;
+
+use crate::chess::Move;
+use crate::eval::{MAX_PLY, Score};
+use crate::tt::Bound;
+
+pub type Variation = ArrayVec<Move, MAX_PLY>;
+
+/// A root move with its score and the play expected to follow. `moves` is never empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub depth: u32,
+    pub selective_depth: usize,
+    pub score: Score,
+    pub bound: Bound,
+    pub moves: Variation,
+}
+
+impl Line {
+    pub fn best(&self) -> Move {
+        self.moves[0]
+    }
+
+    /// Whether this line proves a win, and `other` none as quick.
+    pub(super) fn wins_sooner_than(&self, other: &Self) -> bool {
+        self.score.is_win() && self.bound.is_lower() && self.score > other.score
+    }
+}
+
+/// News from a running search.
+#[derive(Clone, Copy)]
+pub enum Progress<'a> {
+    /// An iteration has finished, with these lines, best first.
+    Iteration(&'a [Line]),
+    /// The score fell outside the window, which is being widened.
+    Bounded(&'a Line),
+    /// The root has turned to its `number`th move.
+    Considering { depth: u32, mv: Move, number: usize },
+}

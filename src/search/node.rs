@@ -1,0 +1,281 @@
+//! The alpha-beta node, as a list of steps. Each step is explained where it is defined.
+
+use arrayvec::ArrayVec;
+
+use super::extensions::Singularity;
+use super::history::{Context, Landing};
+use super::picker::Picker;
+use super::searcher::{Searched, Searcher};
+use crate::chess::{Bitboard, Move, Position};
+use crate::eval::{MAX_PLY, Score};
+use crate::platform::Cpu;
+use crate::tt::Entry;
+
+/// Whether a node is on the principal variation, and so has an open window and keeps its line.
+pub trait NodeKind {
+    const PV: bool;
+}
+
+pub struct Pv;
+
+impl NodeKind for Pv {
+    const PV: bool = true;
+}
+
+pub struct NonPv;
+
+impl NodeKind for NonPv {
+    const PV: bool = false;
+}
+
+/// What a parent asks of a node.
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub ply: usize,
+    pub depth: i32,
+    pub alpha: Score,
+    pub beta: Score,
+    /// Whether the parent expects this node to fail high.
+    pub is_cut_node: bool,
+    /// A move to search without, to learn whether it is singular.
+    pub excluded: Option<Move>,
+}
+
+impl Task {
+    /// Asks for the score at `ply`, if it lies between `alpha` and `beta`.
+    #[inline(always)]
+    pub fn within(ply: usize, depth: i32, alpha: Score, beta: Score) -> Self {
+        Self {
+            ply,
+            depth,
+            alpha,
+            beta,
+            is_cut_node: false,
+            excluded: None,
+        }
+    }
+
+    /// Asks only whether the score at `ply` reaches `beta`.
+    #[inline(always)]
+    pub fn reaches(ply: usize, depth: i32, beta: Score, is_cut_node: bool) -> Self {
+        Self {
+            is_cut_node,
+            ..Self::within(ply, depth, beta - 1, beta)
+        }
+    }
+
+    /// The same question, as the opponent sees it one ply down.
+    #[inline(always)]
+    pub fn for_child(self) -> Self {
+        Self {
+            ply: self.ply + 1,
+            alpha: -self.beta,
+            beta: -self.alpha,
+            ..self
+        }
+    }
+}
+
+/// What a node knows of itself. The steps fill it in.
+pub struct Node<'a> {
+    pub position: &'a Position,
+    pub ply: usize,
+    pub depth: i32,
+    pub alpha: Score,
+    pub beta: Score,
+    pub is_cut_node: bool,
+    pub excluded: Option<Move>,
+
+    pub entry: Option<Entry>,
+    pub table_move: Option<Move>,
+    /// Whether the position is, or has been, on a principal variation.
+    pub was_pv: bool,
+
+    /// The evaluation as the table stores it.
+    pub raw_eval: Score,
+    /// The evaluation after correction.
+    pub eval: Score,
+    /// The best guess before searching: the table's score where it improves on `eval`.
+    pub guess: Score,
+    /// Whether `eval` is better than on our last turn.
+    pub improving: bool,
+    pub context: Context,
+
+    /// How many moves have been picked, pruned ones included.
+    pub move_count: i32,
+    pub best_score: Score,
+    /// The move that last raised alpha.
+    pub best_move: Option<Move>,
+}
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub fn new<K: NodeKind>(position: &'a Position, task: Task) -> Self {
+        Self {
+            position,
+            ply: task.ply,
+            depth: task.depth.min(MAX_PLY as i32 - 1),
+            alpha: task.alpha,
+            beta: task.beta,
+            is_cut_node: task.is_cut_node,
+            excluded: task.excluded,
+            entry: None,
+            table_move: None,
+            was_pv: K::PV,
+            raw_eval: Score::DRAW,
+            eval: -Score::INFINITE,
+            guess: -Score::INFINITE,
+            improving: false,
+            context: Context {
+                threats: Bitboard::EMPTY,
+                recent: [Landing::NONE; 2],
+            },
+            move_count: 0,
+            best_score: -Score::INFINITE,
+            best_move: None,
+        }
+    }
+}
+
+/// The moves that a node searched in vain, as far as there is room.
+pub type Failures = ArrayVec<Move, 32>;
+
+/// Ends the node if `$step` yields a score.
+macro_rules! settle {
+    ($step:expr) => {
+        if let Some(score) = $step {
+            return Ok(score);
+        }
+    };
+}
+pub(super) use settle;
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// The score of `position`: exact inside the task's window, and a bound outside it.
+    #[inline(always)]
+    pub fn search<K: NodeKind>(&mut self, position: &Position, task: Task) -> Searched {
+        if task.depth <= 0 {
+            return self.quiesce::<K>(position, task.ply, task.alpha, task.beta);
+        }
+        self.cpu.enter(
+            #[inline(always)]
+            move || self.visit::<K>(&mut Node::new::<K>(position, task)),
+        )
+    }
+
+    #[inline(always)]
+    fn visit<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
+        // 1. Is the answer known, from the rules, the table or the tablebases?
+        settle!(self.score_by_rule::<K>(node));
+        settle!(node.mate_distance_cutoff());
+        self.probe_table(node);
+        settle!(node.table_cutoff::<K>());
+        settle!(self.probe_tablebases::<K>(node));
+
+        // 2. Judge the position as it stands.
+        self.evaluate(node);
+        self.compare_with_ancestors(node);
+
+        // 3. Off the principal variation, try to settle the node without a full search.
+        if !K::PV && !node.position.in_check() && node.excluded.is_none() {
+            settle!(node.reverse_futility());
+            settle!(self.razor(node)?);
+            settle!(self.null_move(node)?);
+            settle!(self.probcut(node)?);
+        }
+        node.reduce_without_table_move::<K>();
+
+        // 4. Learn whether the table move stands alone.
+        let table_move_extension = match self.test_singularity::<K>(node)? {
+            Singularity::Extend(plies) => plies,
+            Singularity::MultiCut(score) => return Ok(score),
+        };
+
+        // 5. Search the moves, likeliest first.
+        let original_alpha = node.alpha;
+        let mut failures = Failures::new();
+        let mut picker = Picker::all(node.table_move, self.frame(node.ply).killer);
+        self.survey_threats(node);
+        while let Some(mv) = self.pick(&mut picker, node) {
+            if Some(mv) == node.excluded {
+                continue;
+            }
+            node.move_count += 1;
+            let history = self.memory.history.of(&node.context, mv);
+            if self.is_prunable(node, &mut picker, mv, history) {
+                continue;
+            }
+            let extension = if Some(mv) == node.table_move {
+                table_move_extension
+            } else {
+                0
+            };
+            let score = self.search_move::<K>(node, mv, history, extension)?;
+            self.weigh::<K>(node, mv, score);
+            if score >= node.beta {
+                break;
+            }
+            if node.best_move != Some(mv) {
+                let _ = failures.try_push(mv);
+            }
+        }
+        if node.move_count == 0 {
+            return Ok(node.score_without_moves());
+        }
+
+        // 6. Remember what was learnt.
+        self.update_histories(node, &failures);
+        if node.excluded.is_none() {
+            self.update_corrections(node, original_alpha);
+            self.store_result(node, original_alpha);
+        }
+        Ok(node.best_score)
+    }
+
+    #[inline(always)]
+    pub fn pick(&self, picker: &mut Picker, node: &Node) -> Option<Move> {
+        picker.next(self.cpu, node.position, &self.memory.history, &node.context)
+    }
+
+    /// Principal variation search: the first move gets the whole window. The others need only be
+    /// shown to be no better, which is cheaper, and get the whole window if that fails.
+    #[inline(always)]
+    pub fn search_move<K: NodeKind>(
+        &mut self,
+        node: &Node,
+        mv: Move,
+        history: i32,
+        extension: i32,
+    ) -> Searched {
+        let mut child = *node.position;
+        self.make(&mut child, node.ply, mv)?;
+        let mut depth = node.depth - 1 + extension + node.check_extension(&child, extension);
+
+        let mut score = Score::INFINITE;
+        if !K::PV || node.move_count > 1 {
+            let reduction = self.late_move_reduction::<K>(node, &child, mv, history);
+            score = self.scout(node, &child, &mut depth, reduction)?;
+        }
+        if K::PV && score > node.alpha {
+            let task = Task::within(node.ply, depth, node.alpha, node.beta);
+            score = -self.search::<Pv>(&child, task.for_child())?;
+        }
+        self.unmake();
+        Ok(score)
+    }
+
+    /// Takes in the score of one move.
+    #[inline(always)]
+    pub fn weigh<K: NodeKind>(&mut self, node: &mut Node, mv: Move, score: Score) {
+        node.best_score = node.best_score.max(score);
+        if score > node.alpha {
+            node.best_move = Some(mv);
+            if K::PV {
+                self.extend_variation(node.ply, mv);
+            }
+            if score < node.beta {
+                node.alpha = score;
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Every tuned number of the search. Each is a constant, or under the `tune` feature a UCI option.
+//!
+//! Margins are in evaluation units, and reductions in 1024ths of a ply.
+
+#[cfg(feature = "tune")]
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+/// One ply, in the units of a reduction.
+pub const PLY: i32 = 1024;
+
+#[cfg(feature = "tune")]
+pub struct Tunable {
+    pub name: &'static str,
+    pub default: i32,
+    pub min: i32,
+    pub max: i32,
+    pub value: &'static AtomicI32,
+}
+
+macro_rules! params {
+    ($($name:ident = $default:literal in $min:literal..=$max:literal;)*) => {
+        $(
+            #[inline(always)]
+            pub fn $name() -> i32 {
+                #[cfg(feature = "tune")]
+                return values::$name.load(Relaxed);
+                #[cfg(not(feature = "tune"))]
+                $default
+            }
+            const _: () = assert!($min <= $default && $default <= $max);
+        )*
+
+        #[cfg(feature = "tune")]
+        #[allow(non_upper_case_globals)]
+        mod values {
+            $(pub static $name: super::AtomicI32 = super::AtomicI32::new($default);)*
+        }
+
+        #[cfg(feature = "tune")]
+        pub static TUNABLES: &[Tunable] = &[$(
+            Tunable { name: stringify!($name), default: $default, min: $min, max: $max, value: &values::$name },
+        )*];
+    };
+}
+
+params! {
+    aspiration_depth = 4 in 2..=8;
+    aspiration_width = 14 in 4..=40;
+    aspiration_growth_percent = 50 in 25..=120;
+
+    hindsight_reduction = 3 in 1..=6;
+    iir_depth = 4 in 2..=8;
+
+    reverse_futility_depth = 9 in 4..=14;
+    reverse_futility_margin = 70 in 30..=150;
+    reverse_futility_improving = 60 in 0..=150;
+    razoring_depth = 4 in 1..=8;
+    razoring_margin = 260 in 100..=500;
+
+    null_move_depth = 3 in 1..=6;
+    null_move_reduction = 4 in 2..=6;
+    null_move_depth_divisor = 3 in 2..=6;
+    null_move_eval_divisor = 200 in 80..=400;
+    null_move_eval_limit = 3 in 1..=6;
+    null_move_verify_depth = 14 in 8..=20;
+
+    probcut_depth = 5 in 3..=8;
+    probcut_margin = 200 in 100..=350;
+    probcut_improving = 50 in 0..=100;
+    probcut_reduction = 4 in 3..=6;
+
+    late_move_base = 3 in 1..=8;
+    futility_depth = 8 in 3..=12;
+    futility_base = 120 in 30..=300;
+    futility_margin = 90 in 30..=200;
+    history_pruning_depth = 5 in 2..=8;
+    history_pruning_margin = 2800 in 800..=6000;
+    pruning_history_divisor = 8000 in 3000..=16000;
+    quiet_exchange_margin = 22 in 8..=60;
+    noisy_exchange_margin = 90 in 40..=160;
+    noisy_history_divisor = 48 in 16..=128;
+
+    singular_depth = 6 in 4..=10;
+    singular_table_slack = 3 in 2..=5;
+    singular_margin_sixteenths = 18 in 6..=48;
+    double_extension_margin = 16 in 0..=60;
+    triple_extension_margin = 90 in 30..=200;
+
+    reduction_base = 900 in 0..=1800;
+    reduction_scale = 430 in 250..=700;
+    reduction_noisy = 1000 in 0..=2048;
+    reduction_not_pv = 900 in 0..=2048;
+    reduction_was_pv = 900 in 0..=2048;
+    reduction_cut_node = 1500 in 0..=3072;
+    reduction_not_improving = 700 in 0..=2048;
+    reduction_check = 900 in 0..=2048;
+    reduction_noisy_table_move = 800 in 0..=2048;
+    reduction_cutoffs = 800 in 0..=2048;
+    reduction_cutoff_count = 3 in 1..=6;
+    reduction_history_divisor = 9 in 4..=24;
+    reduction_helper_spread = 96 in 0..=400;
+    deeper_margin = 45 in 10..=120;
+    shallower_margin = 8 in 0..=30;
+
+    quiescence_futility = 150 in 50..=350;
+    quiescence_exchange = 30 in 0..=120;
+    quiescence_moves = 3 in 2..=8;
+
+    history_bonus_slope = 220 in 80..=500;
+    history_bonus_offset = 100 in 0..=400;
+    history_bonus_limit = 2000 in 800..=4000;
+    history_malus_slope = 240 in 80..=500;
+    history_malus_offset = 80 in 0..=400;
+    history_malus_limit = 1700 in 800..=4000;
+    history_fail_low_percent = 60 in 0..=200;
+    victim_weight = 14 in 4..=32;
+
+    correction_pawn_weight = 48 in 0..=128;
+    correction_officer_weight = 36 in 0..=128;
+    correction_move_weight = 36 in 0..=128;
+    correction_rate = 128 in 32..=384;
+
+    time_horizon = 22 in 12..=40;
+    time_hard_percent = 450 in 200..=700;
+    time_unstable_percent = 160 in 100..=250;
+    time_stability_step = 10 in 2..=20;
+    time_stable_percent = 85 in 50..=100;
+    time_score_drop_limit = 40 in 10..=100;
+    time_share_base_percent = 220 in 170..=300;
+    time_share_slope_percent = 155 in 80..=165;
+}

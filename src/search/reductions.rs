@@ -1,0 +1,112 @@
+//! Searching unlikely moves less deeply, and again in full if they surprise.
+
+use super::node::{Node, NodeKind, NonPv, Task};
+use super::params::{self, PLY};
+use super::searcher::{Searched, Searcher};
+use crate::chess::{Move, Position};
+use crate::platform::Cpu;
+
+/// Natural logarithms, in 32nds.
+static LOGARITHMS: [u8; 256] = {
+    let (mut table, mut logarithm, mut number) = ([0; 256], 0.0, 2);
+    while number < 256 {
+        // ln(n / (n - 1)) = 2 artanh(1 / (2n - 1))
+        let x = 1.0 / (2 * number - 1) as f64;
+        logarithm += 2.0 * (x + x * x * x / 3.0);
+        table[number] = (32.0 * logarithm + 0.5) as u8;
+        number += 1;
+    }
+    table
+};
+
+/// The reduction of the node's current move, from its depth and its place in the list alone.
+#[inline(always)]
+pub fn base_reduction(node: &Node) -> i32 {
+    let logarithm = |number: i32| i32::from(LOGARITHMS[number.min(255) as u8 as usize]);
+    params::reduction_base()
+        + logarithm(node.depth) * logarithm(node.move_count) * params::reduction_scale() / (32 * 32)
+}
+
+/// Helper threads reduce a little more or less than the first, so that they fill the table with
+/// results it does not have yet.
+pub fn thread_bias(thread: usize) -> i32 {
+    [0, -1, 1, -2, 2][thread % 5] * params::reduction_helper_spread()
+}
+
+impl Node<'_> {
+    /// Internal iterative reduction: a node that should have a table move and has none is badly
+    /// ordered and probably unimportant. A shallower search finds a move for next time.
+    #[inline(always)]
+    pub fn reduce_without_table_move<K: NodeKind>(&mut self) {
+        if (K::PV || self.is_cut_node)
+            && self.depth >= params::iir_depth()
+            && self.table_move.is_none()
+        {
+            self.depth -= 1;
+        }
+    }
+}
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Late move reductions, in plies: the later a move is picked, and the less speaks for it or
+    /// for its node, the less it is searched.
+    #[inline(always)]
+    pub fn late_move_reduction<K: NodeKind>(
+        &mut self,
+        node: &Node,
+        child: &Position,
+        mv: Move,
+        history: i32,
+    ) -> i32 {
+        if node.depth < 2 || node.move_count <= 1 + i32::from(node.ply == 0) {
+            return 0;
+        }
+        let when = |condition: bool, amount: i32| i32::from(condition) * amount;
+        let is_often_refuted = self.frame(node.ply + 1).cutoffs >= params::reduction_cutoff_count();
+        let reduction = base_reduction(node) + self.reduction_bias
+            - history / params::reduction_history_divisor()
+            + when(!K::PV, params::reduction_not_pv())
+            + when(node.is_cut_node, params::reduction_cut_node())
+            + when(!node.improving, params::reduction_not_improving())
+            + when(is_often_refuted, params::reduction_cutoffs())
+            + when(
+                node.table_move.is_some_and(|best| !best.is_quiet()),
+                params::reduction_noisy_table_move(),
+            )
+            - when(node.was_pv, params::reduction_was_pv())
+            - when(child.in_check(), params::reduction_check())
+            - when(!mv.is_quiet(), params::reduction_noisy());
+        reduction / PLY
+    }
+
+    /// Asks whether the move that led to `child` beats alpha, first at reduced depth. If so, it is
+    /// asked again at `depth`, which gains a ply if it did so by far and loses one if barely.
+    #[inline(always)]
+    pub fn scout(
+        &mut self,
+        node: &Node,
+        child: &Position,
+        depth: &mut i32,
+        reduction: i32,
+    ) -> Searched {
+        let task = |depth: i32, is_cut_node: bool| {
+            Task::reaches(node.ply, depth, node.alpha + 1, is_cut_node).for_child()
+        };
+        let reduced = (*depth - reduction).max(1);
+        if reduced < *depth {
+            self.frame(node.ply).reduction = *depth - reduced;
+            let score = self.search::<NonPv>(child, task(reduced, true));
+            self.frame(node.ply).reduction = 0;
+            let score = -score?;
+            if score <= node.alpha {
+                return Ok(score);
+            }
+            *depth += i32::from(score > node.best_score + params::deeper_margin() + 2 * *depth);
+            *depth -= i32::from(score < node.best_score + params::shallower_margin());
+            if reduced >= *depth {
+                return Ok(score);
+            }
+        }
+        Ok(-self.search::<NonPv>(child, task(*depth, !node.is_cut_node))?)
+    }
+}

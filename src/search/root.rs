@@ -1,0 +1,142 @@
+//! The root node, and the aspiration window around it.
+
+use super::node::{Failures, Node, Pv, Task};
+use super::picker::Picker;
+use super::searcher::{Searched, Searcher};
+use super::{Line, Progress, params};
+use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
+use crate::eval::Score;
+use crate::platform::Cpu;
+use crate::tt::Bound;
+
+/// What the root carries through a whole search.
+pub struct Root<'a> {
+    /// The moves to choose among: those without a line yet in this iteration.
+    pub candidates: MoveList,
+    /// The nodes spent under each of the job's root moves.
+    pub effort: [u64; MAX_MOVES],
+    /// The latest line to beat alpha, which is the best known if the iteration is cut off.
+    pub leader: Option<Line>,
+    pub observer: &'a mut dyn FnMut(Progress),
+}
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Aspiration windows: the score is probably near the `previous` line's, and a narrow window
+    /// is cheaper. It is widened until the score falls inside. Returns the best candidate's line.
+    pub fn aspire(&mut self, root: &mut Root, previous: &Line) -> Searched<Line> {
+        let mut width =
+            params::aspiration_width() + previous.score.0.abs() / 32 + (self.thread % 4) as i32;
+        let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
+        if self.root_depth >= params::aspiration_depth() {
+            (alpha, beta) = (
+                alpha.max(previous.score - width),
+                beta.min(previous.score + width),
+            );
+        }
+        let (mut first, mut depth) = (previous.best(), self.root_depth);
+        loop {
+            let score = self.search_root(root, first, Task::within(0, depth, alpha, beta))?;
+            let bound = Bound::of(score, alpha, beta);
+            let line = match &root.leader {
+                Some(leader) if bound.is_lower() => leader.clone(),
+                _ => Line {
+                    depth: self.root_depth as u32,
+                    score,
+                    bound,
+                    ..previous.clone()
+                },
+            };
+            if bound == Bound::Exact {
+                return Ok(line);
+            } else if bound == Bound::AtLeast {
+                // A move that keeps failing high is good enough: confirm it more cheaply.
+                beta = Score::INFINITE.min(score + width);
+                depth = if score.is_decisive() {
+                    self.root_depth
+                } else {
+                    (depth - 1).max(self.root_depth - 3).max(1)
+                };
+                first = line.best();
+            } else {
+                beta = Score((alpha.0 + beta.0) / 2).max(alpha + 1);
+                alpha = (-Score::INFINITE).max(score - width);
+                depth = self.root_depth;
+                root.leader = None;
+            }
+            self.publish_counters();
+            (root.observer)(Progress::Bounded(&line));
+            width =
+                (width + width * params::aspiration_growth_percent() / 100).min(Score::INFINITE.0);
+        }
+    }
+
+    /// The root is never pruned or settled early: it must come out with a move.
+    fn search_root(&mut self, root: &mut Root, first: Move, task: Task) -> Searched {
+        self.cpu.enter(
+            #[inline(always)]
+            move || self.visit_root(root, first, &mut Node::new::<Pv>(&self.job.position, task)),
+        )
+    }
+
+    #[inline(always)]
+    fn visit_root(&mut self, root: &mut Root, first: Move, node: &mut Node) -> Searched {
+        self.probe_table(node);
+        self.evaluate(node);
+        self.compare_with_ancestors(node);
+        self.survey_threats(node);
+        if self.root_depth > 1 && root.candidates.contains(&first) {
+            node.table_move = Some(first);
+        }
+
+        let (original_alpha, depth) = (node.alpha, self.root_depth as u32);
+        let mut failures = Failures::new();
+        let mut picker = Picker::all(node.table_move, ShortMove::default());
+        while let Some(mv) = self.pick(&mut picker, node) {
+            if !root.candidates.contains(&mv) {
+                continue;
+            }
+            node.move_count += 1;
+            (root.observer)(Progress::Considering {
+                depth,
+                mv,
+                number: node.move_count as usize,
+            });
+            let (nodes_before, history) = (self.nodes, self.memory.history.of(&node.context, mv));
+            let score = self.search_move::<Pv>(node, mv, history, 0)?;
+            root.effort[self.root_index(mv)] += self.nodes - nodes_before;
+            self.weigh::<Pv>(node, mv, score);
+            if node.best_move == Some(mv) {
+                let (bound, moves) = (
+                    Bound::of(score, original_alpha, node.beta),
+                    self.root_variation().clone(),
+                );
+                root.leader = Some(Line {
+                    depth,
+                    selective_depth: self.selective_depth,
+                    score,
+                    bound,
+                    moves,
+                });
+            } else {
+                let _ = failures.try_push(mv);
+            }
+            if score >= node.beta {
+                break;
+            }
+        }
+
+        self.update_histories(node, &failures);
+        if root.candidates.len() == self.job.root_moves.len() && self.job.limits.moves.is_empty() {
+            self.store_result(node, original_alpha);
+        }
+        Ok(node.best_score)
+    }
+
+    pub fn root_index(&self, mv: Move) -> usize {
+        self.job
+            .root_moves
+            .iter()
+            .position(|&root_move| root_move == mv)
+            .unwrap_or_default()
+    }
+}

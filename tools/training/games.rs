@@ -1,0 +1,211 @@
+//! The file of self-play games. `docs/network.md` describes the format.
+
+use std::fs::{File, OpenOptions};
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use cavalcade::chess::{Color, Move, Position, ShortMove};
+use cavalcade::eval::network::checksum;
+use cavalcade::notation::fen;
+use cavalcade::platform::Baseline;
+
+const MAGIC: &[u8; 8] = b"CAVGAMES";
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = 12;
+/// No game is this long, so a record that claims to be is damaged.
+const LONGEST_RECORD: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GameRecord {
+    /// The seed of the run, and the game's number within it.
+    pub id: (u64, u32),
+    pub start: Position,
+    /// Each move with the search's score for the side that made it.
+    pub moves: Vec<(Move, i16)>,
+    pub winner: Option<Color>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("not a Cavalcade games file")]
+    Foreign,
+    #[error("games format version {0} is newer than this program's {VERSION}")]
+    Version(u32),
+    #[error("truncated after byte {0}")]
+    Truncated(u64),
+    #[error("the game at byte {0} is damaged")]
+    Damaged(u64),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+impl GameRecord {
+    fn encode(&self) -> Vec<u8> {
+        let fen = fen::write(&self.start);
+        let result = self
+            .winner
+            .map_or(1, |winner| 2 * u8::from(winner == Color::White));
+        let mut body = [
+            &self.id.0.to_le_bytes()[..],
+            &self.id.1.to_le_bytes(),
+            &[result, fen.len() as u8],
+            fen.as_bytes(),
+        ]
+        .concat();
+        for (mv, score) in &self.moves {
+            body.extend(
+                mv.short()
+                    .0
+                    .to_le_bytes()
+                    .into_iter()
+                    .chain(score.to_le_bytes()),
+            );
+        }
+        [
+            &(body.len() as u32).to_le_bytes()[..],
+            &(checksum(&body) as u32).to_le_bytes(),
+            &body,
+        ]
+        .concat()
+    }
+
+    fn decode(body: &[u8]) -> Option<Self> {
+        let (&seed, body) = body.split_first_chunk()?;
+        let (&number, body) = body.split_first_chunk()?;
+        let (&[result, fen_length], body) = body.split_first_chunk()?;
+        let (fen, body) = body.split_at_checked(fen_length.into())?;
+        let start = fen::parse(str::from_utf8(fen).ok()?).ok()?;
+        let (plies, []) = body.as_chunks::<4>() else {
+            return None;
+        };
+        let (mut position, mut moves) = (start, Vec::with_capacity(plies.len()));
+        for &[a, b, c, d] in plies {
+            let mv = position.legal_move(Baseline, ShortMove(u16::from_le_bytes([a, b])))?;
+            position.play(Baseline, mv);
+            moves.push((mv, i16::from_le_bytes([c, d])));
+        }
+        let winner = *[Some(Color::Black), None, Some(Color::White)].get(usize::from(result))?;
+        Some(Self {
+            id: (u64::from_le_bytes(seed), u32::from_le_bytes(number)),
+            start,
+            moves,
+            winner,
+        })
+    }
+}
+
+/// Hands `visit` each whole game in the file, up to the first problem. Files joined end to end
+/// read as one.
+pub fn read(path: &Path, mut visit: impl FnMut(GameRecord)) -> Result<(), FileError> {
+    let games = File::open(path)
+        .map_err(Problem::from)
+        .and_then(|file| read_from(BufReader::new(file), &mut visit));
+    games.map_err(|problem| FileError {
+        path: path.into(),
+        problem,
+    })
+}
+
+fn read_from(mut input: impl Read, visit: &mut impl FnMut(GameRecord)) -> Result<(), Problem> {
+    let mut take = |count: usize| -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(count);
+        input.by_ref().take(count as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    let mut offset = 0;
+    loop {
+        let lead = take(MAGIC.len())?;
+        if lead == MAGIC {
+            let version = take(4)?
+                .try_into()
+                .map_err(|_| Problem::Truncated(offset))?;
+            match u32::from_le_bytes(version) {
+                VERSION => offset += HEADER_BYTES as u64,
+                other => return Err(Problem::Version(other)),
+            }
+            continue;
+        } else if offset == 0 {
+            return Err(if MAGIC.starts_with(&lead) {
+                Problem::Truncated(0)
+            } else {
+                Problem::Foreign
+            });
+        } else if lead.is_empty() {
+            return Ok(());
+        }
+        let (&[length, sum], _) = lead.as_chunks::<4>() else {
+            return Err(Problem::Truncated(offset));
+        };
+        let length = u32::from_le_bytes(length) as usize;
+        if length > LONGEST_RECORD {
+            return Err(Problem::Damaged(offset));
+        }
+        let body = take(length)?;
+        if body.len() < length {
+            return Err(Problem::Truncated(offset));
+        }
+        let is_intact = checksum(&body) as u32 == u32::from_le_bytes(sum);
+        visit(
+            is_intact
+                .then(|| GameRecord::decode(&body))
+                .flatten()
+                .ok_or(Problem::Damaged(offset))?,
+        );
+        offset += (lead.len() + length) as u64;
+    }
+}
+
+/// Appends games to a file, each in one write, so that a killed run loses at most its last game.
+pub struct Writer {
+    file: File,
+    path: PathBuf,
+}
+
+impl Writer {
+    /// Opens or creates `path`, showing `visit` the games already there. A half-written last game
+    /// is cut off; any other damage is an error, and the file is left as it is.
+    pub fn resume(path: &Path, mut visit: impl FnMut(GameRecord)) -> Result<Self, FileError> {
+        let mut open = || -> Result<File, Problem> {
+            let mut file = OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path)?;
+            file.try_lock()
+                .map_err(|_| std::io::Error::other("another run is writing to it"))?;
+            match read_from(BufReader::new(&file), &mut visit) {
+                Err(Problem::Truncated(whole)) => file.set_len(whole)?,
+                other => other?,
+            }
+            if file.seek(SeekFrom::End(0))? == 0 {
+                file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+            }
+            Ok(file)
+        };
+        let file = open().map_err(|problem| FileError {
+            path: path.into(),
+            problem,
+        })?;
+        Ok(Self {
+            file,
+            path: path.into(),
+        })
+    }
+
+    pub fn append(&mut self, game: &GameRecord) -> Result<(), FileError> {
+        self.file
+            .write_all(&game.encode())
+            .map_err(|cause| FileError {
+                path: self.path.clone(),
+                problem: cause.into(),
+            })
+    }
+}

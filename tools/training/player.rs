@@ -1,0 +1,139 @@
+//! Plays one self-play game.
+
+use cavalcade::chess::{Color, Game, Position};
+use cavalcade::platform::{CodePath, OutOfMemory, Random};
+use cavalcade::search::{Job, Limits, Line, Settings, Worker};
+use cavalcade::tt::Table;
+
+use crate::games::GameRecord;
+
+/// Small enough to stay in the cache.
+const TABLE_MEGABYTES: usize = 1;
+/// An opening that is already this lopsided teaches little.
+const WORST_OPENING: i32 = 500;
+/// A game is won once both sides have seen this score for a few plies.
+const WINNING_SCORE: i32 = 1200;
+const WINNING_PLIES: i32 = 4;
+/// One game in this many is played on regardless, so that won positions are learnt too.
+const PLAYED_OUT: usize = 8;
+/// A game is drawn once the score has stayed this small for many plies, late in the game.
+const DRAWN_SCORE: i32 = 12;
+const DRAWN_PLIES: i32 = 12;
+const EARLIEST_DRAW: usize = 70;
+const LONGEST_GAME: usize = 400;
+
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    pub seed: u64,
+    pub nodes: u64,
+    pub chess960_percent: usize,
+    pub use_network: bool,
+}
+
+pub struct Player {
+    recipe: Recipe,
+    worker: Worker,
+    table: Table,
+}
+
+impl Player {
+    pub fn new(recipe: Recipe) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            recipe,
+            worker: Worker::new(CodePath::chosen())?,
+            table: Table::new(TABLE_MEGABYTES)?,
+        })
+    }
+
+    /// The game depends on the recipe and its number alone.
+    pub fn play(&mut self, number: u32) -> GameRecord {
+        let mut random = Random::new(Random::new(self.recipe.seed).bits() ^ u64::from(number));
+        self.worker.forget();
+        self.table.clear();
+        let mut game = self.fair_opening(&mut random);
+        let may_resign = random.below(PLAYED_OUT) > 0;
+        let mut record = GameRecord {
+            id: (self.recipe.seed, number),
+            start: *game.position(),
+            moves: Vec::new(),
+            winner: None,
+        };
+        // Plies in a row that White has been winning, or if negative, losing.
+        let (mut white_winning, mut drawn) = (0i32, 0);
+        while let Some(line) = self.think(&game) {
+            let mover = game.position().side_to_move();
+            record.moves.push((line.best(), line.score.0 as i16));
+            game.play(line.best());
+
+            let for_white = if mover == Color::White {
+                line.score.0
+            } else {
+                -line.score.0
+            };
+            white_winning = match for_white / WINNING_SCORE {
+                0 => 0,
+                1.. => white_winning.max(0) + 1,
+                _ => white_winning.min(0) - 1,
+            };
+            drawn = if for_white.abs() <= DRAWN_SCORE {
+                drawn + 1
+            } else {
+                0
+            };
+            if line.score.is_decisive() || may_resign && white_winning.abs() >= WINNING_PLIES {
+                record.winner = Some(Color::white_if(for_white > 0));
+                break;
+            }
+            if drawn >= DRAWN_PLIES && record.moves.len() >= EARLIEST_DRAW
+                || record.moves.len() >= LONGEST_GAME
+            {
+                break;
+            }
+        }
+        record.winner = record
+            .winner
+            .or(game.ending().and_then(|ending| ending.winner()));
+        record
+    }
+
+    fn fair_opening(&mut self, random: &mut Random) -> Game {
+        loop {
+            let is_chess960 = random.below(100) < self.recipe.chess960_percent;
+            let start = if is_chess960 {
+                Position::random_start(random)
+            } else {
+                Position::start()
+            };
+            let plies = if is_chess960 { 2 } else { 6 } + random.below(4);
+            let game = Game::new(start.after_random_moves(plies, random));
+            if self
+                .think(&game)
+                .is_some_and(|line| line.score.0.abs() <= WORST_OPENING)
+            {
+                return game;
+            }
+        }
+    }
+
+    /// None if the game is over.
+    fn think(&mut self, game: &Game) -> Option<Line> {
+        if game.ending().is_some() {
+            return None;
+        }
+        let limits = Limits {
+            soft_nodes: Some(self.recipe.nodes),
+            nodes: Some(self.recipe.nodes.saturating_mul(20)),
+            ..Limits::default()
+        };
+        let job = Job::new(
+            game,
+            limits,
+            Settings {
+                use_network: self.recipe.use_network,
+                ..Settings::default()
+            },
+        );
+        self.table.begin_search();
+        self.worker.search(&job, &self.table, 0, &mut |_| {}).pop()
+    }
+}

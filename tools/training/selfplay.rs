@@ -1,0 +1,112 @@
+//! Plays the engine against itself, to make training data.
+
+#[allow(dead_code, reason = "shared with the trainer")]
+mod games;
+mod player;
+
+use std::collections::HashSet;
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use cavalcade::platform::core_count;
+use clap::Parser;
+use crossbeam::channel::bounded;
+use games::Writer;
+use player::{Player, Recipe};
+
+const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Plays self-play games into FILE. Run it again to carry on from where it stopped.
+#[derive(Parser)]
+struct Arguments {
+    file: PathBuf,
+    /// Stop once FILE holds this many positions
+    #[arg(long, default_value_t = 10_000_000)]
+    positions: u64,
+    /// Give each file, and each machine, its own seed
+    #[arg(long)]
+    seed: u64,
+    /// Each move begins no new iteration after this many nodes
+    #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
+    nodes: u64,
+    /// [default: all cores]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// The percentage of games from a Chess960 start
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u8).range(0..=100))]
+    chess960: u8,
+    /// Play with the classical evaluation instead of the network
+    #[arg(long)]
+    classical: bool,
+}
+
+fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
+    let (mut played, mut resumed_at) = (HashSet::new(), 0);
+    let mut writer = Writer::resume(&arguments.file, |game| {
+        resumed_at += game.moves.len() as u64;
+        played.insert(game.id);
+    })?;
+    let recipe = Recipe {
+        seed: arguments.seed,
+        nodes: arguments.nodes,
+        chess960_percent: arguments.chess960.into(),
+        use_network: !arguments.classical,
+    };
+    let threads = arguments.threads.map_or_else(core_count, usize::from);
+    let players: Vec<_> = (0..threads)
+        .map(|_| Player::new(recipe))
+        .collect::<Result<_, _>>()?;
+    let (next_number, positions) = (AtomicU32::new(0), AtomicU64::new(resumed_at));
+    let started = Instant::now();
+    let report = || {
+        let total = positions.load(Relaxed);
+        let rate = (total - resumed_at) as f64 / started.elapsed().as_secs_f64();
+        println!(
+            "{total} of {} positions, {rate:.0} positions a second",
+            arguments.positions
+        );
+    };
+
+    std::thread::scope(|scope| {
+        let (sender, finished) = bounded(1024);
+        for mut player in players {
+            let (sender, played, next_number, positions) =
+                (sender.clone(), &played, &next_number, &positions);
+            scope.spawn(move || {
+                while positions.load(Relaxed) < arguments.positions {
+                    let number = next_number.fetch_add(1, Relaxed);
+                    if played.contains(&(recipe.seed, number)) {
+                        continue;
+                    }
+                    let game = player.play(number);
+                    positions.fetch_add(game.moves.len() as u64, Relaxed);
+                    if sender.send(game).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        drop(sender);
+        let mut last_report = Instant::now();
+        finished.into_iter().try_for_each(|game| {
+            if last_report.elapsed() >= REPORT_INTERVAL {
+                last_report = Instant::now();
+                report();
+            }
+            writer.append(&game)
+        })
+    })?;
+    report();
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    if let Err(cause) = run(&Arguments::parse()) {
+        eprintln!("error: {cause}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

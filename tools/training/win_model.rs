@@ -1,0 +1,57 @@
+//! Fits the model that turns scores into chances of winning, drawing and losing.
+
+use std::collections::BTreeMap;
+
+use cavalcade::eval::{Odds, Score};
+
+use crate::samples::Sample;
+
+const SCORE_BIN: i32 = 10;
+const LARGEST_SCORE: i16 = 1000;
+
+/// The model under which the games' results are likeliest, found by coordinate descent.
+pub fn fit(samples: &[Sample]) -> [i32; 4] {
+    let mut tallies: BTreeMap<(u32, i32), [f64; 3]> = BTreeMap::new();
+    for sample in samples
+        .iter()
+        .filter(|sample| sample.score.abs() < LARGEST_SCORE)
+    {
+        let score = (f64::from(sample.score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
+        tallies.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
+            1.0;
+    }
+    let surprise = |model: [i32; 4]| -> f64 {
+        let of_bin = |(&(pieces, score), counts): (&(u32, i32), &[f64; 3])| {
+            let odds = Odds::from_model(model, pieces);
+            let (win, loss) = (
+                odds.win_chance(Score(score)),
+                odds.win_chance(-Score(score)),
+            );
+            [loss, 1.0 - win - loss, win]
+                .iter()
+                .zip(counts)
+                .map(|(chance, count)| -count * chance.max(1e-9).ln())
+                .sum::<f64>()
+        };
+        tallies.iter().map(of_bin).sum()
+    };
+    let mut best = [200, 100, 200, 100];
+    for step in [32, 8, 2, 1] {
+        loop {
+            let neighbours = (0..8).map(|change| {
+                let mut model = best;
+                model[change / 2] = (model[change / 2] + [step, -step][change % 2]).clamp(10, 2000);
+                model
+            });
+            let current = surprise(best);
+            let Some(better) = neighbours
+                .into_iter()
+                .find(|&model| surprise(model) < current)
+            else {
+                break;
+            };
+            best = better;
+        }
+    }
+    best
+}
