@@ -1,6 +1,6 @@
-//! Boards as plain text.
+//! Positions as plain text.
 
-use crate::chess::{Bitboard, Position, Square};
+use crate::chess::{Bitboard, Game, Position, Square};
 
 fn grid(symbol: impl Fn(Square) -> char, is_flipped: bool) -> Vec<String> {
     let turn = |index: usize| if is_flipped { 7 - index } else { index };
@@ -56,4 +56,14 @@ pub fn bitboards(sets: &[(String, Bitboard)]) -> String {
         .map(row)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// How the game ended, or whose move it is.
+pub fn status(game: &Game) -> String {
+    let side = game.position().side_to_move();
+    match game.ending() {
+        Some(ending) => ending.to_string(),
+        None if game.position().in_check() => format!("Check: {side} to move"),
+        None => format!("{side} to move"),
+    }
 }

@@ -3,7 +3,9 @@
 pub mod cli;
 mod console;
 mod diagram;
+mod play;
 mod uci;
+mod xboard;
 
 /// What the engine calls itself to clients.
 const NAME: &str = concat!("Cavalcade ", env!("CARGO_PKG_VERSION"));

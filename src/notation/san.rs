@@ -13,6 +13,7 @@ pub enum MoveError {
     Ambiguous {
         text: String,
         candidates: Vec<String>,
+        moves: Vec<Move>,
     },
 }
 
@@ -217,6 +218,7 @@ pub fn parse(position: &Position, text: &str) -> Result<Move, MoveError> {
                 return Err(MoveError::Ambiguous {
                     text: text.into(),
                     candidates,
+                    moves: several.to_vec(),
                 });
             }
         }

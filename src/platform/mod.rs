@@ -5,6 +5,7 @@ mod cpu;
 mod lockless;
 mod memory;
 mod random;
+pub mod termination;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

@@ -1,8 +1,12 @@
 //! The command line.
 
+mod analyse;
 mod bench;
+mod choose;
 mod perft;
+mod play;
 mod shared;
+mod show;
 mod suite;
 
 use std::error::Error;
@@ -14,6 +18,7 @@ use clap::{Parser, Subcommand};
 
 use super::console::{Console, Event};
 use super::uci::{self, command::Verb};
+use super::xboard;
 use crate::engine::Engine;
 use crate::platform::CodePath;
 
@@ -38,6 +43,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Play(play::Play),
+    Show(show::Show),
+    Choose(choose::Choose),
+    Analyse(analyse::Analyse),
     Bench(bench::Bench),
     Speedtest(bench::Speedtest),
     Perft(perft::Arguments),
@@ -78,6 +87,10 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
         Some(_) => {}
     }
     match Arguments::parse_from(arguments).command {
+        Command::Play(command) => command.run(),
+        Command::Show(command) => command.run(),
+        Command::Choose(command) => command.run(),
+        Command::Analyse(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Speedtest(command) => command.run(),
         Command::Perft(command) => command.run(),
@@ -98,7 +111,7 @@ fn is_uci_command(argument: &str) -> bool {
 fn converse(mut console: Console) -> Outcome {
     let engine = Engine::new()?;
     match console.next_event(&engine) {
-        Event::Line(Ok(line)) if line == "xboard" => todo!(),
+        Event::Line(Ok(line)) if line == "xboard" => xboard::serve(engine, console)?,
         first => uci::serve(engine, console, first)?,
     }
     Ok(true)

@@ -67,7 +67,7 @@ pub type NumberedRecord = (usize, Result<epd::Record, String>);
 /// The records of an EPD or FEN file, or of standard input for `-`, one at a time.
 pub fn read_records(
     path: &Path,
-) -> io::Result<impl Iterator<Item = io::Result<NumberedRecord>> + Send> {
+) -> io::Result<impl Iterator<Item = io::Result<NumberedRecord>> + Send + use<>> {
     let name = path.display().to_string();
     let named = move |cause: io::Error| io::Error::other(format!("cannot read {name}: {cause}"));
     let input: Box<dyn BufRead + Send> = match path.to_str() {

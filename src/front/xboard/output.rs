@@ -1,0 +1,93 @@
+//! Writing XBoard replies.
+
+use crate::chess::{Ending, Move, Position};
+use crate::engine::{Analysis, Control, OPTIONS, Rating};
+use crate::front::NAME;
+use crate::notation::{coordinate, pgn, san};
+use crate::search::Line;
+
+const MATE_SCORE: i32 = 100_000;
+/// The options that the protocol has commands of its own for.
+const NATIVE_OPTIONS: [&str; 6] = [
+    "Threads",
+    "Hash",
+    "Ponder",
+    "SyzygyPath",
+    "UCI_Chess960",
+    "UCI_ShowWDL",
+];
+
+pub fn features() -> String {
+    let mut lines = vec![
+        format!("feature myname=\"{NAME}\" variants=\"normal,fischerandom\" egt=\"syzygy\""),
+        "feature ping=1 setboard=1 usermove=1 playother=1 san=0 time=1 draw=0 reuse=1 analyze=1"
+            .into(),
+        "feature sigint=0 sigterm=0 colors=0 memory=1 smp=1 nps=1 debug=1".into(),
+    ];
+    for (name, control) in OPTIONS
+        .iter()
+        .filter(|(name, _)| !NATIVE_OPTIONS.contains(name))
+    {
+        let description = match *control {
+            Control::Spin {
+                default, min, max, ..
+            } => format!("-spin {default} {min} {max}"),
+            Control::Check { default, .. } => format!("-check {}", u8::from(default)),
+            Control::Path { .. } => "-file ".into(),
+            Control::Button { .. } => "-button".into(),
+        };
+        lines.push(format!("feature option=\"{name} {description}\""));
+    }
+    lines.push("feature done=1".into());
+    lines.join("\n")
+}
+
+pub fn write_move(position: &Position, mv: Move, chess960: bool) -> String {
+    if chess960 && mv.is_castle() {
+        san::write(position, mv).trim_end_matches(['+', '#']).into()
+    } else {
+        coordinate::write(mv, false)
+    }
+}
+
+/// One row for each line, the best last. `assumed` is the move that a ponder search starts after.
+pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>) -> String {
+    let row = |line: &Line| {
+        let score = match analysis.rating(line) {
+            Rating::Centipawns(centipawns) => centipawns,
+            Rating::Mate(moves) => moves.signum() * MATE_SCORE + moves,
+        };
+        let mut position = *position;
+        let moves = assumed
+            .iter()
+            .chain(&line.moves)
+            .enumerate()
+            .map(|(ply, &mv)| {
+                let text = san::write(&position, mv);
+                position = position.after(mv);
+                if ply == 0 && assumed.is_some() {
+                    format!("({text})")
+                } else {
+                    text
+                }
+            });
+        let moves = moves.collect::<Vec<_>>().join(" ");
+        format!(
+            "{} {score} {} {} {moves}",
+            line.depth,
+            analysis.elapsed.as_millis() / 10,
+            analysis.nodes
+        )
+    };
+    analysis
+        .lines
+        .iter()
+        .rev()
+        .map(row)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn claim(ending: Ending) -> String {
+    format!("{} {{{ending}}}", pgn::result(ending.winner()))
+}
