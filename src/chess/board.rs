@@ -6,14 +6,22 @@ const KNIGHTS: usize = 1;
 const DIAGONALS: usize = 2;
 const STRAIGHTS: usize = 3;
 
-/// For each kind of piece, all ones for the sets that hold it.
-const MEMBERSHIP: [[u64; 4]; 8] = {
-    let mut table = [[0; 4]; 8];
-    table[PieceKind::Pawn.index()][PAWNS] = !0;
-    table[PieceKind::Knight.index()][KNIGHTS] = !0;
-    table[PieceKind::Bishop.index()][DIAGONALS] = !0;
-    table[PieceKind::Rook.index()][STRAIGHTS] = !0;
-    table[PieceKind::Queen.index()] = [0, 0, !0, !0];
+/// For each piece, all ones for the sets that hold it: four by way of moving, then two by colour.
+const MEMBERSHIP: [[u64; 8]; Piece::SLOTS] = {
+    let (mut table, mut index) = ([[0; 8]; Piece::SLOTS], 0);
+    while index < Piece::NONE.index() {
+        let sets = &mut table[index];
+        match PieceKind::ALL[index / 2] {
+            PieceKind::Pawn => sets[PAWNS] = !0,
+            PieceKind::Knight => sets[KNIGHTS] = !0,
+            PieceKind::Bishop => sets[DIAGONALS] = !0,
+            PieceKind::Rook => sets[STRAIGHTS] = !0,
+            PieceKind::Queen => (sets[DIAGONALS], sets[STRAIGHTS]) = (!0, !0),
+            PieceKind::King => {}
+        }
+        sets[4 + index % 2] = !0;
+        index += 1;
+    }
     table
 };
 
@@ -164,11 +172,14 @@ impl Board {
         !self.officers().several() || self.knights().is_empty() && like_bishops
     }
 
-    /// Adds `piece` to its sets where it is absent from `squares`, and removes it where present.
-    /// The caller sees to its colour.
+    /// Puts `piece` on those of `squares` where it is absent, and takes it off the others.
     #[inline(always)]
-    pub(super) fn toggle_mover(&mut self, piece: Piece, squares: Bitboard) {
-        for (set, member) in self.movers.iter_mut().zip(MEMBERSHIP[piece.index() / 2]) {
+    pub(super) fn toggle(&mut self, piece: Piece, squares: Bitboard) {
+        let sets = &MEMBERSHIP[piece.index()];
+        for (set, member) in self.movers.iter_mut().zip(&sets[..4]) {
+            set.0 ^= squares.0 & member;
+        }
+        for (set, member) in self.colors.iter_mut().zip(&sets[4..]) {
             set.0 ^= squares.0 & member;
         }
     }

@@ -60,7 +60,7 @@ impl Position {
             let Some(piece) = pieces[square.index()] else {
                 continue;
             };
-            position.put(piece.color(), (piece, square));
+            position.rearrange([], [(piece, square)]);
             if piece.kind() == PieceKind::King {
                 position.board.kings[piece.color().index()] = square;
             }
@@ -154,27 +154,33 @@ impl Position {
         } else {
             self.halfmove_clock.saturating_add(1)
         };
-        self.take(us, mv.departure());
         if mv.is_castle() {
             let (rook_departure, rook_arrival) = mv.rook_changes();
-            self.take(us, rook_departure);
-            self.put(us, rook_arrival);
+            self.rearrange(
+                [mv.departure(), rook_departure],
+                [mv.arrival(), rook_arrival],
+            );
         } else {
-            self.take(!us, (mv.victim(), mv.capture_square()));
+            self.rearrange(
+                [mv.departure(), (mv.victim(), mv.capture_square())],
+                [mv.arrival()],
+            );
         }
-        let (piece, square) = mv.arrival();
-        self.put(us, (piece, square));
 
-        let is_king = piece.kind() == PieceKind::King;
-        self.board.kings[us.index()] = if is_king { square } else { self.king(us) };
+        let is_king = mv.piece() == Piece::new(us, PieceKind::King);
         let home = if is_king {
-            self.by_color(us)
+            Bitboard::relative_rank(us, 0)
         } else {
             Bitboard::EMPTY
         };
         let lost_rights = self.board.castling & (mv.from().bit() | mv.to().bit() | home);
         self.board.castling ^= lost_rights;
         self.key ^= zobrist::castling(lost_rights);
+        self.board.kings[us.index()] = if is_king {
+            mv.arrival().1
+        } else {
+            self.king(us)
+        };
 
         self.end_turn();
         if mv.is_double_push() {
@@ -211,26 +217,32 @@ impl Position {
         }
     }
 
+    /// Takes pieces off and then puts pieces on. Taking [`Piece::NONE`] from an empty square
+    /// changes nothing.
     #[inline(always)]
-    fn put(&mut self, color: Color, (piece, square): Change) {
-        self.toggle(piece, square);
-        self.board.colors[color.index()] |= square.bit();
-        self.squares[square.index()] = piece;
+    fn rearrange<const OFF: usize, const ON: usize>(
+        &mut self,
+        off: [Change; OFF],
+        on: [Change; ON],
+    ) {
+        // A copy stays in registers, where the original would be stored and reloaded each time.
+        let mut board = self.board;
+        for (piece, square) in off {
+            board.toggle(piece, square.bit());
+            self.note(piece, square, Piece::NONE);
+        }
+        for (piece, square) in on {
+            board.toggle(piece, square.bit());
+            self.note(piece, square, piece);
+        }
+        (self.board.movers, self.board.colors) = (board.movers, board.colors);
     }
 
-    /// Taking [`Piece::NONE`] from an empty square changes nothing.
     #[inline(always)]
-    fn take(&mut self, color: Color, (piece, square): Change) {
-        self.toggle(piece, square);
-        self.board.colors[color.index()] &= !square.bit();
-        self.squares[square.index()] = Piece::NONE;
-    }
-
-    #[inline(always)]
-    fn toggle(&mut self, piece: Piece, square: Square) {
-        let key = zobrist::piece(piece, square);
-        self.board.toggle_mover(piece, square.bit());
+    fn note(&mut self, changed: Piece, square: Square, occupant: Piece) {
+        let key = zobrist::piece(changed, square);
         self.key ^= key;
-        self.group_keys[usize::from(KEY_GROUP[piece.index()] & 3)] ^= key;
+        self.group_keys[usize::from(KEY_GROUP[changed.index()] & 3)] ^= key;
+        self.squares[square.index()] = occupant;
     }
 }

@@ -1,6 +1,7 @@
 //! What a search tells its front end, which alone decides how to show it.
 
 use std::fmt;
+use std::ops::Neg;
 use std::time::Duration;
 
 use crate::chess::Move;
@@ -95,6 +96,17 @@ impl Analysis {
 
 pub(super) fn per_second(nodes: u64, elapsed: Duration) -> u64 {
     (u128::from(nodes) * 1_000_000 / elapsed.as_micros().max(1)) as u64
+}
+
+impl Neg for Rating {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        match self {
+            Self::Centipawns(centipawns) => Self::Centipawns(-centipawns),
+            Self::Mate(moves) => Self::Mate(-moves),
+        }
+    }
 }
 
 impl fmt::Display for Rating {

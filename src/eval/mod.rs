@@ -59,6 +59,15 @@ impl Evaluator {
         self.height -= 1;
     }
 
+    /// Does the bulk of the work of evaluating `position`, which its children need in any case.
+    #[inline(always)]
+    pub fn prepare(&mut self, cpu: impl Cpu, position: &Position) {
+        if self.use_network {
+            self.accumulators
+                .prepare(cpu, position, &self.line[..self.height]);
+        }
+    }
+
     /// The score of `position`, which the pushed moves must lead to, for its side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position) -> Score {

@@ -36,19 +36,27 @@ impl Budget {
     }
 }
 
+impl GameClock {
+    /// The time that an average move should take.
+    pub fn usual_share(self) -> Duration {
+        share(self, Duration::ZERO).0
+    }
+}
+
 /// Divides what the next moves will have between them, each paying its overhead. That also keeps
 /// a reserve: with an increment, the clock settles at one overhead for each of those moves.
 fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
     let usable = clock.remaining.min(LONGEST).saturating_sub(overhead);
     let horizon = params::time_horizon() as u32;
-    let moves = clock
+    let moves_to_go = clock
         .moves_to_go
         .filter(|&moves| moves > 0)
-        .map_or(horizon, |moves| moves.min(horizon));
+        .map_or(horizon, |moves| moves.min(3 * horizon));
+    let moves = moves_to_go.min(horizon);
     let income = clock.increment.min(LONGEST) * (moves - 1);
     let pool = (usable + income)
-        .saturating_sub(overhead * (moves - 1))
-        .max(usable / 4);
+        .saturating_sub(overhead * (moves_to_go - 1))
+        .max(usable / 16);
     let most = if moves == 1 {
         usable * 2 / 3
     } else {

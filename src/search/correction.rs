@@ -7,6 +7,7 @@ use super::history::{Landing, Tally};
 use super::params;
 use crate::chess::{Color, Position};
 use crate::eval::Score;
+use crate::platform::prefetch;
 
 const SIZE: usize = 16_384;
 const LIMIT: i32 = 1024;
@@ -35,6 +36,14 @@ fn indices(position: &Position) -> [usize; 4] {
 }
 
 impl Corrections {
+    #[inline(always)]
+    pub fn prefetch(&self, position: &Position) {
+        let [_, pawns, white, black] = indices(position);
+        prefetch(&self.pawns[pawns]);
+        prefetch(&self.officers[0][white]);
+        prefetch(&self.officers[1][black]);
+    }
+
     /// `raw` corrected, and faded towards a draw as the fifty-move rule nears.
     #[inline(always)]
     pub fn apply(&self, position: &Position, last: Landing, raw: Score) -> Score {

@@ -71,7 +71,10 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// The stored move is checked before use: it may come from another position with the same key.
     #[inline(always)]
-    pub fn probe_table(&self, node: &mut Node) {
+    pub fn probe_table(&mut self, node: &mut Node) {
+        // Work that will probably be needed fills the time that the entry takes to arrive.
+        self.memory.corrections.prefetch(node.position);
+        self.memory.evaluator.prepare(self.cpu, node.position);
         let Some(mut entry) = self.table.probe(node.position.key()) else {
             return;
         };
@@ -134,6 +137,9 @@ impl<C: Cpu> Searcher<'_, C> {
         ];
         if let Some(entry) = node.entry {
             node.table_move = position.legal_move(self.cpu, entry.best);
+            if let Some(mv) = node.table_move {
+                self.table.prefetch(position.likely_key_after(mv));
+            }
         }
         if position.in_check() {
             self.frame(node.ply).eval = None;

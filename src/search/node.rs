@@ -234,7 +234,13 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn pick(&self, picker: &mut Picker, node: &Node) -> Option<Move> {
-        picker.next(self.cpu, node.position, &self.memory.history, &node.context)
+        picker.next(
+            self.cpu,
+            node.position,
+            &self.memory.history,
+            &node.context,
+            self.table,
+        )
     }
 
     /// Principal variation search: the first move gets the whole window. The others need only be

@@ -7,6 +7,7 @@ use super::history::{Context, History};
 use super::params;
 use crate::chess::{MAX_MOVES, Move, MoveList, PieceKind, Position, ShortMove, exchange_value};
 use crate::platform::Cpu;
+use crate::tt::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -80,7 +81,13 @@ impl Picker {
         position: &Position,
         history: &History,
         context: &Context,
+        table: &Table,
     ) -> Option<Move> {
+        // A move's table entry is asked for as soon as the move is known, to hide the wait for it.
+        let foreseen = |mv: Move| {
+            table.prefetch(position.likely_key_after(mv));
+            mv
+        };
         loop {
             match self.stage {
                 Stage::TableMove => {
@@ -97,7 +104,7 @@ impl Picker {
                     }
                     self.stage = Stage::GoodNoisy;
                 }
-                Stage::GoodNoisy => match self.take_best() {
+                Stage::GoodNoisy => match self.take_best().map(foreseen) {
                     Some(mv) if Some(mv) == self.table_move => {}
                     Some(mv) if self.is_good(cpu, position, history, mv) => return Some(mv),
                     Some(mv) => self.bad_noisy.push(mv),
@@ -111,7 +118,7 @@ impl Picker {
                     self.stage = Stage::GenerateQuiet;
                     let killer = position.legal_move(cpu, self.killer);
                     if killer.is_some_and(Move::is_quiet) && killer != self.table_move {
-                        return killer;
+                        return killer.map(foreseen);
                     }
                 }
                 Stage::GenerateQuiet => {
@@ -121,7 +128,7 @@ impl Picker {
                     }
                     self.stage = Stage::Quiet;
                 }
-                Stage::Quiet => match self.take_best() {
+                Stage::Quiet => match self.take_best().map(foreseen) {
                     Some(mv) if Some(mv) == self.table_move || mv.short() == self.killer => {}
                     Some(mv) => return Some(mv),
                     None => self.stage = Stage::BadNoisy,

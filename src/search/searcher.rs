@@ -168,7 +168,6 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             self.poll()?;
         }
         self.nodes += 1;
-        self.table.prefetch(position.likely_key_after(mv));
         position.play(self.cpu, mv);
         self.memory.evaluator.push(mv);
         let frame = self.frame(ply);

@@ -209,3 +209,103 @@ impl Writer {
             })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cavalcade::platform::Random;
+
+    fn sample_game(number: u32) -> GameRecord {
+        let mut random = Random::new(number.into());
+        let start = Position::random_start(&mut random);
+        let (mut position, mut moves) = (start, Vec::new());
+        for ply in 0..9 {
+            let mv = *random.choose(&position.legal_moves()).unwrap();
+            moves.push((mv, 100 - 30 * ply));
+            position = position.after(mv);
+        }
+        GameRecord {
+            id: (7, number),
+            start,
+            moves,
+            winner: Some(Color::Black),
+        }
+    }
+
+    fn file_of(numbers: &[u32]) -> Vec<u8> {
+        let games = numbers
+            .iter()
+            .flat_map(|&number| sample_game(number).encode());
+        MAGIC
+            .iter()
+            .copied()
+            .chain(VERSION.to_le_bytes())
+            .chain(games)
+            .collect()
+    }
+
+    fn read_all(bytes: &[u8]) -> (Vec<GameRecord>, Result<(), Problem>) {
+        let mut games = Vec::new();
+        let outcome = read_from(bytes, &mut |game| games.push(game));
+        (games, outcome)
+    }
+
+    #[test]
+    fn files_joined_end_to_end_read_as_one() {
+        let (games, outcome) = read_all(&[file_of(&[1, 2]), file_of(&[3])].concat());
+        assert!(outcome.is_ok());
+        assert_eq!(games, [1, 2, 3].map(sample_game));
+    }
+
+    #[test]
+    fn no_cut_or_changed_byte_is_misread() {
+        let (bytes, first_ends) = (file_of(&[1, 2]), file_of(&[1]).len());
+        for index in first_ends + 1..bytes.len() {
+            let (games, outcome) = read_all(&bytes[..index]);
+            assert!(
+                games == [sample_game(1)]
+                    && matches!(outcome, Err(Problem::Truncated(whole)) if whole == first_ends as u64)
+            );
+        }
+        for index in 0..bytes.len() {
+            let mut changed = bytes.clone();
+            changed[index] ^= 4;
+            let (games, outcome) = read_all(&changed);
+            assert!(
+                outcome.is_err() && [sample_game(1)].starts_with(&games),
+                "byte {index}"
+            );
+        }
+        assert!(matches!(
+            read_all(b"[Event \"?\"]").1,
+            Err(Problem::Foreign)
+        ));
+    }
+
+    /// Written by the first release. It must read in every later one.
+    #[test]
+    fn version_1_still_reads() {
+        let fen = b"6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
+        let body = [
+            &[5, 0, 0, 0, 0, 0, 0, 0, 9, 0, 0, 0, 2, 33][..],
+            fen,
+            &[0x00, 0x0e, 0xff, 0x7c],
+        ]
+        .concat();
+        let (games, outcome) = read_all(
+            &[
+                b"CAVGAMES\x01\0\0\0\x33\0\0\0",
+                &0x1ad281b3_u32.to_le_bytes()[..],
+                &body,
+            ]
+            .concat(),
+        );
+        assert!(outcome.is_ok(), "{outcome:?}");
+        let (mv, score) = games[0].moves[0];
+        assert_eq!(
+            (games[0].id, games[0].winner, score),
+            ((5, 9), Some(Color::White), 31_999)
+        );
+        assert!(games[0].start.after(mv).is_checkmate());
+    }
+}

@@ -218,6 +218,7 @@ mod tests {
         let sample = Sample::new(
             &Position::start().after_random_moves(31, &mut random),
             900,
+            0.95,
             Some(Color::Black),
         );
         let loss = |model: &Model| {
@@ -261,7 +262,7 @@ mod tests {
         for plies in 0..200 {
             let position =
                 Position::random_start(&mut random).after_random_moves(plies, &mut random);
-            let sample = Sample::new(&position, 0, None);
+            let sample = Sample::new(&position, 0, 0.5, None);
             let trained = model.forward(&sample, &sample.inputs(), &mut Scratch::default())
                 * format::SCORE_ONE as f32;
             let played = Evaluator::once(Baseline, &position, true).0;

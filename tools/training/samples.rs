@@ -23,13 +23,15 @@ pub struct Sample {
     /// Exclusive-or this turns one side's input into the other's.
     other_view: u16,
     pub score: i16,
+    /// The expected result by the scores from here on, in 65535ths.
+    outlook: u16,
     /// 0 for a loss, 1 for a draw and 2 for a win.
     pub result: u8,
 }
 
 impl Sample {
     /// `position` must have at most 32 pieces.
-    pub fn new(position: &Position, score: i16, winner: Option<Color>) -> Self {
+    pub fn new(position: &Position, score: i16, outlook: f32, winner: Option<Color>) -> Self {
         let us = position.side_to_move();
         let [ours, theirs] = [us, !us].map(|side| View::new(side, position.king(side)));
         let (mut on_square, mut occupied, mut other_view) = ([0; 64], 0, 0);
@@ -49,6 +51,7 @@ impl Sample {
             pieces,
             other_view,
             score,
+            outlook: (outlook * f32::from(u16::MAX)).round() as u16,
             result,
         }
     }
@@ -71,17 +74,34 @@ impl Sample {
         inputs
     }
 
-    /// The expected score to learn, from 0 to 1: the search's opinion, blended with the result.
+    /// The expected score to learn, from 0 to 1: the outlook, blended with the result.
     #[inline(always)]
     pub fn target(&self, result_weight: f32) -> f32 {
-        let opinion = sigmoid(f32::from(self.score) / SCORE_ONE as f32);
-        opinion + result_weight * (f32::from(self.result) / 2.0 - opinion)
+        let outlook = f32::from(self.outlook) / f32::from(u16::MAX);
+        outlook + result_weight * (f32::from(self.result) / 2.0 - outlook)
     }
 }
 
 #[inline(always)]
 pub fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + (-x).exp())
+}
+
+/// For each ply, an average of its score and the later ones, each counting `foresight` times as
+/// much as the one before. That sees further than one search, with far less noise than the result.
+fn outlooks(game: &GameRecord, foresight: f32) -> Vec<f32> {
+    let mut outlooks: Vec<_> = game
+        .moves
+        .iter()
+        .map(|&(_, score)| sigmoid(f32::from(score) / SCORE_ONE as f32))
+        .collect();
+    if let (Some(last), None) = (outlooks.last_mut(), game.winner) {
+        *last = 0.5;
+    }
+    for ply in (1..outlooks.len()).rev() {
+        outlooks[ply - 1] += foresight * (1.0 - outlooks[ply] - outlooks[ply - 1]);
+    }
+    outlooks
 }
 
 #[derive(Default)]
@@ -94,13 +114,13 @@ pub struct Dataset {
 
 impl Dataset {
     /// A truncated file gives a warning and its whole games. Any other problem is an error.
-    pub fn load(files: &[PathBuf]) -> Result<Self, FileError> {
+    pub fn load(files: &[PathBuf], foresight: f32) -> Result<Self, FileError> {
         let (mut dataset, mut seen) = (Self::default(), HashSet::new());
         for path in files {
             dataset.newest = dataset.training.len();
             let read = games::read(path, |game| {
                 if seen.insert((game.id, game.start.key(), game.moves.len())) {
-                    dataset.add(&game);
+                    dataset.add(&game, foresight);
                 }
             });
             match read {
@@ -117,7 +137,7 @@ impl Dataset {
     }
 
     /// Keeps the positions that the network will be asked about: quiet, and not yet decided.
-    fn add(&mut self, game: &GameRecord) {
+    fn add(&mut self, game: &GameRecord, foresight: f32) {
         let is_held_out = Random::scramble(game.start.key()).is_multiple_of(HELD_OUT);
         let samples = if is_held_out {
             &mut self.validation
@@ -125,13 +145,13 @@ impl Dataset {
             &mut self.training
         };
         let mut position = game.start;
-        for &(mv, score) in &game.moves {
+        for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
             let is_quiet = !position.in_check()
                 && (mv.is_quiet() || !position.exchange_reaches(Baseline, mv, 0));
             let is_open =
                 !Score(score.into()).is_decisive() && lone_king::evaluate(&position).is_none();
             if is_quiet && is_open && position.occupied().len() <= 32 {
-                samples.push(Sample::new(&position, score, game.winner));
+                samples.push(Sample::new(&position, score, outlook, game.winner));
             }
             position.play(Baseline, mv);
         }

@@ -52,8 +52,11 @@ struct Arguments {
     learning_rate: f32,
     #[arg(long, default_value_t = 0.02, value_parser = fraction)]
     weight_decay: f32,
+    /// How much each later score of a game counts in a target, against the one before it
+    #[arg(long, default_value_t = 0.8, value_parser = fraction)]
+    foresight: f32,
     /// How much of the target is the game's result rather than the search's score
-    #[arg(long, default_value_t = 0.2, value_parser = fraction)]
+    #[arg(long, default_value_t = 0.05, value_parser = fraction)]
     result_weight: f32,
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -150,7 +153,7 @@ fn export(
 
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut optimiser = Optimiser::new(first_model(arguments)?);
-    let mut data = Dataset::load(&arguments.files)?;
+    let mut data = Dataset::load(&arguments.files, arguments.foresight)?;
     println!(
         "{} positions to train on, {} held out",
         data.training.len(),

@@ -40,8 +40,8 @@ impl<F: FnMut(&Board)> Successors<F> {
         for set in &mut board.movers {
             *set &= vacated;
         }
-        board.toggle_mover(Piece::new(self.us, kind), to);
-        board.colors[self.us.index()] ^= from | to;
+        board.toggle(Piece::new(self.us, kind), to);
+        board.colors[self.us.index()] ^= from;
         board.colors[(!self.us).index()] &= vacated;
         board.castling &= vacated;
         board
@@ -109,8 +109,7 @@ impl<F: FnMut(&Board)> MoveSink for Successors<F> {
     fn en_passant(&mut self, from: Square, to: Square) {
         let victim = to.offset(-self.us.forward()).bit();
         let mut board = self.moved(from.bit(), to.bit(), PieceKind::Pawn);
-        board.toggle_mover(Piece::new(!self.us, PieceKind::Pawn), victim);
-        board.colors[(!self.us).index()] ^= victim;
+        board.toggle(Piece::new(!self.us, PieceKind::Pawn), victim);
         (self.visit)(&board);
     }
 
@@ -118,11 +117,11 @@ impl<F: FnMut(&Board)> MoveSink for Successors<F> {
     fn castle(&mut self, king: Square, rook: Square) {
         let (king_to, rook_to) = castling::destinations(king, rook);
         let mut board = self.with_king_on(self.board, king_to);
-        board.toggle_mover(
+        board.toggle(
             Piece::new(self.us, PieceKind::Rook),
             rook.bit() ^ rook_to.bit(),
         );
-        board.colors[self.us.index()] ^= king.bit() ^ king_to.bit() ^ rook.bit() ^ rook_to.bit();
+        board.colors[self.us.index()] ^= king.bit() ^ king_to.bit();
         (self.visit)(&board);
     }
 }

@@ -23,12 +23,25 @@ impl Accumulators {
         self.current[height] = [false; 2];
     }
 
+    /// Brings the sums of `position`, to which `line` leads, up to date.
+    #[inline(always)]
+    pub fn prepare(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) {
+        if self.current[line.len()] == [true; 2] {
+            return;
+        }
+        cpu.enter(
+            #[inline(always)]
+            move || {
+                self.catch_up(position, line, Color::White);
+                self.catch_up(position, line, Color::Black);
+            },
+        );
+    }
+
     /// The score of `position`, to which `line` leads, for its side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) -> i32 {
-        for side in Color::BOTH {
-            self.catch_up(position, line, side);
-        }
+        self.prepare(cpu, position, line);
         let (us, sums) = (position.side_to_move(), &self.sums[line.len()]);
         output(
             cpu,
