@@ -1,0 +1,141 @@
+//! The work that both benchmarks measure. Each kind is set up first and then run.
+
+use std::hint::black_box;
+
+use bytemuck::Zeroable;
+use cavalcade::chess::{Bitboard, Game, MoveList, Position, ShortMove, sliders};
+use cavalcade::eval::{Evaluator, Score};
+use cavalcade::notation::epd;
+use cavalcade::perft::{Method, Perft, Progress};
+use cavalcade::platform::{CodePath, Cpu, Random, dispatch};
+use cavalcade::search::{Job, Limits, Settings, Worker};
+use cavalcade::tt::{Bound, Entry, Table};
+
+/// Returns a number that depends on all the work, so that none can be optimised away.
+pub type Workload = Box<dyn FnMut() -> u64>;
+
+fn middlegames() -> Vec<(Position, MoveList)> {
+    let records = include_str!("middlegames.epd").lines().flat_map(epd::parse);
+    records
+        .map(|record| (record.position, record.position.legal_moves()))
+        .collect()
+}
+
+/// Sums `$body` over the middlegames, compiled for the chosen code path.
+macro_rules! over_middlegames {
+    (|$cpu:ident, $position:ident, $moves:pat_param| $body:expr) => {{
+        let (cases, path) = (middlegames(), CodePath::chosen());
+        Box::new(move || {
+            dispatch!(path, |$cpu| $cpu.enter(
+                #[inline(always)]
+                || {
+                    let mut sum = 0u64;
+                    for ($position, $moves) in black_box(&cases) {
+                        sum = sum.wrapping_add($body);
+                    }
+                    sum
+                }
+            ))
+        })
+    }};
+}
+
+pub fn attacks() -> Workload {
+    over_middlegames!(|cpu, position, _| {
+        let mut attacked = 0;
+        for from in Bitboard::FULL {
+            attacked += (sliders::rook(cpu, from, position.occupied())
+                | sliders::bishop(cpu, from, position.occupied()))
+            .len();
+        }
+        attacked.into()
+    })
+}
+
+pub fn movegen() -> Workload {
+    over_middlegames!(|cpu, position, _| {
+        let mut moves = MoveList::new();
+        position.append_moves::<true, true>(cpu, &mut moves);
+        black_box(&moves).len() as u64
+    })
+}
+
+pub fn make_move() -> Workload {
+    over_middlegames!(|cpu, position, moves| {
+        let mut keys = 0;
+        for &mv in moves {
+            let mut child = *position;
+            child.play(cpu, mv);
+            keys ^= black_box(&child).key();
+        }
+        keys
+    })
+}
+
+/// Makes every move and evaluates incrementally.
+pub fn evaluation(use_network: bool) -> Workload {
+    let mut evaluator = Box::new(Evaluator::zeroed());
+    over_middlegames!(|cpu, position, moves| {
+        evaluator.reset(cpu, position, use_network);
+        let mut sum = 0;
+        for &mv in moves {
+            let mut child = *position;
+            child.play(cpu, mv);
+            evaluator.push(mv);
+            sum += evaluator.evaluate(cpu, &child).0.unsigned_abs();
+            evaluator.pop();
+        }
+        sum.into()
+    })
+}
+
+/// A thousand probes, with a store after each miss.
+pub fn table() -> Workload {
+    let (table, mut random) = (Table::new(16).unwrap(), Random::new(1));
+    let entry = Entry {
+        best: ShortMove(1),
+        score: Score(1),
+        eval: Score(1),
+        depth: 1,
+        bound: Bound::Exact,
+        was_pv: false,
+    };
+    Box::new(move || {
+        let keys = (0..1000).map(|_| Random::scramble(random.below(2_000_000) as u64));
+        keys.filter(|&key| table.probe(key).is_none())
+            .map(|key| table.store(key, entry))
+            .count() as u64
+    })
+}
+
+pub fn perft(method: Method) -> Workload {
+    let (perft, position) = (Perft::new(method, 1, 0).unwrap(), middlegames()[0].0);
+    Box::new(move || {
+        perft
+            .count(&position, 4, &Progress::default())
+            .unwrap()
+            .total as u64
+    })
+}
+
+pub fn search() -> Workload {
+    let (mut table, mut worker) = (
+        Table::new(1).unwrap(),
+        Worker::new(CodePath::chosen()).unwrap(),
+    );
+    let game = Game::new(middlegames()[0].0);
+    Box::new(move || {
+        table.clear();
+        worker.forget();
+        let job = Job::new(
+            &game,
+            Limits {
+                nodes: Some(100_000),
+                ..Limits::default()
+            },
+            Settings::default(),
+        );
+        worker.search(&job, &table, 0, &mut |_| {});
+        job.nodes()
+    })
+}

@@ -1,0 +1,48 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import chess.engine
+import chess.syzygy
+import pytest
+from engines import ROOT
+
+import chess
+
+QUICK = chess.engine.Limit(depth=6)
+
+
+def test_won_endings_are_won(program, tables):
+    command = [sys.executable, ROOT / "tools/check_endings.py", tables, "--engine", program, "--games", "20"]
+    assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == "20 of 20 won\n"
+
+
+def test_the_tree_is_probed_within_the_limit(uci, tables):
+    board = chess.Board("8/8/8/3k4/8/2r5/1P2n3/K7 w - - 0 1")
+    uci.configure({"SyzygyPath": str(tables), "Threads": 2})
+    assert uci.analyse(board, QUICK)["tbhits"] > 0
+    uci.configure({"SyzygyProbeLimit": 0})
+    assert uci.analyse(board, QUICK)["tbhits"] == 0
+
+
+@pytest.mark.parametrize(("clock", "score"), [(0, 20_000), (80, 0)])
+def test_the_fifty_move_count_is_respected(uci, tables, clock, score):
+    uci.configure({"SyzygyPath": str(tables)})
+    board = chess.Board(f"8/8/8/4k3/8/8/8/KBN5 w - - {clock} 99")
+    assert uci.analyse(board, QUICK)["score"].white().score() == score
+
+
+def test_odd_folders_and_bad_tables_get_messages(run, tables, tmp_path):
+    first, second = tmp_path / "tables d'été", tmp_path / "more"
+    for folder, pattern in ((first, "KQvK.*"), (second, "K[RP]vK.rtbw")):
+        folder.mkdir()
+        for table in tables.glob(pattern):
+            shutil.copyfile(table, folder / table.name)
+    os.truncate(second / "KPvK.rtbw", 1000)
+    folders = os.pathsep.join(map(str, (first, tmp_path / "absent", second)))
+    searches = "".join(f"position fen 8/8/8/4k3/8/8/{piece}7/K7 w\ngo depth 4\n" for piece in "QRP")
+    text = run(text=f"setoption name SyzygyPath value {folders}\n{searches}setoption name SyzygyPath value\n{searches}")
+    for part in ("absent", "KPvK.rtbw", "KRvK.rtbz", "found 2 Syzygy tables", "cp 20000"):
+        assert part in text
+    assert text.count("bestmove") == 6

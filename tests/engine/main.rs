@@ -1,0 +1,13 @@
+//! All integration tests, in one program so that the engine is compiled into them once.
+
+mod commands;
+mod evaluation;
+mod layers;
+mod notation;
+mod perft;
+mod rules;
+mod search;
+mod support;
+mod table;
+mod uci;
+mod xboard;

@@ -1,0 +1,78 @@
+use cavalcade::chess::ShortMove;
+use cavalcade::eval::Score;
+use cavalcade::platform::{Buckets, Random};
+use cavalcade::tt::{Bound, Entry, Table};
+
+/// Every field follows from the key, so a mixture of two writes would show.
+fn entry_for(key: u64, depth: i32) -> Entry {
+    let bits = Random::scramble(key);
+    let score = |shift: u32| Score(i32::from((bits >> shift) as i16));
+    Entry {
+        best: ShortMove(bits as u16 | 1),
+        score: score(16),
+        eval: score(32),
+        depth,
+        bound: Bound::Exact,
+        was_pv: bits >> 63 == 1,
+    }
+}
+
+#[test]
+fn many_threads_in_one_bucket_never_read_a_mixed_entry() {
+    let table = Table::new(1).unwrap();
+    std::thread::scope(|scope| {
+        for seed in 0..16 {
+            let table = &table;
+            scope.spawn(move || {
+                let (mut random, mut hits) = (Random::new(seed), 0);
+                for _ in 0..300_000 {
+                    // Small keys all choose the first bucket.
+                    let [written, read] = [(); 2].map(|()| 1 + random.below(12) as u64);
+                    table.store(written, entry_for(written, 5));
+                    if let Some(entry) = table.probe(read) {
+                        assert_eq!(entry, entry_for(read, 5));
+                        hits += 1;
+                    }
+                }
+                assert!(hits > 1000);
+            });
+        }
+    });
+}
+
+#[test]
+fn halves_of_two_writes_match_neither_key() {
+    let buckets = Buckets::new(1).unwrap();
+    let (bucket, [first, second]) = (buckets.at(0), [(11, 0x1234_5678), (22, 0x9abc_def0)]);
+    // This leaves the first write's check word beside the second write's data.
+    bucket.0[0].write(first.0 ^ first.1 ^ second.1, second.1);
+    assert_eq!([bucket.find(first.0), bucket.find(second.0)], [None; 2]);
+}
+
+#[test]
+fn shallow_and_old_entries_give_way() {
+    let mut table = Table::new(3).unwrap();
+    (1..=4).for_each(|key| table.store(key, entry_for(key, 10 + key as i32)));
+    table.store(5, entry_for(5, 1));
+    assert_eq!(
+        [1, 2, 5].map(|key| table.probe(key).is_some()),
+        [false, true, true]
+    );
+    (0..10).for_each(|_| table.begin_search());
+    (6..=9).for_each(|key| table.store(key, entry_for(key, 1)));
+    assert!((6..=9).all(|key| table.probe(key).is_some()));
+    assert_eq!(table.permille_full(), 4);
+    table.clear();
+    assert_eq!(table.probe(9), None);
+}
+
+#[test]
+fn a_large_table_is_cleared_throughout() {
+    let (mut table, mut random) = (Table::new(97).unwrap(), Random::new(1));
+    let keys: Vec<_> = (0..1000).map(|_| random.bits()).chain([u64::MAX]).collect();
+    keys.iter()
+        .for_each(|&key| table.store(key, entry_for(key, 1)));
+    assert!(keys.iter().all(|&key| table.probe(key).is_some()));
+    table.clear();
+    assert!(keys.iter().all(|&key| table.probe(key).is_none()));
+}
