@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use super::integrity::{Material, is_whole};
 
 /// How many problems of one kind are named before the rest are only counted.
 const NAMED: usize = 5;
 
 pub struct Survey {
-    /// The folders that are safe to load.
+    /// The folders that can be read.
     pub folders: Vec<PathBuf>,
     /// How many sound win/draw/loss tables they hold.
     pub result_tables: usize,
+    pub damaged: Vec<Material>,
     pub messages: Vec<String>,
 }
 
@@ -32,31 +33,35 @@ pub fn survey(list: &OsStr) -> Survey {
             }
         };
         for path in files.flatten().map(|file| file.path()) {
-            let (found, magic) = match path.extension().and_then(OsStr::to_str) {
-                Some("rtbw") => (&mut results, [0x71, 0xe8, 0x23, 0x5d]),
-                Some("rtbz") => (&mut distances, [0xd7, 0x66, 0x0c, 0xa5]),
-                _ => continue,
+            let name = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let kind = path.extension().and_then(OsStr::to_str);
+            let (Some(material), Some(kind @ ("rtbw" | "rtbz"))) =
+                (Material::from_name(&name), kind)
+            else {
+                continue;
             };
-            if is_sound(&path, magic).unwrap_or(false) {
-                found.insert(
-                    path.file_stem()
-                        .unwrap_or_default()
-                        .to_string_lossy()
-                        .into_owned(),
-                );
+            if !is_whole(&path, material, kind == "rtbw").unwrap_or(false) {
+                damaged.push((path.display().to_string(), material));
+            } else if kind == "rtbw" {
+                results.insert(name);
             } else {
-                damaged.push(path.display().to_string());
+                distances.insert(name);
             }
         }
         folders.push(folder);
     }
+    let (damaged_paths, damaged): (Vec<_>, _) = damaged.into_iter().unzip();
     let lacking: Vec<_> = results
         .difference(&distances)
         .map(|name| format!("{name}.rtbz"))
         .collect();
     messages.extend(complaint(
         "Syzygy tables that are truncated or unreadable",
-        &damaged,
+        &damaged_paths,
     ));
     messages.extend(complaint(
         "Syzygy distance tables that are missing",
@@ -65,15 +70,9 @@ pub fn survey(list: &OsStr) -> Survey {
     Survey {
         folders,
         result_tables: results.len(),
+        damaged,
         messages,
     }
-}
-
-/// Every table starts with its magic number and is a 16-byte checksum longer than a multiple of 64.
-fn is_sound(path: &Path, magic: [u8; 4]) -> std::io::Result<bool> {
-    let (mut file, mut start) = (File::open(path)?, [0; 4]);
-    file.read_exact(&mut start)?;
-    Ok(start == magic && file.metadata()?.len() % 64 == 16)
 }
 
 fn complaint(kind: &str, names: &[String]) -> Option<String> {

@@ -6,11 +6,13 @@ mod fathom;
 #[path = "absent.rs"]
 mod fathom;
 mod folders;
+mod integrity;
 
 use std::ffi::OsStr;
 
 use crate::chess::{Game, Move, MoveList, Position};
 use fathom::Library;
+use integrity::Material;
 
 /// The result with best play for the side to move, under the fifty-move rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +42,11 @@ impl Outcome {
 }
 
 /// The loaded tables. A process holds one set at a time.
-pub struct Tablebases(Library);
+pub struct Tablebases {
+    library: Library,
+    /// Fathom loads whole folders, so these are avoided rather than left out.
+    damaged: Vec<Material>,
+}
 
 impl Tablebases {
     /// Loads the tables in `folders`, a list in the form of `PATH`. The messages say what was
@@ -60,21 +66,32 @@ impl Tablebases {
             ),
             Err(cause) => format!("Syzygy tables not loaded: {cause}"),
         });
-        (library.ok().map(Self), survey.messages)
+        (
+            library.ok().map(|library| Self {
+                library,
+                damaged: survey.damaged,
+            }),
+            survey.messages,
+        )
     }
 
     pub fn most_pieces(&self) -> u32 {
-        self.0.most_pieces()
+        self.library.most_pieces()
     }
 
     fn covers(&self, position: &Position) -> bool {
-        position.occupied().len() <= self.most_pieces() && position.castling_rooks().is_empty()
+        position.occupied().len() <= self.most_pieces()
+            && position.castling_rooks().is_empty()
+            && !self
+                .damaged
+                .iter()
+                .any(|material| material.could_follow(position))
     }
 
     /// The result if the fifty-move count were zero. Any thread may ask.
     pub fn outcome(&self, position: &Position) -> Option<Outcome> {
         self.covers(position)
-            .then(|| self.0.grade(position))?
+            .then(|| self.library.grade(position))?
             .map(Outcome::of_grade)
     }
 
@@ -83,7 +100,7 @@ impl Tablebases {
     pub fn keep_best(&self, game: &Game, moves: &mut MoveList) -> Option<Outcome> {
         let verdicts = self
             .covers(game.position())
-            .then(|| self.0.verdicts(game.position()))??;
+            .then(|| self.library.verdicts(game.position()))??;
         let ranked = moves.iter().map(|&mv| {
             let (_, verdict) = verdicts.iter().find(|(judged, _)| *judged == mv)?;
             Some((rank(game, mv, *verdict), mv))

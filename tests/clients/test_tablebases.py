@@ -46,3 +46,15 @@ def test_odd_folders_and_bad_tables_get_messages(run, tables, tmp_path):
     for part in ("absent", "KPvK.rtbw", "KRvK.rtbz", "found 2 Syzygy tables", "cp 20000"):
         assert part in text
     assert text.count("bestmove") == 6
+
+
+def test_a_cut_that_keeps_the_padding_is_noticed(run, tables, tmp_path):
+    for table in tables.iterdir():
+        shutil.copyfile(table, tmp_path / table.name)
+    load = f"setoption name SyzygyPath value {tmp_path}\n"
+    assert run(text=load) == "info string found 35 Syzygy tables of up to 4 men\n"
+    for name in ("KRvKN.rtbw", "KQvKR.rtbz"):
+        os.truncate(tmp_path / name, (tmp_path / name).stat().st_size // 128 * 64 + 16)
+    fens = ("8/8/8/4k3/8/5n2/R7/K7 w", "8/8/8/4k3/1r6/8/7Q/K7 b", "8/7P/8/4k3/1r6/8/8/K7 w")
+    text = run(text=load + "".join(f"position fen {fen}\ngo depth 8\n" for fen in fens))
+    assert "KRvKN.rtbw" in text and text.count("bestmove") == 3
