@@ -20,6 +20,22 @@ const KNIGHT_JUMPS: [Direction; 8] = [
     (-1, 2),
 ];
 
+/// For each way of moving, the squares from which a piece might attack some set of squares.
+#[derive(Clone, Copy)]
+pub struct Approaches {
+    pub knight: Bitboard,
+    pub diagonal: Bitboard,
+    pub straight: Bitboard,
+}
+
+impl Approaches {
+    pub const ANYWHERE: Self = Self {
+        knight: Bitboard::FULL,
+        diagonal: Bitboard::FULL,
+        straight: Bitboard::FULL,
+    };
+}
+
 /// One static, so that one base register reaches every table.
 struct Tables {
     knight: [Bitboard; 64],
@@ -27,6 +43,7 @@ struct Tables {
     pawn: [[Bitboard; 64]; 2],
     straight: [Bitboard; 64],
     diagonal: [Bitboard; 64],
+    approaches: [Approaches; 64],
     between: [[Bitboard; 64]; 64],
 }
 
@@ -39,6 +56,7 @@ static TABLES: Tables = Tables {
     ],
     straight: reach_table(&STRAIGHT, 7),
     diagonal: reach_table(&DIAGONAL, 7),
+    approaches: approaches_table(),
     between: between_table(),
 };
 
@@ -78,6 +96,12 @@ pub fn diagonal_rays(from: Square) -> Bitboard {
     TABLES.diagonal[from.index()]
 }
 
+/// The approaches to the squares that a king could step to.
+#[inline(always)]
+pub fn approaches(king: Square) -> &'static Approaches {
+    &TABLES.approaches[king.index()]
+}
+
 /// The squares strictly between two on one line, and none if they share no line.
 #[inline(always)]
 pub fn between(from: Square, to: Square) -> Bitboard {
@@ -103,6 +127,30 @@ const fn reach_table(directions: &[Direction], steps: isize) -> [Bitboard; 64] {
     let mut index = 0;
     while index < 64 * directions.len() {
         table[index % 64].0 |= ray(index % 64, directions[index / 64], steps);
+        index += 1;
+    }
+    table
+}
+
+const fn approaches_table() -> [Approaches; 64] {
+    let (knight, diagonal, straight) = (
+        reach_table(&KNIGHT_JUMPS, 1),
+        reach_table(&DIAGONAL, 7),
+        reach_table(&STRAIGHT, 7),
+    );
+    let mut table = [Approaches {
+        knight: Bitboard::EMPTY,
+        diagonal: Bitboard::EMPTY,
+        straight: Bitboard::EMPTY,
+    }; 64];
+    let mut index = 0;
+    while index < 64 * EVERY_WAY.len() {
+        let step = Bitboard(ray(index % 64, EVERY_WAY[index / 64], 1));
+        if step.any() {
+            table[index % 64].knight.0 |= knight[step.first().index()].0;
+            table[index % 64].diagonal.0 |= diagonal[step.first().index()].0;
+            table[index % 64].straight.0 |= straight[step.first().index()].0;
+        }
         index += 1;
     }
     table

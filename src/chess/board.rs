@@ -1,3 +1,4 @@
+use super::attacks::Approaches;
 use super::{Bitboard, Color, Piece, PieceKind, Square, attacks, sliders};
 use crate::platform::Cpu;
 
@@ -127,21 +128,21 @@ impl Board {
             | sliders::rook(cpu, square, occupied) & self.straights()
     }
 
-    /// The squares that `color` attacks. Sliders see through the other king, which cannot escape
-    /// along their line.
+    /// The squares that `color` attacks, leaving out its pieces that are not on `approaches`.
+    /// Sliders see through the other king, which cannot escape along their line.
     #[inline(always)]
-    pub fn attacked_by(&self, cpu: impl Cpu, color: Color) -> Bitboard {
+    pub fn attacked_by(&self, cpu: impl Cpu, color: Color, approaches: &Approaches) -> Bitboard {
         let own = self.by_color(color);
         let occupied = self.occupied() ^ self.king(!color).bit();
         let mut attacked =
             attacks::pawns(color, self.pawns() & own) | attacks::king(self.king(color));
-        for from in self.knights() & own {
+        for from in self.knights() & own & approaches.knight {
             attacked |= attacks::knight(from);
         }
-        for from in self.diagonals() & own {
+        for from in self.diagonals() & own & approaches.diagonal {
             attacked |= sliders::bishop(cpu, from, occupied);
         }
-        for from in self.straights() & own {
+        for from in self.straights() & own & approaches.straight {
             attacked |= sliders::rook(cpu, from, occupied);
         }
         attacked

@@ -41,12 +41,10 @@ pub(super) fn explain(position: &Position, intent: Intent) -> String {
     let aimed = pieces().filter(|&(piece, from)| reach(piece, from).contains(to));
     let blockers = |from: Square| attacks::between(from, to) & position.occupied();
     let Some((piece, from)) = aimed.min_by_key(|&(_, from)| blockers(from).len()) else {
-        return match (kind, pieces().next()) {
-            (None, Some((piece, from))) => {
-                format!("a {} cannot move from {from} to {to}", piece.kind())
-            }
-            _ => format!(
-                "no {} of {us}'s can move to {to} that way",
+        return match pieces().next().filter(|_| !movers.several()) {
+            Some((piece, from)) => format!("a {} cannot move from {from} to {to}", piece.kind()),
+            None => format!(
+                "{us} has no {} that can move to {to}",
                 kind.unwrap_or(PieceKind::Pawn)
             ),
         };

@@ -4,6 +4,7 @@ use super::node::{Node, NodeKind};
 use super::params;
 use super::searcher::Searcher;
 use crate::chess::ShortMove;
+use crate::chess::attacks::Approaches;
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::Cpu;
 use crate::tablebase::Outcome;
@@ -189,9 +190,11 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Completes the history context: a move from or to an attacked square is a different move.
     #[inline(always)]
     pub fn survey_threats(&mut self, node: &mut Node) {
-        let threats = node
-            .position
-            .attacked_by(self.cpu, !node.position.side_to_move());
+        let threats = node.position.attacked_by(
+            self.cpu,
+            !node.position.side_to_move(),
+            &Approaches::ANYWHERE,
+        );
         node.context.threats = threats;
         self.frame(node.ply).context = node.context;
     }

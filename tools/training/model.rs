@@ -111,6 +111,29 @@ impl Model {
         }
     }
 
+    /// Draws each input's weights towards those of the same piece on neighbouring squares. With
+    /// little data, a square's neighbours are the best guess at what it should be.
+    #[inline(always)]
+    pub fn smooth(&mut self, pull: f32) {
+        let stride = self.width / WIDTH_STEP;
+        for input in 0..INPUTS {
+            let neighbours = [(input % 8 < 7, input + 1), (input % 64 < 56, input + 8)];
+            for (_, neighbour) in neighbours
+                .into_iter()
+                .filter(|&(is_on_board, _)| is_on_board)
+            {
+                for column in 0..stride {
+                    let (here, there) = (input * stride + column, neighbour * stride + column);
+                    let flow = Block::from_fn(|unit| {
+                        pull * (self.blocks[there].0[unit] - self.blocks[here].0[unit])
+                    });
+                    self.blocks[here].add(&flow);
+                    self.blocks[there].add(&Block::from_fn(|unit| -flow.0[unit]));
+                }
+            }
+        }
+    }
+
     /// The first block of the output weights for `sample`, and the index of its output bias.
     #[inline(always)]
     fn output_layer(&self, sample: &Sample) -> (usize, usize) {

@@ -18,6 +18,7 @@ const VERSION: u32 = 1;
 pub struct Step {
     pub learning_rate: f32,
     pub weight_decay: f32,
+    pub smoothing: f32,
     pub result_weight: f32,
 }
 
@@ -73,6 +74,7 @@ impl Optimiser {
                 *sum += std::mem::take(part);
             }
         }
+        self.model.smooth(step.learning_rate * step.smoothing);
         self.steps_done += 1;
         let warmed = |decay: f32| 1.0 - decay.powf(self.steps_done as f32);
         let rate = step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY);

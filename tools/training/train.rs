@@ -41,22 +41,25 @@ struct Arguments {
     #[arg(long, default_value_t = network::WIDTH)]
     width: usize,
     /// Output layers, chosen among by the number of pieces
-    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=32))]
+    #[arg(long, default_value_t = 4, value_parser = value_parser!(u8).range(1..=32))]
     buckets: u8,
     #[arg(long, default_value_t = 12, value_parser = value_parser!(u32).range(1..))]
     epochs: u32,
     #[arg(long, default_value_t = 8192, value_parser = value_parser!(u32).range(1..))]
     batch: u32,
     /// At the start; it falls along a cosine
-    #[arg(long, default_value_t = 0.003, value_parser = fraction)]
+    #[arg(long, default_value_t = 0.012, value_parser = fraction)]
     learning_rate: f32,
-    #[arg(long, default_value_t = 0.02, value_parser = fraction)]
+    #[arg(long, default_value_t = 0.03, value_parser = fraction)]
     weight_decay: f32,
+    /// How strongly a square's weights are drawn towards its neighbours'
+    #[arg(long, default_value_t = 0.1, value_parser = fraction)]
+    smoothing: f32,
     /// How much each later score of a game counts in a target, against the one before it
-    #[arg(long, default_value_t = 0.8, value_parser = fraction)]
+    #[arg(long, default_value_t = 0.7, value_parser = fraction)]
     foresight: f32,
     /// How much of the target is the game's result rather than the search's score
-    #[arg(long, default_value_t = 0.05, value_parser = fraction)]
+    #[arg(long, default_value_t = 0.03, value_parser = fraction)]
     result_weight: f32,
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -111,6 +114,7 @@ fn train_epoch(optimiser: &mut Optimiser, samples: &[Sample], arguments: &Argume
             Step {
                 learning_rate,
                 weight_decay: arguments.weight_decay,
+                smoothing: arguments.smoothing,
                 result_weight: arguments.result_weight,
             },
         );

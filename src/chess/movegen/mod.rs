@@ -10,6 +10,7 @@ mod successors;
 pub use count::count_moves;
 pub use successors::Successors;
 
+use super::attacks::Approaches;
 use super::{Bitboard, Board, Color, KingSafety, Square, attacks, castling, sliders};
 use crate::platform::Cpu;
 
@@ -68,32 +69,35 @@ fn pawn_moves<S: MoveSink>(
     sink: &mut S,
 ) {
     let pawns = board.pawns() & board.by_color(us);
-    let (up, empty) = (us.forward(), !board.occupied());
-    let last_rank = Bitboard::relative_rank(us, 7);
+    let (up, empty, prey) = (
+        us.forward(),
+        !board.occupied(),
+        board.by_color(!us) & check_mask,
+    );
+    // A pawn pinned on a diagonal cannot advance, and one pinned on a rank or file cannot capture.
+    let advance = |pawns: Bitboard| {
+        step_along_pins(pawns & !safety.diagonal_pins, up, safety.straight_pins) & empty
+    };
+    let capture = |pawns: Bitboard, step: i8| {
+        step_along_pins(pawns & !safety.straight_pins, step, safety.diagonal_pins) & prey
+    };
+    let promoting = pawns & Bitboard::relative_rank(us, 6);
+    let others = pawns ^ promoting;
 
-    let advanced = step_along_pins(pawns & !safety.diagonal_pins, up, safety.straight_pins) & empty;
-    let pushes = advanced & check_mask;
     if S::QUIET {
-        let advanced_twice = (advanced & Bitboard::relative_rank(us, 2)).shift(up) & empty;
-        sink.pawn_moves(up, pushes & !last_rank);
+        let advanced_twice = (advance(others) & Bitboard::relative_rank(us, 2)).shift(up) & empty;
+        sink.pawn_moves(up, advance(others) & check_mask);
         sink.double_pushes(2 * up, advanced_twice & check_mask);
     }
     if !S::NOISY {
         return;
     }
-
-    let (capturers, prey) = (
-        pawns & !safety.straight_pins,
-        board.by_color(!us) & check_mask,
-    );
-    let west = step_along_pins(capturers, up - 1, safety.diagonal_pins) & prey;
-    let east = step_along_pins(capturers, up + 1, safety.diagonal_pins) & prey;
-    sink.pawn_moves(up - 1, west & !last_rank);
-    sink.pawn_moves(up + 1, east & !last_rank);
-    if ((pushes | west | east) & last_rank).any() {
-        sink.promotions(up, pushes & last_rank);
-        sink.promotions(up - 1, west & last_rank);
-        sink.promotions(up + 1, east & last_rank);
+    sink.pawn_moves(up - 1, capture(others, up - 1));
+    sink.pawn_moves(up + 1, capture(others, up + 1));
+    if promoting.any() {
+        sink.promotions(up, advance(promoting) & check_mask);
+        sink.promotions(up - 1, capture(promoting, up - 1));
+        sink.promotions(up + 1, capture(promoting, up + 1));
     }
     if let Some(to) = board.en_passant() {
         for from in attacks::pawn(!us, to) & pawns {
@@ -168,7 +172,12 @@ fn king_moves<S: MoveSink>(
     if (steps | rooks).is_empty() {
         return;
     }
-    let attacked = board.attacked_by(cpu, !us);
+    let approaches = if rooks.any() {
+        &Approaches::ANYWHERE
+    } else {
+        attacks::approaches(king)
+    };
+    let attacked = board.attacked_by(cpu, !us, approaches);
     sink.piece_moves(Gait::King, king, steps & !attacked);
     for rook in rooks {
         if (castling::path(king, rook).must_be_safe & attacked).is_empty() {
@@ -181,9 +190,17 @@ fn king_moves<S: MoveSink>(
 /// shielding that path from along the rank, and then it is pinned.
 #[inline(always)]
 pub(super) fn unobstructed_rooks(board: &Board, us: Color, safety: &KingSafety) -> Bitboard {
-    let mut rooks = Bitboard::EMPTY;
-    for rook in board.castling_rooks() & board.by_color(us) {
-        if (castling::path(board.king(us), rook).must_be_empty & board.occupied()).is_empty() {
+    let (king, mut rooks) = (board.king(us), Bitboard::EMPTY);
+    let with_rights = board.castling_rooks() & Bitboard::relative_rank(us, 0);
+    let has_room = || {
+        (attacks::king(king) & Bitboard::relative_rank(us, 0) & (with_rights | !board.occupied()))
+            .any()
+    };
+    if with_rights.is_empty() || !has_room() {
+        return rooks;
+    }
+    for rook in with_rights {
+        if (castling::path(king, rook).must_be_empty & board.occupied()).is_empty() {
             rooks |= rook.bit();
         }
     }

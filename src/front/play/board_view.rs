@@ -11,17 +11,18 @@ use crate::chess::{Bitboard, Move, Piece, Square};
 /// A square's width and height in cells, largest first.
 const SQUARE_SIZES: [(u16, u16); 6] = [(11, 5), (9, 4), (7, 3), (5, 2), (3, 1), (2, 1)];
 
-/// Colours of the 256-colour palette, for a light square and for a dark one.
+/// Colours of the 256-colour palette, for a light square and for a dark one. They stay distinct
+/// where tmux reduces them to eight.
 type Shades = [u8; 2];
-const PLAIN: Shades = [180, 137];
-const LAST_MOVE: Shades = [143, 100];
-const SELECTED: Shades = [71, 71];
-const TARGET: Shades = [108, 65];
-const HINT: Shades = [74, 67];
+const PLAIN: Shades = [109, 67];
+const LAST_MOVE: Shades = [143, 142];
+const SELECTED: Shades = [35, 35];
+const TARGET: Shades = [114, 71];
+const HINT: Shades = [176, 133];
 const CHECK: Shades = [167, 167];
 /// For White's pieces and for Black's.
 const PIECES: [u8; 2] = [231, 16];
-const MARKS: u8 = 58;
+const MARKS: u8 = 234;
 
 #[derive(Clone, Copy)]
 pub struct BoardView {
