@@ -19,6 +19,16 @@ use crate::tt::Table;
 const QUIET_START: Duration = Duration::from_secs(3);
 const CHATTER_INTERVAL: Duration = Duration::from_millis(500);
 
+/// In a game, iterations are told no more often than this. A client replays every line before it
+/// reads the move that follows, and the clock runs while it does.
+const GAME_INTERVAL: Duration = Duration::from_millis(100);
+
+/// When each kind of news may next be told.
+struct Throttle {
+    iteration: Duration,
+    chatter: Duration,
+}
+
 pub struct Mission {
     pub job: Job,
     table: Arc<Table>,
@@ -57,10 +67,13 @@ impl Mission {
     }
 
     pub fn run(&self, worker: &mut Worker, thread: usize) {
-        let mut next_chatter = QUIET_START;
+        let mut throttle = Throttle {
+            iteration: GAME_INTERVAL,
+            chatter: QUIET_START,
+        };
         let lines = worker.search(&self.job, &self.table, thread, &mut |progress| {
             if thread == 0 {
-                self.relay(progress, &mut next_chatter);
+                self.relay(progress, &mut throttle);
             }
         });
         let mut results = self.results.lock();
@@ -77,24 +90,27 @@ impl Mission {
         }
     }
 
-    fn relay(&self, progress: Progress, next_chatter: &mut Duration) {
-        if let Progress::Iteration(lines) = progress {
-            return self.send(Report::Analysis(self.analysis(lines)));
-        } else if self.job.elapsed() < *next_chatter {
-            return;
-        }
-        match progress {
+    fn relay(&self, progress: Progress, next: &mut Throttle) {
+        let now = self.job.elapsed();
+        let report = match progress {
+            Progress::Iteration(_) if self.job.limits.clock.is_some() && now < next.iteration => {
+                return;
+            }
+            Progress::Iteration(lines) => {
+                next.iteration = now + GAME_INTERVAL;
+                return self.send(Report::Analysis(self.analysis(lines)));
+            }
+            _ if now < next.chatter => return,
             Progress::Considering { depth, mv, number } => {
-                self.send(Report::Considering { depth, mv, number })
+                Report::Considering { depth, mv, number }
             }
-            Progress::Bounded(line)
-                if self.job.settings.lines == 1 && !line.score.is_decisive() =>
-            {
-                self.send(Report::Analysis(self.analysis(std::slice::from_ref(line))));
+            Progress::Bounded(line) if self.job.settings.lines > 1 || line.score.is_decisive() => {
+                return;
             }
-            _ => return,
-        }
-        *next_chatter = self.job.elapsed() + CHATTER_INTERVAL;
+            Progress::Bounded(line) => Report::Analysis(self.analysis(std::slice::from_ref(line))),
+        };
+        next.chatter = now + CHATTER_INTERVAL;
+        self.send(report);
     }
 
     /// The threads vote, unless the first one's answer is what was asked for: a certain depth, or
