@@ -108,6 +108,7 @@ impl Position {
     }
 
     /// A Chess960 start, with a back rank drawn for each side.
+    #[cfg(feature = "internal")]
     pub fn random_start(random: &mut Random) -> Self {
         Self::from_back_ranks([random_back_rank(random), random_back_rank(random)])
     }
@@ -149,6 +150,7 @@ impl Position {
     }
 }
 
+#[cfg(feature = "internal")]
 fn random_back_rank(random: &mut Random) -> [PieceKind; 8] {
     use PieceKind::{Bishop, King, Knight, Queen, Rook};
     let mut rank = [Rook; 8];

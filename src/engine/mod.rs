@@ -8,7 +8,7 @@ mod pool;
 mod report;
 mod skill;
 
-pub use options::{Control, OPTIONS, OptionError, tuning_rows};
+pub use options::{Control, OPTIONS, tuning_rows};
 pub use report::{Analysis, Answer, Rating, Report};
 
 use std::sync::Arc;
@@ -150,6 +150,15 @@ impl Engine {
         self.stop();
         self.pool.wait_until_idle();
         self.mission = None;
+    }
+
+    /// The new table takes up memory only once it is cleared, after the old one has gone.
+    fn replace_table(&mut self, megabytes: usize) -> Result<(), OutOfMemory> {
+        self.settle();
+        self.table = Arc::new(Table::new(megabytes)?);
+        self.options.hash_megabytes = megabytes;
+        self.clear_table();
+        Ok(())
     }
 
     fn clear_table(&mut self) {

@@ -14,7 +14,6 @@ use crate::search::Settings;
 #[cfg(feature = "tune")]
 use crate::search::params::TUNABLES;
 use crate::tablebase::Tablebases;
-use crate::tt::Table;
 
 const DEFAULT_HASH: i64 = 16;
 const DEFAULT_OVERHEAD: i64 = 10;
@@ -265,14 +264,22 @@ fn set_threads(engine: &mut Engine, _: &str, count: i64) -> Applied {
 }
 
 fn set_hash(engine: &mut Engine, _: &str, megabytes: i64) -> Applied {
-    if engine.options.hash_megabytes != megabytes as usize {
-        engine.settle();
-        // The new table takes up memory only once it is cleared, after the old one has gone.
-        engine.table = Arc::new(Table::new(megabytes as usize).map_err(|cause| cause.to_string())?);
-        engine.clear_table();
-        engine.options.hash_megabytes = megabytes as usize;
+    let (old, wanted) = (engine.options.hash_megabytes, megabytes as usize);
+    if old == wanted || engine.replace_table(wanted).is_ok() {
+        return Ok(Vec::new());
     }
-    Ok(Vec::new())
+    // There may be room once the old table has gone.
+    let replaced = engine
+        .replace_table(1)
+        .and_then(|()| engine.replace_table(wanted));
+    if replaced.is_err() {
+        engine
+            .replace_table(old)
+            .map_err(|cause| format!("{cause}, and the table is down to 1 MB"))?;
+    }
+    replaced
+        .map(|()| Vec::new())
+        .map_err(|cause| cause.to_string())
 }
 
 /// The table caches evaluations, and those of the other kind would mislead.

@@ -143,11 +143,8 @@ fn adopt_partial_result(lines: &mut [Line], leader: Option<Line>) {
     };
     let is_news = line.depth == 0 || leader.best() != line.best();
     let is_unfinished_mate = leader.score.is_win() && leader.bound != Bound::Exact;
-    if is_news
-        && !leader.score.is_loss()
-        && !line.wins_sooner_than(&leader)
-        && !(is_unfinished_mate && line.score.is_win())
-    {
+    let spoils_a_win = line.wins_sooner_than(&leader) || is_unfinished_mate && line.score.is_win();
+    if is_news && !leader.score.is_loss() && !spoils_a_win {
         *line = leader;
     }
 }

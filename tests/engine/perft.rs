@@ -129,7 +129,7 @@ fn statistics_match_the_published_table() {
 }
 
 #[test]
-fn counts_pass_64_bits_and_never_wrap() {
+fn counts_pass_64_bits_and_depth_is_limited() {
     let (perft, kings) = (
         Perft::new(Method::Bulk, 1, 16).unwrap(),
         position("k7/8/8/8/8/8/8/7K w - - 0 1"),

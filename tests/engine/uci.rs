@@ -294,12 +294,11 @@ fn generated_openings_follow_their_seed() {
     let generate = |seed: u64| output(&[&format!("genfens 3 seed {seed} book None"), "quit"], "");
     let text = generate(u64::MAX);
     assert!(text == generate(u64::MAX) && text != generate(1));
-    assert_eq!(
-        text.lines()
-            .map(|line| position(line.strip_prefix("info string genfens ").unwrap()))
-            .count(),
-        3
-    );
+    assert_eq!(text.lines().count(), 3);
+    for line in text.lines() {
+        let opening = position(line.strip_prefix("info string genfens ").unwrap());
+        assert!(!opening.legal_moves().is_empty());
+    }
 }
 
 fn any_command() -> impl Strategy<Value = String> {
