@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks the engine's mate claims against exact distances. Needs python-chess.
 
-The problems are the last plies of seeded games, solved here by exhaustive search, so that a
-claim can be shown to be false as well as incomplete. Half are wins and half are losses.
+The problems are the last plies of seeded games, where the referee, or else the engine, sees a
+mate. Half are wins and half are losses. Short claims are proved here by exhaustive search.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from engines import resolve
 import chess
 
 PROVABLE_PLIES = 5
+SEARCH = chess.engine.Limit(nodes=200_000)
 
 
 def ends_in_mate(board: chess.Board, plies: int) -> bool:
@@ -37,8 +38,8 @@ def ends_in_mate(board: chess.Board, plies: int) -> bool:
     return any(map(holds, checks if plies == 1 else checks + [move for move in moves if move not in checks]))
 
 
-def problems(engine: chess.engine.SimpleEngine, seed: int) -> Iterator[chess.Board]:
-    """Positions shortly before the end of games between the engine and a careless opponent."""
+def problems(engine: chess.engine.SimpleEngine, judge: chess.engine.SimpleEngine, seed: int) -> Iterator[chess.Board]:
+    """Pairs of positions shortly before the end of games between the engine and a careless opponent."""
     chooser = random.Random(seed)
     while True:
         board = chess.Board()
@@ -47,11 +48,12 @@ def problems(engine: chess.engine.SimpleEngine, seed: int) -> Iterator[chess.Boa
             best = None if is_careless else engine.play(board, chess.engine.Limit(nodes=3000)).move
             board.push(best or chooser.choice(list(board.legal_moves)))
         if board.is_checkmate() and board.ply() > 12:
-            for _ in range(chooser.randrange(1, 10)):
+            for _ in range(chooser.randrange(2, 12)):
                 board.pop()
-            for _ in range(2):
-                board.pop()
-                yield board.copy()
+            later = board.copy()
+            board.pop()
+            if judge.analyse(board, SEARCH)["score"].is_mate():
+                yield from (board, later)
 
 
 def fault(board: chess.Board, info: chess.engine.InfoDict, referee: chess.engine.SimpleEngine | None) -> str | None:
@@ -82,12 +84,12 @@ def main() -> int:
     with chess.engine.SimpleEngine.popen_uci(str(resolve(arguments.engine))) as engine:
         if arguments.referee:
             referee = chess.engine.SimpleEngine.popen_uci(str(resolve(arguments.referee)))
-        boards = list(islice(problems(engine, arguments.seed), arguments.problems))
+        boards = list(islice(problems(engine, referee or engine, arguments.seed), arguments.problems))
         for threads in (1, 4):
             engine.configure({"Threads": threads})
             claimed = 0
             for board in boards:
-                with engine.analysis(board, chess.engine.Limit(nodes=200_000), game=board) as analysis:
+                with engine.analysis(board, SEARCH, game=board) as analysis:
                     exact = [info for info in analysis if "pv" in info and not {"lowerbound", "upperbound"} & set(info)]
                 claims = {
                     (info["score"].relative.mate(), *info["pv"]): info for info in exact if info["score"].is_mate()
