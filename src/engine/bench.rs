@@ -7,7 +7,7 @@ use crate::chess::Game;
 use crate::notation::epd;
 use crate::search::Limits;
 
-pub const DEFAULT_DEPTH: u32 = 14;
+pub const DEFAULT_DEPTH: u32 = 18;
 
 /// Openings, middlegames and endings from the engine's own games.
 const POSITIONS: &str = include_str!("bench.epd");
