@@ -8,6 +8,8 @@ use crate::eval::Score;
 
 /// No clock is longer than this, which keeps the arithmetic below from overflowing.
 const LONGEST: Duration = Duration::from_secs(1 << 32);
+/// Overheads that are never planned for, so that even a period's last move survives a stall.
+const STALL_RESERVE: u32 = 6;
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +48,8 @@ impl GameClock {
 /// Divides what the next moves will have between them, each paying its overhead. That also keeps
 /// a reserve: with an increment, the clock settles at one overhead for each of those moves.
 fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
-    let usable = clock.remaining.min(LONGEST).saturating_sub(overhead);
+    let left = clock.remaining.min(LONGEST).saturating_sub(overhead);
+    let usable = left.saturating_sub(overhead * STALL_RESERVE).max(left / 8);
     let horizon = params::time_horizon() as u32;
     let moves_to_go = clock
         .moves_to_go
@@ -117,11 +120,11 @@ mod tests {
     }
 
     #[test]
-    fn spending_every_hard_limit_never_loses_on_time() {
+    fn spending_every_hard_limit_always_leaves_time_for_a_stall() {
         for (base, gain, period) in [
             (1000, 10, None),
             (7_200_000, 30_000, None),
-            (2000, 0, Some(40)),
+            (1000, 0, Some(40)),
         ] {
             let (increment, overhead) = (Duration::from_millis(gain), Duration::from_millis(10));
             let mut remaining = Duration::from_millis(base);
@@ -143,8 +146,9 @@ mod tests {
                 .unwrap();
                 remaining = remaining
                     .checked_sub(spent + overhead / 2)
-                    .expect("the flag fell")
-                    + increment;
+                    .expect("the flag fell");
+                assert!(remaining >= 4 * overhead, "{remaining:?} is left");
+                remaining += increment;
                 if moves_to_go == Some(1) {
                     remaining += Duration::from_millis(base);
                 }
