@@ -30,7 +30,7 @@ struct Arguments {
     #[arg(long)]
     seed: u64,
     /// Each move begins no new iteration after this many nodes
-    #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// [default: all cores]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
