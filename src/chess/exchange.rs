@@ -1,6 +1,6 @@
 //! Static exchange evaluation: what a move wins once all captures on its square are played out.
 
-use super::{Bitboard, Move, PieceKind, Position, sliders};
+use super::{Bitboard, Move, PieceKind, Position, attacks, sliders};
 use crate::platform::Cpu;
 
 /// By kind, then zero for no piece.
@@ -31,6 +31,11 @@ impl Position {
         }
 
         let (us, target) = (self.side_to_move(), mv.to());
+        // The commonest failure needs no sliders: a pawn takes back, and is too small a prize.
+        let guards = attacks::pawn(us, target) & self.pieces(!us, PieceKind::Pawn);
+        if guards.any() & (surplus + VALUES[0] < at_stake) {
+            return false;
+        }
         let mut occupied = self.occupied() & !(mv.from().bit() | mv.capture_square().bit());
         let pins = self.safety().pins();
         let pinned = if pins.contains(target) {

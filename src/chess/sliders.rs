@@ -2,7 +2,8 @@
 //!
 //! The pieces that could block a slider are turned into a table index, by a magic multiplication
 //! or by PEXT. The two number the same attack sets differently, so each has its own copy, and a
-//! run touches only one.
+//! run touches only one. The search, whose network and histories crowd the cache, uses a third
+//! copy, a quarter of the size, that PDEP unpacks.
 #![allow(long_running_const_eval)]
 
 use super::attacks::{DIAGONAL, Direction, STRAIGHT, ray};
@@ -61,6 +62,20 @@ impl Rays {
             | other_down & other_down.wrapping_sub(1)
     }
 
+    /// The same rays with the gaps between their squares closed up, as PEXT would leave them.
+    const fn packed(&self) -> Self {
+        let (mut packed, mut left, mut place) = ([0; 4], self.attacks(0), 0);
+        while left != 0 {
+            let mut way = 0;
+            while self.0[way] & left & left.wrapping_neg() == 0 {
+                way += 1;
+            }
+            packed[way] |= 1 << place;
+            (left, place) = (left & (left - 1), place + 1);
+        }
+        Self(packed)
+    }
+
     pub const fn attacks(&self, occupied: u64) -> u64 {
         let [up, other_up, down, other_down] = self.0;
         up & through_lowest(up & occupied)
@@ -84,6 +99,9 @@ struct Table<const SIZE: usize> {
     offsets: [usize; 64],
     factors: [u64; 64],
     shifts: [u8; 64],
+    rays: [u64; 64],
+    /// `by_pext`, with one bit for each square of the rays.
+    packed: [u16; SIZE],
     by_pext: [u64; SIZE],
     by_magic: [u64; SIZE],
 }
@@ -92,13 +110,16 @@ impl<const SIZE: usize> Table<SIZE> {
     const fn new(directions: &[Direction; 4], factors: [u64; 64]) -> Self {
         let (mut masks, mut offsets, mut shifts) = ([0; 64], [0; 64], [0; 64]);
         let (mut by_pext, mut by_magic) = ([0; SIZE], [0; SIZE]);
+        let (mut all_rays, mut packed) = ([0; 64], [0; SIZE]);
         let (mut from, mut filled) = (0, 0);
         while from < 64 {
             let rays = Rays::new(from, directions);
             let mask = rays.blocker_mask();
             (masks[from], offsets[from], shifts[from]) = (mask, filled, mask.count_zeros() as u8);
+            all_rays[from] = rays.attacks(0);
+            let (packed_rays, packed_mask) = (rays.packed(), rays.packed().blocker_mask());
             // Subsets of the mask come in the order in which PEXT numbers them.
-            let mut blockers = 0u64;
+            let (mut blockers, mut packed_blockers) = (0u64, 0u64);
             loop {
                 let attacks = rays.attacks(blockers);
                 let slot =
@@ -109,7 +130,9 @@ impl<const SIZE: usize> Table<SIZE> {
                 );
                 by_magic[slot] = attacks;
                 by_pext[filled] = attacks;
+                packed[filled] = packed_rays.attacks(packed_blockers) as u16;
                 filled += 1;
+                packed_blockers = packed_blockers.wrapping_sub(packed_mask) & packed_mask;
                 blockers = blockers.wrapping_sub(mask) & mask;
                 if blockers == 0 {
                     break;
@@ -123,6 +146,8 @@ impl<const SIZE: usize> Table<SIZE> {
             offsets,
             factors,
             shifts,
+            rays: all_rays,
+            packed,
             by_pext,
             by_magic,
         }
@@ -140,8 +165,13 @@ impl<const SIZE: usize> Table<SIZE> {
                 (occupied & mask).wrapping_mul(self.factors[from]) >> self.shifts[from],
             ),
         };
+        let slot = self.offsets[from] + index as usize;
         // SAFETY: either index has as many bits as the mask, and `new` filled that many entries
         // from this offset. `Cpu` is sealed, so `extract_bits` is the real instruction.
-        Bitboard(unsafe { *table.get_unchecked(self.offsets[from] + index as usize) })
+        let (whole, packed) =
+            unsafe { (table.get_unchecked(slot), self.packed.get_unchecked(slot)) };
+        // The token decides at compile time, so only one of the two is ever loaded.
+        let unpacked = cpu.unpack_bits((*packed).into(), self.rays[from]);
+        Bitboard(unpacked.unwrap_or(*whole))
     }
 }

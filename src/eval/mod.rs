@@ -39,7 +39,7 @@ impl Evaluator {
         self.placements[0] = placement::total(root);
         self.accumulators.invalidate(0);
         // Every later update starts from the root's sums.
-        self.evaluate(cpu, root);
+        self.prepare(cpu, root);
     }
 
     /// Follows `mv`. A null move changes no piece, and is not pushed.
@@ -74,13 +74,8 @@ impl Evaluator {
         Score::estimate(if let Some(score) = lone_king::evaluate(position) {
             score
         } else if self.use_network {
-            cpu.enter(
-                #[inline(always)]
-                move || {
-                    self.accumulators
-                        .evaluate(cpu, position, &self.line[..self.height])
-                },
-            )
+            self.accumulators
+                .evaluate(cpu, position, &self.line[..self.height])
         } else {
             cpu.enter(
                 #[inline(always)]

@@ -26,6 +26,27 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         None
     }
 
+    /// The token for work that crowds the cache, where it pays to unpack from smaller tables.
+    #[inline(always)]
+    fn crowded(self) -> impl Cpu {
+        self
+    }
+
+    /// The low bits of `value`, spread out under `mask`: only with fast PDEP, and once crowded.
+    #[inline(always)]
+    fn unpack_bits(self, _value: u64, _mask: u64) -> Option<u64> {
+        None
+    }
+
+    /// The greatest of `values`, or `i32::MIN` if there are none.
+    #[inline(always)]
+    fn greatest(self, values: &[[i32; 8]]) -> i32 {
+        values
+            .as_flattened()
+            .iter()
+            .fold(i32::MIN, |most, &value| most.max(value))
+    }
+
     /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits,
     /// and `N` must be a multiple of 16.
     #[inline(always)]

@@ -25,6 +25,12 @@ impl Slot {
         (self.check.load(Relaxed) ^ data, data)
     }
 
+    /// The data, whichever key it is under.
+    #[inline(always)]
+    pub fn data(&self) -> u64 {
+        self.data.load(Relaxed)
+    }
+
     #[inline(always)]
     pub fn write(&self, key: u64, data: u64) {
         self.check.store(key ^ data, Relaxed);
@@ -40,10 +46,16 @@ pub struct Bucket(pub [Slot; 4]);
 impl Bucket {
     #[inline(always)]
     pub fn find(&self, key: u64) -> Option<u64> {
+        Some(self.find_slot(key)?.1)
+    }
+
+    /// The slot that holds `key`, and the data that it held.
+    #[inline(always)]
+    pub fn find_slot(&self, key: u64) -> Option<(&Slot, u64)> {
         for slot in &self.0 {
             let (found, data) = slot.read();
             if found == key {
-                return Some(data);
+                return Some((slot, data));
             }
         }
         None

@@ -7,9 +7,9 @@ use bytemuck::must_cast;
 
 use super::cpu::{Cpu, Sealed};
 
-/// POPCNT, LZCNT, BMI1, BMI2, FMA and AVX2; with `PEXT`, also a PEXT that runs in hardware.
+/// POPCNT, LZCNT, BMI1, BMI2, FMA and AVX2; with `PEXT`, also PEXT and PDEP that run in hardware.
 #[derive(Clone, Copy, Debug)]
-pub struct Avx2<const PEXT: bool>(());
+pub struct Avx2<const PEXT: bool, const UNPACKS: bool = false>(());
 
 impl<const PEXT: bool> Avx2<PEXT> {
     pub(super) fn detect() -> Option<Self> {
@@ -38,9 +38,9 @@ fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-impl<const PEXT: bool> Sealed for Avx2<PEXT> {}
+impl<const PEXT: bool, const UNPACKS: bool> Sealed for Avx2<PEXT, UNPACKS> {}
 
-impl<const PEXT: bool> Cpu for Avx2<PEXT> {
+impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         // SAFETY: the token exists only once these features have been detected.
@@ -54,6 +54,37 @@ impl<const PEXT: bool> Cpu for Avx2<PEXT> {
         }
         // SAFETY: the token proves BMI2.
         Some(unsafe { _pext_u64(value, mask) })
+    }
+
+    #[inline(always)]
+    fn crowded(self) -> impl Cpu {
+        Avx2::<PEXT, PEXT>(())
+    }
+
+    #[inline(always)]
+    fn unpack_bits(self, value: u64, mask: u64) -> Option<u64> {
+        if !UNPACKS {
+            return None;
+        }
+        // SAFETY: the token proves BMI2.
+        Some(unsafe { _pdep_u64(value, mask) })
+    }
+
+    #[inline(always)]
+    fn greatest(self, values: &[[i32; 8]]) -> i32 {
+        // SAFETY: the token proves AVX2, and none of these instructions touches memory.
+        unsafe {
+            let mut most = _mm256_set1_epi32(i32::MIN);
+            for &eight in values {
+                most = _mm256_max_epi32(most, must_cast(eight));
+            }
+            let four = _mm_max_epi32(
+                _mm256_castsi256_si128(most),
+                _mm256_extracti128_si256::<1>(most),
+            );
+            let two = _mm_max_epi32(four, _mm_unpackhi_epi64(four, four));
+            _mm_cvtsi128_si32(_mm_max_epi32(two, _mm_srli_epi64::<32>(two)))
+        }
     }
 
     #[inline(always)]

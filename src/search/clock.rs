@@ -124,6 +124,7 @@ mod tests {
         for (base, gain, period) in [
             (1000, 10, None),
             (7_200_000, 30_000, None),
+            (2000, 0, Some(40)),
             (1000, 0, Some(40)),
         ] {
             let (increment, overhead) = (Duration::from_millis(gain), Duration::from_millis(10));

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::params;
-use crate::chess::{Bitboard, Move, Piece};
+use crate::chess::{Bitboard, Move, Piece, Square};
 
 /// A running score that stays within `±LIMIT`.
 #[derive(Clone, Copy, Zeroable)]
@@ -53,10 +53,12 @@ pub struct Context {
     pub recent: [Landing; 2],
 }
 
+/// By side, and by the two squares, each with whether it is attacked.
+type Butterfly = [[[Tally; 128]; 128]; 2];
+
 #[derive(Zeroable)]
 pub struct History {
-    /// By side, whether each of the two squares is attacked, and the two squares.
-    butterfly: [[[Tally; 64 * 64]; 4]; 2],
+    butterfly: Butterfly,
     /// By landing and victim.
     capture: [[Tally; 8]; Landing::COUNT],
     /// By an earlier move's landing and this one's. No piece has an index above `NONE`'s.
@@ -64,24 +66,43 @@ pub struct History {
 }
 
 #[inline(always)]
-fn butterfly_index(context: &Context, mv: Move) -> (usize, usize, usize) {
-    let threatened = 2 * usize::from(context.threats.contains(mv.from()))
-        + usize::from(context.threats.contains(mv.to()));
-    (
-        mv.piece().color().index(),
-        threatened,
-        usize::from(mv.short().0) % (64 * 64),
-    )
+fn butterfly_index(threats: Bitboard, mv: Move) -> (usize, usize, usize) {
+    let spot = |square: Square| 2 * square.index() + usize::from(threats.contains(square));
+    (mv.piece().color().index(), spot(mv.from()), spot(mv.to()))
+}
+
+/// The parts of the history that judge quiet moves in one context.
+#[derive(Clone, Copy)]
+pub struct QuietHistory<'a> {
+    threats: Bitboard,
+    butterfly: &'a Butterfly,
+    continuations: [&'a [Tally; Landing::COUNT]; 2],
+}
+
+impl QuietHistory<'_> {
+    #[inline(always)]
+    pub fn of(self, mv: Move) -> i32 {
+        let ((side, from, to), landing) =
+            (butterfly_index(self.threats, mv), Landing::of(mv).index());
+        let [after_last, after_before] = self.continuations;
+        self.butterfly[side][from][to].get()
+            + after_last[landing].get()
+            + after_before[landing].get()
+    }
 }
 
 impl History {
     #[inline(always)]
-    pub fn quiet(&self, context: &Context, mv: Move) -> i32 {
-        let ((side, threatened, squares), landing) =
-            (butterfly_index(context, mv), Landing::of(mv).index());
-        self.butterfly[side][threatened][squares].get()
-            + self.continuation[context.recent[0].index()][landing].get()
-            + self.continuation[context.recent[1].index()][landing].get()
+    pub fn quiet(&self, context: &Context) -> QuietHistory<'_> {
+        let [last, before] = context.recent;
+        QuietHistory {
+            threats: context.threats,
+            butterfly: &self.butterfly,
+            continuations: [
+                &self.continuation[last.index()],
+                &self.continuation[before.index()],
+            ],
+        }
     }
 
     #[inline(always)]
@@ -92,7 +113,7 @@ impl History {
     #[inline(always)]
     pub fn of(&self, context: &Context, mv: Move) -> i32 {
         if mv.is_quiet() {
-            self.quiet(context, mv)
+            self.quiet(context).of(mv)
         } else {
             self.noisy(mv)
         }
@@ -100,12 +121,14 @@ impl History {
 
     #[inline(always)]
     pub fn update(&mut self, context: &Context, mv: Move, bonus: i32) {
-        let ((side, threatened, squares), landing) =
-            (butterfly_index(context, mv), Landing::of(mv).index());
+        let ((side, from, to), landing) = (
+            butterfly_index(context.threats, mv),
+            Landing::of(mv).index(),
+        );
         if !mv.is_quiet() {
             return self.capture[landing][mv.victim_index()].push(bonus);
         }
-        self.butterfly[side][threatened][squares].push(bonus);
+        self.butterfly[side][from][to].push(bonus);
         for earlier in context.recent {
             self.continuation[earlier.index()][landing].push(bonus);
         }

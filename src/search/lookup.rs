@@ -106,6 +106,22 @@ impl<C: Cpu> Searcher<'_, C> {
         self.table.store(node.position.key(), entry);
     }
 
+    /// Caches the evaluation of a position that the table does not have yet.
+    #[inline(always)]
+    pub fn store_evaluation(&self, node: &Node) {
+        if node.entry.is_none() {
+            let entry = Entry {
+                best: ShortMove::default(),
+                score: Score::DRAW,
+                eval: node.raw_eval,
+                depth: 0,
+                bound: Bound::None,
+                was_pv: node.was_pv,
+            };
+            self.table.insert(node.position.key(), entry);
+        }
+    }
+
     /// Tablebase results assume a fresh fifty-move count, so they are asked for only then. A win
     /// inside the window is not final: the search may yet find the mate.
     #[inline(always)]
@@ -170,9 +186,7 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.position.in_check() {
             return;
         }
-        if node.entry.is_none() {
-            self.store(node, ShortMove::default(), Score::DRAW, 0, Bound::None);
-        }
+        self.store_evaluation(node);
         node.improving = self
             .frame_above(node.ply, 2)
             .eval

@@ -15,6 +15,7 @@ pub mod params;
 mod picker;
 mod pruning;
 mod quiescence;
+mod ranking;
 mod reductions;
 mod root;
 mod searcher;

@@ -234,13 +234,7 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn pick(&self, picker: &mut Picker, node: &Node) -> Option<Move> {
-        picker.next(
-            self.cpu,
-            node.position,
-            &self.memory.history,
-            &node.context,
-            self.table,
-        )
+        picker.next(self.cpu, node.position, &self.memory.history, &node.context)
     }
 
     /// Principal variation search: the first move gets the whole window. The others need only be

@@ -1,13 +1,11 @@
 //! The staged move picker. Most nodes are settled by their first move or two, so each kind of
 //! move is generated only when the better kinds have failed.
 
-use arrayvec::ArrayVec;
-
 use super::history::{Context, History};
 use super::params;
-use crate::chess::{MAX_MOVES, Move, MoveList, PieceKind, Position, ShortMove, exchange_value};
+use super::ranking::Ranking;
+use crate::chess::{Move, MoveList, PieceKind, Position, ShortMove, exchange_value};
 use crate::platform::Cpu;
-use crate::tt::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -20,9 +18,6 @@ enum Stage {
     BadNoisy,
 }
 
-/// A rank holds a move's score above its index, so the best move is found by a plain maximum.
-const INDEX_BITS: u32 = MAX_MOVES.ilog2() + 1;
-
 pub struct Picker {
     stage: Stage,
     table_move: Option<Move>,
@@ -31,8 +26,7 @@ pub struct Picker {
     /// If set, only noisy moves whose exchange wins this much are wanted.
     least_gain: Option<i32>,
     /// The moves of the current stage that are still to come.
-    moves: MoveList,
-    scores: ArrayVec<i32, MAX_MOVES>,
+    ranking: Ranking,
     bad_noisy: MoveList,
     bad_noisy_picked: usize,
 }
@@ -47,8 +41,7 @@ impl Picker {
             killer,
             wants_quiet: true,
             least_gain: None,
-            moves: MoveList::new(),
-            scores: ArrayVec::new(),
+            ranking: Ranking::new(),
             bad_noisy: MoveList::new(),
             bad_noisy_picked: 0,
         }
@@ -81,64 +74,66 @@ impl Picker {
         position: &Position,
         history: &History,
         context: &Context,
-        table: &Table,
     ) -> Option<Move> {
-        // A move's table entry is asked for as soon as the move is known, to hide the wait for it.
-        let foreseen = |mv: Move| {
-            table.prefetch(position.likely_key_after(mv));
-            mv
-        };
-        loop {
-            match self.stage {
-                Stage::TableMove => {
-                    self.stage = Stage::GenerateNoisy;
-                    if self.table_move.is_some() {
-                        return self.table_move;
-                    }
-                }
-                Stage::GenerateNoisy => {
-                    position.append_moves::<true, false>(cpu, &mut self.moves);
-                    for &mv in &self.moves {
-                        self.scores
-                            .push(params::victim_weight() * exchange_value(mv) + history.noisy(mv));
-                    }
-                    self.stage = Stage::GoodNoisy;
-                }
-                Stage::GoodNoisy => match self.take_best().map(foreseen) {
-                    Some(mv) if Some(mv) == self.table_move => {}
-                    Some(mv) if self.is_good(cpu, position, history, mv) => return Some(mv),
-                    Some(mv) => self.bad_noisy.push(mv),
-                    None if self.least_gain.is_some() => return None,
-                    None => self.stage = Stage::Killer,
-                },
-                Stage::Killer | Stage::GenerateQuiet | Stage::Quiet if !self.wants_quiet => {
-                    self.stage = Stage::BadNoisy
-                }
-                Stage::Killer => {
-                    self.stage = Stage::GenerateQuiet;
-                    let killer = position.legal_move(cpu, self.killer);
-                    if killer.is_some_and(Move::is_quiet) && killer != self.table_move {
-                        return killer.map(foreseen);
-                    }
-                }
-                Stage::GenerateQuiet => {
-                    position.append_moves::<false, true>(cpu, &mut self.moves);
-                    for &mv in &self.moves {
-                        self.scores.push(history.quiet(context, mv));
-                    }
-                    self.stage = Stage::Quiet;
-                }
-                Stage::Quiet => match self.take_best().map(foreseen) {
-                    Some(mv) if Some(mv) == self.table_move || mv.short() == self.killer => {}
-                    Some(mv) => return Some(mv),
-                    None => self.stage = Stage::BadNoisy,
-                },
-                Stage::BadNoisy => {
-                    self.bad_noisy_picked += 1;
-                    return self.bad_noisy.get(self.bad_noisy_picked - 1).copied();
-                }
+        if self.stage == Stage::TableMove {
+            self.stage = Stage::GenerateNoisy;
+            if self.table_move.is_some() {
+                return self.table_move;
             }
         }
+        if self.stage == Stage::GenerateNoisy {
+            self.stage = Stage::GoodNoisy;
+            self.ranking.fill::<true, false>(
+                cpu,
+                position,
+                #[inline(always)]
+                move |mv| params::victim_weight() * exchange_value(mv) + history.noisy(mv),
+            );
+        }
+        if self.stage == Stage::GoodNoisy {
+            while let Some(mv) = self.ranking.take_best(cpu) {
+                if Some(mv) == self.table_move {
+                    continue;
+                } else if self.is_good(cpu, position, history, mv) {
+                    return Some(mv);
+                }
+                self.bad_noisy.push(mv);
+            }
+            if self.least_gain.is_some() {
+                return None;
+            }
+            self.stage = Stage::Killer;
+        }
+        if !self.wants_quiet {
+            self.stage = Stage::BadNoisy;
+        }
+        if self.stage == Stage::Killer {
+            self.stage = Stage::GenerateQuiet;
+            let killer = position.legal_move(cpu, self.killer);
+            if killer.is_some_and(Move::is_quiet) && killer != self.table_move {
+                return killer;
+            }
+        }
+        if self.stage == Stage::GenerateQuiet {
+            self.stage = Stage::Quiet;
+            let quiet = history.quiet(context);
+            self.ranking.fill::<false, true>(
+                cpu,
+                position,
+                #[inline(always)]
+                move |mv| quiet.of(mv),
+            );
+        }
+        if self.stage == Stage::Quiet {
+            while let Some(mv) = self.ranking.take_best(cpu) {
+                if Some(mv) != self.table_move && mv.short() != self.killer {
+                    return Some(mv);
+                }
+            }
+            self.stage = Stage::BadNoisy;
+        }
+        self.bad_noisy_picked += 1;
+        self.bad_noisy.get(self.bad_noisy_picked - 1).copied()
     }
 
     /// A capture with a good history may lose a little. Promoting to less than a queen can wait.
@@ -150,16 +145,5 @@ impl Picker {
         mv.promotion()
             .is_none_or(|piece| piece.kind() == PieceKind::Queen)
             && position.exchange_reaches(cpu, mv, threshold)
-    }
-
-    #[inline(always)]
-    fn take_best(&mut self) -> Option<Move> {
-        let mut best_rank = i32::MIN;
-        for (index, score) in self.scores.iter().enumerate() {
-            best_rank = best_rank.max(score << INDEX_BITS | index as i32);
-        }
-        let index = (best_rank & ((1 << INDEX_BITS) - 1)) as usize;
-        self.scores.swap_pop(index)?;
-        self.moves.swap_pop(index)
     }
 }

@@ -139,7 +139,9 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Exchange pruning: near the leaves, there is no time to justify giving up material.
     #[inline(always)]
     fn loses_more_than(&self, node: &Node, mv: Move, allowance: i32) -> bool {
-        !node.position.exchange_reaches(self.cpu, mv, -allowance)
+        // Whatever takes the piece already attacks its target, or the square that it leaves.
+        let is_exposed = (node.context.threats & (mv.from().bit() | mv.to().bit())).any();
+        (is_exposed || !mv.is_quiet()) && !node.position.exchange_reaches(self.cpu, mv, -allowance)
     }
 }
 

@@ -86,9 +86,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn stand_pat(&mut self, node: &mut Node) -> Option<Score> {
         if node.guess >= node.beta {
-            if node.entry.is_none() {
-                self.store(node, ShortMove::default(), Score::DRAW, 0, Bound::None);
-            }
+            self.store_evaluation(node);
             return Some(node.guess.softened(node.beta));
         }
         node.best_score = node.guess;

@@ -63,7 +63,11 @@ impl Worker {
     ) -> Vec<Line> {
         let memory = &mut self.memory[0];
         dispatch!(self.path, |cpu| Searcher::new(
-            cpu, job, table, memory, thread
+            cpu.crowded(),
+            job,
+            table,
+            memory,
+            thread
         )
         .deepen(observer))
     }
@@ -168,6 +172,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             self.poll()?;
         }
         self.nodes += 1;
+        self.table.prefetch(position.likely_key_after(mv));
         position.play(self.cpu, mv);
         self.memory.evaluator.push(mv);
         let frame = self.frame(ply);

@@ -53,34 +53,19 @@ impl Table {
             .map(Entry::unpack)
     }
 
-    /// Stores over the same position's entry, or else over the bucket's shallowest and oldest.
+    /// Stores a position that a probe has just missed, in the slot that is cheapest to lose: an
+    /// empty one, or else the bucket's shallowest and oldest.
     #[inline(always)]
-    pub fn store(&self, key: u64, mut entry: Entry) {
+    pub fn insert(&self, key: u64, entry: Entry) {
         let (age, slots) = (self.age.load(Relaxed), &self.buckets.at(key).0);
         let (mut victim, mut weakest_claim) = (&slots[0], i32::MAX);
         for slot in slots {
-            let (found, word) = slot.read();
-            let old = Entry::unpack(word);
-            if found == key {
-                let is_deeper =
-                    old.depth > entry.depth + OVERWRITE_SLACK + 2 * i32::from(entry.was_pv);
-                if entry.best == ShortMove::default() {
-                    entry.best = old.best;
-                }
-                if is_deeper && entry.bound != Bound::Exact && staleness(word, age) == 0 {
-                    entry = Entry {
-                        best: entry.best,
-                        ..old
-                    };
-                }
+            let word = slot.data();
+            if word == 0 {
                 victim = slot;
                 break;
             }
-            let claim = if word == 0 {
-                i32::MIN
-            } else {
-                old.depth - AGE_PENALTY * staleness(word, age)
-            };
+            let claim = Entry::unpack(word).depth - AGE_PENALTY * staleness(word, age);
             if claim < weakest_claim {
                 (victim, weakest_claim) = (slot, claim);
             }
@@ -88,10 +73,30 @@ impl Table {
         victim.write(key, entry.pack(age));
     }
 
+    /// Stores over the same position's entry, if there is one.
+    #[inline(always)]
+    pub fn store(&self, key: u64, mut entry: Entry) {
+        let Some((slot, word)) = self.buckets.at(key).find_slot(key) else {
+            return self.insert(key, entry);
+        };
+        let (age, old) = (self.age.load(Relaxed), Entry::unpack(word));
+        let is_deeper = old.depth > entry.depth + OVERWRITE_SLACK + 2 * i32::from(entry.was_pv);
+        if entry.best == ShortMove::default() {
+            entry.best = old.best;
+        }
+        if is_deeper && entry.bound != Bound::Exact && staleness(word, age) == 0 {
+            entry = Entry {
+                best: entry.best,
+                ..old
+            };
+        }
+        slot.write(key, entry.pack(age));
+    }
+
     /// How many of the first thousand slots this search has written.
     pub fn permille_full(&self) -> usize {
         let age = self.age.load(Relaxed);
-        let words = self.buckets.slots().take(1000).map(|slot| slot.read().1);
+        let words = self.buckets.slots().take(1000).map(|slot| slot.data());
         words
             .filter(|&word| word != 0 && staleness(word, age) == 0)
             .count()

@@ -4,7 +4,7 @@ use cavalcade::chess::{
     Bitboard, Color, Ending, MAX_MOVES, MoveList, Position, ShortMove, Square, sliders,
 };
 use cavalcade::notation::{coordinate, fen, san};
-use cavalcade::platform::{Baseline, CodePath, Random, dispatch};
+use cavalcade::platform::{Baseline, CodePath, Cpu, Random, dispatch};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -99,15 +99,13 @@ fn slider_tables_agree_with_cozy_chess_on_every_path() {
             );
             let ours = dispatch!(path, |cpu| [
                 sliders::rook(cpu, from, Bitboard(occupied)).0,
-                sliders::bishop(cpu, from, Bitboard(occupied)).0
+                sliders::bishop(cpu, from, Bitboard(occupied)).0,
+                sliders::rook(cpu.crowded(), from, Bitboard(occupied)).0,
+                sliders::bishop(cpu.crowded(), from, Bitboard(occupied)).0
             ]);
-            assert_eq!(
-                ours,
-                [
-                    cozy_chess::get_rook_moves(cozy_from, blockers).0,
-                    cozy_chess::get_bishop_moves(cozy_from, blockers).0
-                ]
-            );
+            let rook = cozy_chess::get_rook_moves(cozy_from, blockers).0;
+            let bishop = cozy_chess::get_bishop_moves(cozy_from, blockers).0;
+            assert_eq!(ours, [rook, bishop, rook, bishop]);
         }
     }
 }
@@ -179,6 +177,7 @@ fn exchanges_have_their_exact_values() {
     let cases = [
         ("4k3/8/8/4p3/8/8/8/K3R3 w - - 0 1", "Rxe5", 100),
         ("4k3/8/3p4/4p3/8/8/8/K3R3 w - - 0 1", "Rxe5", -400),
+        ("4k3/8/3p4/4p3/8/8/4R3/K3R3 w - - 0 1", "Rxe5", -300),
         ("k3r3/8/8/4p3/8/8/4R3/K3R3 w - - 0 1", "Rxe5", 100),
         ("8/8/4k3/4p3/8/8/4R3/K3R3 w - - 0 1", "Rxe5", 100),
         ("k7/8/8/3pP3/8/8/8/K7 w - d6 0 1", "exd6", 100),

@@ -1,7 +1,7 @@
-//! The sink that packs moves into a list.
+//! The sink that packs each move into its 28 bits.
 
 use super::{Gait, MoveSink, generate};
-use crate::chess::{Bitboard, Color, Move, MoveList, Piece, PieceKind, Position, Square};
+use crate::chess::{Bitboard, Move, MoveList, Piece, PieceKind, Position, Square};
 use crate::platform::{Baseline, Cpu};
 
 impl Position {
@@ -22,25 +22,41 @@ impl Position {
         cpu.enter(
             #[inline(always)]
             move || {
-                let sink = &mut Packer::<NOISY, QUIET> {
-                    position: self,
-                    moves,
-                };
-                match self.side_to_move() {
-                    Color::White => generate(cpu, self, Color::White, self.safety(), sink),
-                    Color::Black => generate(cpu, self, Color::Black, self.safety(), sink),
-                }
+                self.for_each_move::<NOISY, QUIET>(
+                    cpu,
+                    #[inline(always)]
+                    |mv| moves.push(mv),
+                )
             },
         );
     }
+
+    /// Hands the same moves to `take`, which is compiled into the generator.
+    #[inline(always)]
+    pub fn for_each_move<const NOISY: bool, const QUIET: bool>(
+        &self,
+        cpu: impl Cpu,
+        take: impl FnMut(Move),
+    ) {
+        let sink = &mut Packer::<_, NOISY, QUIET> {
+            position: self,
+            take,
+        };
+        generate(cpu, self, self.side_to_move(), self.safety(), sink);
+    }
 }
 
-struct Packer<'a, const NOISY: bool, const QUIET: bool> {
+struct Packer<'a, F, const NOISY: bool, const QUIET: bool> {
     position: &'a Position,
-    moves: &'a mut MoveList,
+    take: F,
 }
 
-impl<const NOISY: bool, const QUIET: bool> Packer<'_, NOISY, QUIET> {
+impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> Packer<'_, F, NOISY, QUIET> {
+    #[inline(always)]
+    fn push(&mut self, mv: Move) {
+        (self.take)(mv);
+    }
+
     #[inline(always)]
     fn own(&self, kind: PieceKind) -> Piece {
         Piece::new(self.position.side_to_move(), kind)
@@ -57,7 +73,9 @@ impl<const NOISY: bool, const QUIET: bool> Packer<'_, NOISY, QUIET> {
     }
 }
 
-impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET> {
+impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> MoveSink
+    for Packer<'_, F, NOISY, QUIET>
+{
     const NOISY: bool = NOISY;
     const QUIET: bool = QUIET;
 
@@ -65,7 +83,7 @@ impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET>
     fn piece_moves(&mut self, _: Gait, from: Square, targets: Bitboard) {
         let piece = self.position.occupant(from);
         for to in targets {
-            self.moves.push(self.pack(piece, from, to));
+            self.push(self.pack(piece, from, to));
         }
     }
 
@@ -73,7 +91,7 @@ impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET>
     fn pawn_moves(&mut self, step: i8, targets: Bitboard) {
         let pawn = self.own(PieceKind::Pawn);
         for to in targets {
-            self.moves.push(self.pack(pawn, to.offset(-step), to));
+            self.push(self.pack(pawn, to.offset(-step), to));
         }
     }
 
@@ -81,7 +99,7 @@ impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET>
     fn double_pushes(&mut self, step: i8, targets: Bitboard) {
         let pawn = self.own(PieceKind::Pawn);
         for to in targets {
-            self.moves.push(
+            self.push(
                 Move::new(to.offset(-step), to, pawn, Piece::NONE).flagged(Move::DOUBLE_PUSH),
             );
         }
@@ -92,7 +110,7 @@ impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET>
         for to in targets {
             let advance = self.pack(self.own(PieceKind::Pawn), to.offset(-step), to);
             for kind in PieceKind::PROMOTIONS {
-                self.moves.push(advance.promoting(self.own(kind)));
+                self.push(advance.promoting(self.own(kind)));
             }
         }
     }
@@ -100,13 +118,12 @@ impl<const NOISY: bool, const QUIET: bool> MoveSink for Packer<'_, NOISY, QUIET>
     #[inline(always)]
     fn en_passant(&mut self, from: Square, to: Square) {
         let victim = Piece::new(!self.position.side_to_move(), PieceKind::Pawn);
-        self.moves
-            .push(Move::new(from, to, self.own(PieceKind::Pawn), victim).flagged(Move::EN_PASSANT));
+        self.push(Move::new(from, to, self.own(PieceKind::Pawn), victim).flagged(Move::EN_PASSANT));
     }
 
     #[inline(always)]
     fn castle(&mut self, king: Square, rook: Square) {
-        self.moves.push(
+        self.push(
             Move::new(king, rook, self.own(PieceKind::King), Piece::NONE).flagged(Move::CASTLE),
         );
     }

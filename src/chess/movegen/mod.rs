@@ -39,7 +39,7 @@ pub trait MoveSink {
 }
 
 /// Hands `sink` the legal moves of `us`. Pass a constant `us`, and every choice between the
-/// colours is made at compile time.
+/// colours is made at compile time. Otherwise only the pawns' are, for half as much code.
 #[inline(always)]
 pub fn generate<S: MoveSink>(
     cpu: impl Cpu,
@@ -54,7 +54,10 @@ pub fn generate<S: MoveSink>(
         (false, _) => !board.occupied(),
     };
     let check_mask = safety.check_mask(board.king(us));
-    pawn_moves(cpu, board, us, safety, check_mask, sink);
+    match us {
+        Color::White => pawn_moves(cpu, board, Color::White, safety, check_mask, sink),
+        Color::Black => pawn_moves(cpu, board, Color::Black, safety, check_mask, sink),
+    }
     officer_moves(cpu, board, us, safety, wanted & check_mask, sink);
     king_moves(cpu, board, us, safety, wanted, sink);
 }

@@ -4,38 +4,49 @@
 use bytemuck::Zeroable;
 
 use super::{Row, View, WEIGHTS, WIDTH, output};
-use crate::chess::{Color, Move, Piece, PieceKind, Position};
+use crate::chess::{Change, Color, Move, Position};
 use crate::eval::MAX_PLY;
 use crate::platform::Cpu;
 
+/// The hidden layer before activation, for each side.
+type Sums = [Row; 2];
+
 #[derive(Zeroable)]
 pub struct Accumulators {
-    /// By height in the line, and by side.
-    sums: [[Row; 2]; MAX_PLY + 1],
-    /// Which of the sums are up to date.
-    current: [[bool; 2]; MAX_PLY + 1],
+    /// By height in the line.
+    sums: [Sums; MAX_PLY + 1],
+    /// Which heights are up to date.
+    current: [bool; MAX_PLY + 1],
 }
 
 impl Accumulators {
     /// Marks the sums at `height` as belonging to some other position.
     #[inline(always)]
     pub fn invalidate(&mut self, height: usize) {
-        self.current[height] = [false; 2];
+        self.current[height] = false;
     }
 
-    /// Brings the sums of `position`, to which `line` leads, up to date.
+    /// Brings the sums of `position`, to which `line` leads, up to date. That is quick only if
+    /// its parent's are.
     #[inline(always)]
     pub fn prepare(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) {
-        if self.current[line.len()] == [true; 2] {
+        let height = line.len();
+        if std::mem::replace(&mut self.current[height], true) {
             return;
         }
-        cpu.enter(
-            #[inline(always)]
-            move || {
-                self.catch_up(position, line, Color::White);
-                self.catch_up(position, line, Color::Black);
-            },
-        );
+        if let Some(&mv) = line.last()
+            && self.current[height - 1]
+            && let [parent, child, ..] = &mut self.sums[height - 1..]
+        {
+            cpu.enter(
+                #[inline(always)]
+                move || update(cpu, child, parent, position, mv),
+            );
+        } else {
+            for side in Color::BOTH {
+                rebuild(cpu, &mut self.sums[height], position, side);
+            }
+        }
     }
 
     /// The score of `position`, to which `line` leads, for its side to move.
@@ -43,97 +54,88 @@ impl Accumulators {
     pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) -> i32 {
         self.prepare(cpu, position, line);
         let (us, sums) = (position.side_to_move(), &self.sums[line.len()]);
-        output(
-            cpu,
-            &sums[us.index()],
-            &sums[(!us).index()],
-            position.occupied().len(),
+        let (ours, theirs) = (&sums[us.index()], &sums[(!us).index()]);
+        let occupied = position.occupied();
+        cpu.enter(
+            #[inline(always)]
+            move || output(cpu, ours, theirs, occupied.len()),
         )
     }
+}
 
-    #[inline(always)]
-    fn catch_up(&mut self, position: &Position, line: &[Move], side: Color) {
-        let (view, half) = (View::new(side, position.king(side)), side.index());
-        let mut height = line.len();
-        while !self.current[height][half] {
-            if height == 0 || turns_view(line[height - 1], side) {
-                rebuild(&mut self.sums[line.len()][half], position, view);
-                self.current[line.len()][half] = true;
-                return;
+#[inline(always)]
+fn rebuild(cpu: impl Cpu, sums: &mut Sums, position: &Position, side: Color) {
+    cpu.enter(
+        #[inline(always)]
+        move || {
+            let (view, mut total) = (View::new(side, position.king(side)), WEIGHTS.biases);
+            for piece in position.placed_pieces() {
+                let weights = view.weights(piece);
+                for unit in 0..WIDTH {
+                    total.0[unit] += weights.0[unit];
+                }
             }
-            height -= 1;
-        }
-        for (height, &mv) in line.iter().enumerate().skip(height) {
-            if let [parent, child, ..] = &mut self.sums[height..] {
-                update(&mut child[half], &parent[half], view, mv);
-            }
-            self.current[height + 1][half] = true;
-        }
-    }
+            sums[side.index()] = total;
+        },
+    );
 }
 
-/// Whether `side`'s king crosses the middle, which mirrors every input.
+/// Makes `child` the sums of `position`, which `mv` has led to.
 #[inline(always)]
-fn turns_view(mv: Move, side: Color) -> bool {
-    mv.piece() == Piece::new(side, PieceKind::King)
-        && View::new(side, mv.from()) != View::new(side, mv.arrival().1)
-}
-
-#[inline(always)]
-fn rebuild(sums: &mut Row, position: &Position, view: View) {
-    let mut total = WEIGHTS.biases;
-    for piece in position.placed_pieces() {
-        let weights = view.weights(piece);
-        for unit in 0..WIDTH {
-            total.0[unit] += weights.0[unit];
-        }
-    }
-    *sums = total;
-}
-
-#[inline(always)]
-fn update(child: &mut Row, parent: &Row, view: View, mv: Move) {
-    let (left, entered) = (view.weights(mv.departure()), view.weights(mv.arrival()));
+fn update(cpu: impl Cpu, child: &mut Sums, parent: &Sums, position: &Position, mv: Move) {
+    let (left, entered) = (mv.departure(), mv.arrival());
     if let Some(victim) = mv.captured() {
-        fuse(
-            child,
-            parent,
-            [left, view.weights((victim, mv.capture_square()))],
-            [entered],
-        );
+        let taken = (victim, mv.capture_square());
+        fuse(child, parent, position, [left, taken], [entered]);
     } else if mv.is_castle() {
         let (departure, arrival) = mv.rook_changes();
         fuse(
             child,
             parent,
-            [left, view.weights(departure)],
-            [entered, view.weights(arrival)],
+            position,
+            [left, departure],
+            [entered, arrival],
         );
     } else {
-        fuse(child, parent, [left], [entered]);
+        fuse(child, parent, position, [left], [entered]);
+    }
+    // A king that crosses the middle mirrors every input of its side.
+    let mover = mv.piece().color();
+    let crosses = View::new(mover, left.1) != View::new(mover, entered.1);
+    if crosses & (entered.1 == position.king(mover)) {
+        rebuild(cpu, child, position, mover);
     }
 }
 
 /// Applies all of a move's changes in one pass. The compiler vectorises this for each code path.
+/// Sums can wrap only for a side whose view has turned, and that side's are then rebuilt.
 #[inline(always)]
 fn fuse<const OFF: usize, const ON: usize>(
-    child: &mut Row,
-    parent: &Row,
-    off: [&Row; OFF],
-    on: [&Row; ON],
+    child: &mut Sums,
+    parent: &Sums,
+    position: &Position,
+    off: [Change; OFF],
+    on: [Change; ON],
 ) {
     const LANES: usize = 32;
-    for start in (0..WIDTH).step_by(LANES) {
-        let mut lanes = [0; LANES];
-        for (lane, sum) in lanes.iter_mut().enumerate() {
-            *sum = parent.0[start + lane];
-            for row in off {
-                *sum -= row.0[start + lane];
+    for side in Color::BOTH {
+        let view = View::new(side, position.king(side));
+        let (off, on) = (
+            off.map(|piece| view.weights(piece)),
+            on.map(|piece| view.weights(piece)),
+        );
+        for start in (0..WIDTH).step_by(LANES) {
+            let mut lanes = [0; LANES];
+            for (lane, sum) in lanes.iter_mut().enumerate() {
+                *sum = parent[side.index()].0[start + lane];
+                for row in off {
+                    *sum = sum.wrapping_sub(row.0[start + lane]);
+                }
+                for row in on {
+                    *sum = sum.wrapping_add(row.0[start + lane]);
+                }
             }
-            for row in on {
-                *sum += row.0[start + lane];
-            }
+            child[side.index()].0[start..start + LANES].copy_from_slice(&lanes);
         }
-        child.0[start..start + LANES].copy_from_slice(&lanes);
     }
 }
