@@ -18,7 +18,8 @@ LIMITS = {"attacks": 0.6, "classical": 0.75, "network": 0.75, "perft_bulk": 0.6,
 
 def count_instructions(code_path: str) -> dict[str, int]:
     command = ["cargo", "bench", "--quiet", "--bench", "instructions", "--", "--output-format=json"]
-    variables = os.environ | {"CAVALCADE_CPU": code_path}
+    # Benches always unwind. Letting the programs do so too saves building the library twice.
+    variables = os.environ | {"CAVALCADE_CPU": code_path, "CARGO_PROFILE_RELEASE_PANIC": "unwind"}
     output = subprocess.run(command, cwd=ROOT, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout
     counts = {}
     for report in map(json.loads, output.splitlines()):
