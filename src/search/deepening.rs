@@ -30,18 +30,18 @@ impl<C: Cpu> Searcher<'_, C> {
         } else {
             self.last_depth()
         };
-        for depth in 1..=last_depth {
-            self.root_depth = depth as i32;
-            if self.iterate(&mut root, &lines, &mut fresh).is_err() {
+        let mut depth = 0;
+        while depth < last_depth {
+            self.root_depth = depth as i32 + 1;
+            if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
+                self.job.relay.offer(depth + 1, &fresh);
+            } else if self.is_over {
                 adopt_partial_result(&mut lines, root.leader.take());
                 break;
-            }
-            if lines.len() == 1 && lines[0].wins_sooner_than(&fresh[0]) {
-                // Pruning can lose sight of a win. It stays proven.
-                lines[0].depth = depth;
             } else {
-                std::mem::swap(&mut lines, &mut fresh);
+                self.rewind();
             }
+            depth = self.job.relay.collect(&mut lines);
             self.publish_counters();
             (root.observer)(Progress::Iteration(&lines));
             if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {

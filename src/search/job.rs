@@ -8,6 +8,7 @@ use crossbeam::utils::CachePadded;
 
 use super::Limits;
 use super::clock::Budget;
+use super::relay::Relay;
 use crate::chess::{Game, MoveList, Position};
 use crate::tablebase::{Outcome, Tablebases};
 
@@ -55,6 +56,7 @@ pub struct Job {
     pub(super) earlier_keys: Vec<u64>,
     pub(super) budget: Budget,
     pub(super) counters: Box<[CachePadded<Counters>]>,
+    pub(super) relay: Relay,
     started: Instant,
     stopped: AtomicBool,
     pondering: AtomicBool,
@@ -97,6 +99,7 @@ impl Job {
             earlier_keys: game.repeatable_keys().to_vec(),
             budget: Budget::new(&limits, settings.overhead),
             counters,
+            relay: Relay::new(settings.lines),
             started,
             stopped: AtomicBool::new(false),
             pondering: AtomicBool::new(limits.ponder),

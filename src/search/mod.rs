@@ -17,6 +17,7 @@ mod pruning;
 mod quiescence;
 mod ranking;
 mod reductions;
+mod relay;
 mod root;
 mod searcher;
 mod vote;

@@ -106,6 +106,8 @@ pub(super) struct Searcher<'a, C> {
     pub null_move_floor: usize,
     /// Added to every reduction, to send this thread down its own paths.
     pub reduction_bias: i32,
+    /// Whether an abort ends the search, or only this iteration.
+    pub is_over: bool,
     next_poll: u64,
     frames: [Frame; MAX_PLY + 2 * MARGIN],
     /// The keys of the game's last positions and then, from `REMEMBERED_PLIES`, of the line.
@@ -147,6 +149,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             selective_depth: 0,
             null_move_floor: 0,
             reduction_bias: super::reductions::thread_bias(thread),
+            is_over: false,
             next_poll: POLL_INTERVAL.min(job.limits.nodes.unwrap_or(u64::MAX)),
             frames: [frame; _],
             keys,
@@ -253,10 +256,18 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             .nodes
             .map_or(u64::MAX, |limit| limit.saturating_sub(self.job.nodes()));
         self.next_poll = self.nodes + POLL_INTERVAL.min(nodes_left);
-        if self.job.is_stopped() || nodes_left == 0 || self.job.is_out_of_time() {
+        self.is_over = self.job.is_stopped() || nodes_left == 0 || self.job.is_out_of_time();
+        let is_overtaken = self.job.relay.depth() as i32 >= self.root_depth;
+        if self.is_over || is_overtaken {
             Err(Aborted)
         } else {
             Ok(())
         }
+    }
+
+    /// Returns to the root, from wherever an abort left the line.
+    pub fn rewind(&mut self) {
+        let (root, use_network) = (&self.job.position, self.job.settings.use_network);
+        self.memory.evaluator.reset(self.cpu, root, use_network);
     }
 }
