@@ -1,5 +1,5 @@
-//! Lazy SMP: every thread searches the same position, and they help each other only through the
-//! table. The first thread reports and decides when to stop; the last to finish gives the answer.
+//! Lazy SMP: every thread searches the same position, and they share the table and each finished
+//! depth. The first thread reports and decides when to stop; the last to finish gives the answer.
 
 use std::sync::Arc;
 use std::time::Duration;
