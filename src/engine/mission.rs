@@ -73,7 +73,7 @@ impl Mission {
         };
         let lines = worker.search(&self.job, &self.table, thread, &mut |progress| {
             if thread == 0 {
-                self.relay(progress, &mut throttle);
+                self.report_progress(progress, &mut throttle);
             }
         });
         let mut results = self.results.lock();
@@ -90,7 +90,7 @@ impl Mission {
         }
     }
 
-    fn relay(&self, progress: Progress, next: &mut Throttle) {
+    fn report_progress(&self, progress: Progress, next: &mut Throttle) {
         let now = self.job.elapsed();
         let report = match progress {
             Progress::Iteration(_) if self.job.limits.clock.is_some() && now < next.iteration => {

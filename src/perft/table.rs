@@ -66,7 +66,7 @@ impl Table {
 
     #[inline(always)]
     pub fn probe(&self, key: Key) -> Option<u128> {
-        let word = self.0.at(key.place).find(key.check)?;
+        let (_, word) = self.0.at(key.place).find(key.check)?;
         (word >> COUNT_BITS == u64::from(key.depth))
             .then_some((word & ((1 << COUNT_BITS) - 1)).into())
     }

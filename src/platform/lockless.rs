@@ -44,14 +44,9 @@ impl Slot {
 pub struct Bucket(pub [Slot; 4]);
 
 impl Bucket {
-    #[inline(always)]
-    pub fn find(&self, key: u64) -> Option<u64> {
-        Some(self.find_slot(key)?.1)
-    }
-
     /// The slot that holds `key`, and the data that it held.
     #[inline(always)]
-    pub fn find_slot(&self, key: u64) -> Option<(&Slot, u64)> {
+    pub fn find(&self, key: u64) -> Option<(&Slot, u64)> {
         for slot in &self.0 {
             let (found, data) = slot.read();
             if found == key {

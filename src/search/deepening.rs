@@ -16,6 +16,7 @@ const MATE_SLACK: u32 = 16;
 impl<C: Cpu> Searcher<'_, C> {
     /// The best lines of the deepest search that there was time for, best first.
     pub fn deepen(&mut self, observer: &mut dyn FnMut(Progress)) -> Vec<Line> {
+        self.rewind();
         let mut lines = self.unsearched_lines();
         let mut fresh = Vec::with_capacity(lines.len());
         let mut root = Root {

@@ -39,3 +39,16 @@ pub enum Progress<'a> {
     /// The root has turned to its `number`th move.
     Considering { depth: u32, mv: Move, number: usize },
 }
+
+/// An exact line of one of the opening moves.
+#[cfg(test)]
+pub(super) fn example(move_index: usize, depth: u32, score: Score) -> Line {
+    let first = crate::chess::Position::start().legal_moves()[move_index];
+    Line {
+        depth,
+        selective_depth: 0,
+        score,
+        bound: Bound::Exact,
+        moves: [first].into_iter().collect(),
+    }
+}

@@ -45,6 +45,18 @@ impl Node<'_> {
             Score::DRAW
         }
     }
+
+    #[inline(always)]
+    fn to_entry(&self, best: ShortMove, score: Score, depth: i32, bound: Bound) -> Entry {
+        Entry {
+            best,
+            score,
+            eval: self.raw_eval,
+            depth,
+            bound,
+            was_pv: self.was_pv,
+        }
+    }
 }
 
 impl<C: Cpu> Searcher<'_, C> {
@@ -94,15 +106,7 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn store(&self, node: &Node, best: ShortMove, score: Score, depth: i32, bound: Bound) {
-        let score = score.recounted(node.ply as i32);
-        let entry = Entry {
-            best,
-            score,
-            eval: node.raw_eval,
-            depth,
-            bound,
-            was_pv: node.was_pv,
-        };
+        let entry = node.to_entry(best, score.recounted(node.ply as i32), depth, bound);
         self.table.store(node.position.key(), entry);
     }
 
@@ -110,14 +114,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn store_evaluation(&self, node: &Node) {
         if node.entry.is_none() {
-            let entry = Entry {
-                best: ShortMove::default(),
-                score: Score::DRAW,
-                eval: node.raw_eval,
-                depth: 0,
-                bound: Bound::None,
-                was_pv: node.was_pv,
-            };
+            let entry = node.to_entry(ShortMove::default(), Score::DRAW, 0, Bound::None);
             self.table.insert(node.position.key(), entry);
         }
     }
@@ -155,6 +152,7 @@ impl<C: Cpu> Searcher<'_, C> {
         if let Some(entry) = node.entry {
             node.table_move = position.legal_move(self.cpu, entry.best);
             if let Some(mv) = node.table_move {
+                // It will be searched first, and `make` asks too late to hide the wait.
                 self.table.prefetch(position.likely_key_after(mv));
             }
         }

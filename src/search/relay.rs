@@ -49,3 +49,40 @@ impl Relay {
         self.depth()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::eval::Score;
+    use crate::search::line::example as line;
+
+    fn standing_after(offers: &[Line]) -> (u32, Vec<Line>) {
+        let (relay, mut lines) = (Relay::new(1), Vec::new());
+        for offer in offers {
+            relay.offer(offer.depth, std::slice::from_ref(offer));
+        }
+        (relay.collect(&mut lines), lines)
+    }
+
+    #[test]
+    fn the_first_to_finish_the_deepest_iteration_stands() {
+        let offers = [
+            line(0, 4, Score(90)),
+            line(1, 5, Score(10)),
+            line(2, 5, Score(50)),
+            line(3, 4, Score(70)),
+        ];
+        assert_eq!(standing_after(&offers), (5, vec![offers[1].clone()]));
+    }
+
+    #[test]
+    fn the_quickest_win_stands_whatever_its_depth() {
+        let win = Score::mate_at(5);
+        for deeper in [line(1, 9, Score(400)), line(1, 9, Score::mate_at(7))] {
+            let mut offers = [line(0, 6, win), deeper];
+            assert_eq!(standing_after(&offers), (9, vec![line(0, 9, win)]));
+            offers.reverse();
+            assert_eq!(standing_after(&offers), (9, vec![line(0, 9, win)]));
+        }
+    }
+}

@@ -121,9 +121,6 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         let earlier = &job.earlier_keys[job.earlier_keys.len().saturating_sub(REMEMBERED_PLIES)..];
         let mut keys = [job.position.key(); REMEMBERED_PLIES + MAX_PLY];
         keys[REMEMBERED_PLIES - earlier.len()..REMEMBERED_PLIES].copy_from_slice(earlier);
-        memory
-            .evaluator
-            .reset(cpu, &job.position, job.settings.use_network);
         let frame = Frame {
             played: None,
             context: Context {
@@ -265,7 +262,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         }
     }
 
-    /// Returns to the root, from wherever an abort left the line.
+    /// Starts the line at the root, wherever an abort or an earlier search left it.
     pub fn rewind(&mut self) {
         let (root, use_network) = (&self.job.position, self.job.settings.use_network);
         self.memory.evaluator.reset(self.cpu, root, use_network);

@@ -33,22 +33,8 @@ pub fn elect(lines: &[Line]) -> Option<&Line> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::Position;
     use crate::eval::Score;
-    use crate::tt::Bound;
-
-    fn line(move_index: usize, depth: u32, score: Score) -> Line {
-        let moves = [Position::start().legal_moves()[move_index]]
-            .into_iter()
-            .collect();
-        Line {
-            depth,
-            selective_depth: 0,
-            score,
-            bound: Bound::Exact,
-            moves,
-        }
-    }
+    use crate::search::line::example as line;
 
     #[test]
     fn the_majority_wins_among_estimates() {

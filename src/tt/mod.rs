@@ -46,11 +46,8 @@ impl Table {
 
     #[inline(always)]
     pub fn probe(&self, key: u64) -> Option<Entry> {
-        self.buckets
-            .at(key)
-            .find(key)
-            .filter(|&word| word != 0)
-            .map(Entry::unpack)
+        let (_, word) = self.buckets.at(key).find(key)?;
+        (word != 0).then(|| Entry::unpack(word))
     }
 
     /// Stores a position that a probe has just missed, in the slot that is cheapest to lose: an
@@ -76,7 +73,7 @@ impl Table {
     /// Stores over the same position's entry, if there is one.
     #[inline(always)]
     pub fn store(&self, key: u64, mut entry: Entry) {
-        let Some((slot, word)) = self.buckets.at(key).find_slot(key) else {
+        let Some((slot, word)) = self.buckets.at(key).find(key) else {
             return self.insert(key, entry);
         };
         let (age, old) = (self.age.load(Relaxed), Entry::unpack(word));

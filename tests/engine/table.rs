@@ -46,7 +46,7 @@ fn halves_of_two_writes_match_neither_key() {
     let (bucket, [first, second]) = (buckets.at(0), [(11, 0x1234_5678), (22, 0x9abc_def0)]);
     // This leaves the first write's check word beside the second write's data.
     bucket.0[0].write(first.0 ^ first.1 ^ second.1, second.1);
-    assert_eq!([bucket.find(first.0), bucket.find(second.0)], [None; 2]);
+    assert!(bucket.find(first.0).is_none() && bucket.find(second.0).is_none());
 }
 
 #[test]
