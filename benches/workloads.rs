@@ -8,7 +8,7 @@ use cavalcade::eval::{Evaluator, Score};
 use cavalcade::notation::epd;
 use cavalcade::perft::{Method, Perft, Progress};
 use cavalcade::platform::{CodePath, Cpu, Random, dispatch};
-use cavalcade::search::{Job, Limits, Settings, Worker};
+use cavalcade::search::{Limits, Settings, SharedState, Worker};
 use cavalcade::tt::{Bound, Entry, Table};
 
 /// Returns a number that depends on all the work, so that none can be optimised away.
@@ -127,7 +127,7 @@ pub fn search() -> Workload {
     Box::new(move || {
         table.clear();
         worker.forget();
-        let job = Job::new(
+        let shared = SharedState::new(
             &game,
             Limits {
                 nodes: Some(100_000),
@@ -135,7 +135,7 @@ pub fn search() -> Workload {
             },
             Settings::default(),
         );
-        worker.search(&job, &table, 0, &mut |_| {});
-        job.nodes()
+        worker.search(&shared, &table, 0, &mut |_| {});
+        shared.nodes()
     })
 }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use cavalcade::chess::{Game, Position};
 use cavalcade::platform::{CodePath, Random};
-use cavalcade::search::{Job, Limits, Settings, Worker};
+use cavalcade::search::{Limits, Settings, SharedState, Worker};
 use cavalcade::tt::Table;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -45,7 +45,7 @@ fn nothing_is_allocated_from_the_first_node_to_the_last() {
             Table::new(1).unwrap(),
             Worker::new(CodePath::chosen()).unwrap(),
         );
-        let job = Job::new(
+        let shared = SharedState::new(
             &Game::default(),
             Limits::to_depth(13),
             Settings {
@@ -55,7 +55,7 @@ fn nothing_is_allocated_from_the_first_node_to_the_last() {
             },
         );
         let (before, mut at_first_move) = (ALLOCATIONS.get(), None);
-        worker.search(&job, &table, 0, &mut |_| {
+        worker.search(&shared, &table, 0, &mut |_| {
             _ = at_first_move.get_or_insert(ALLOCATIONS.get())
         });
         assert_eq!(at_first_move, Some(ALLOCATIONS.get()));
@@ -63,6 +63,6 @@ fn nothing_is_allocated_from_the_first_node_to_the_last() {
             ALLOCATIONS.get() > before,
             "the lines to return were not counted"
         );
-        assert!(job.nodes() > 10_000);
+        assert!(shared.nodes() > 10_000);
     }
 }

@@ -95,7 +95,7 @@ impl Board {
 
     /// Everything but pawns and kings.
     #[inline(always)]
-    pub fn officers(&self) -> Bitboard {
+    pub fn non_pawns(&self) -> Bitboard {
         self.knights() | self.diagonals() | self.straights()
     }
 
@@ -170,7 +170,7 @@ impl Board {
         }
         let one_color = |squares: Bitboard| (self.diagonals() & squares).is_empty();
         let like_bishops = one_color(Bitboard::DARK_SQUARES) || one_color(!Bitboard::DARK_SQUARES);
-        !self.officers().several() || self.knights().is_empty() && like_bishops
+        !self.non_pawns().several() || self.knights().is_empty() && like_bishops
     }
 
     /// Puts `piece` on those of `squares` where it is absent, and takes it off the others.

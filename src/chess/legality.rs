@@ -44,8 +44,8 @@ impl Position {
     #[inline(always)]
     fn keeps_king_safe(&self, from: Square, to: Square) -> bool {
         let king = self.king(self.side_to_move());
-        self.safety().check_mask(king).contains(to)
-            && (!self.safety().pins().contains(from)
+        self.check_info().check_mask(king).contains(to)
+            && (!self.check_info().pins().contains(from)
                 || attacks::between(king, from).contains(to)
                 || attacks::between(king, to).contains(from))
     }
@@ -88,7 +88,7 @@ impl Position {
         let (from, to, us) = (plain.from(), plain.to(), self.side_to_move());
         let (mv, crossed) = if (attacks::king(from) & !self.by_color(us)).contains(to) {
             (plain, to.bit())
-        } else if unobstructed_rooks(self, us, self.safety()).contains(to) {
+        } else if unobstructed_rooks(self, us, self.check_info()).contains(to) {
             let castle = Move::new(from, to, plain.piece(), Piece::NONE).flagged(Move::CASTLE);
             (castle, castling::path(from, to).must_be_safe)
         } else {

@@ -1,7 +1,7 @@
 use std::ops::Deref;
 
 use super::{
-    Bitboard, Board, Change, Color, KingSafety, Move, Piece, PieceKind, Square, attacks, zobrist,
+    Bitboard, Board, Change, CheckInfo, Color, Move, Piece, PieceKind, Square, attacks, zobrist,
 };
 use crate::platform::{Baseline, Cpu};
 
@@ -17,7 +17,7 @@ pub struct Position {
     /// Zobrist keys of the pieces in each [`KEY_GROUP`]. The fourth is always zero.
     group_keys: [u64; 4],
     key: u64,
-    safety: KingSafety,
+    check_info: CheckInfo,
     pub(super) halfmove_clock: u16,
     pub(super) fullmove_number: u32,
 }
@@ -52,7 +52,7 @@ impl Position {
             squares: [Piece::NONE; 64],
             group_keys: [0; 4],
             key: zobrist::castling(castling) ^ (zobrist::BLACK_TO_MOVE * side.index() as u64),
-            safety: KingSafety::default(),
+            check_info: CheckInfo::default(),
             halfmove_clock: 0,
             fullmove_number: 1,
         };
@@ -68,7 +68,7 @@ impl Position {
         if let Some(square) = en_passant {
             position.offer_en_passant(Baseline, square);
         }
-        position.safety = KingSafety::of(&position.board, side);
+        position.check_info = CheckInfo::of(&position.board, side);
         position
     }
 
@@ -107,13 +107,13 @@ impl Position {
     }
 
     #[inline(always)]
-    pub fn safety(&self) -> &KingSafety {
-        &self.safety
+    pub fn check_info(&self) -> &CheckInfo {
+        &self.check_info
     }
 
     #[inline(always)]
     pub fn in_check(&self) -> bool {
-        self.safety.checkers.any()
+        self.check_info.checkers.any()
     }
 
     /// Plies since the last capture or pawn move.
@@ -201,7 +201,7 @@ impl Position {
             .fullmove_number
             .saturating_add(self.board.side.index() as u32);
         self.board.side = !self.board.side;
-        self.safety = KingSafety::of(&self.board, self.board.side);
+        self.check_info = CheckInfo::of(&self.board, self.board.side);
     }
 
     /// Records `square` only if a pawn can legally capture there, as the repetition rule asks.

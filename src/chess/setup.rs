@@ -1,6 +1,6 @@
 //! Positions from loose parts, checked and tidied.
 
-use super::{Bitboard, Color, KingSafety, Piece, PieceKind, Position, Square, attacks, castling};
+use super::{Bitboard, CheckInfo, Color, Piece, PieceKind, Position, Square, attacks, castling};
 use crate::platform::Random;
 
 /// A position as someone described it.
@@ -68,7 +68,7 @@ impl Setup {
 
         let waiting = !self.side_to_move;
         let kings_touch = attacks::king(position.king(waiting)).contains(position.king(!waiting));
-        if kings_touch || KingSafety::of(&position, waiting).checkers.any() {
+        if kings_touch || CheckInfo::of(&position, waiting).checkers.any() {
             return Err(SetupError::OpponentInCheck(waiting));
         }
         Ok(position)

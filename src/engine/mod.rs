@@ -1,15 +1,16 @@
 //! The facade that every front end drives: options, a position, and searches that report back.
 
 pub mod bench;
-mod mission;
 pub mod openings;
 mod options;
 mod pool;
 mod report;
+mod running;
 mod skill;
+mod throttle;
 
 pub use options::{Control, OPTIONS, tuning_rows};
-pub use report::{Analysis, Answer, Rating, Report};
+pub use report::{Analysis, Answer, Report, ReportedScore};
 
 use std::sync::Arc;
 
@@ -17,11 +18,11 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 
 use crate::chess::Game;
 use crate::platform::{CodePath, OutOfMemory};
-use crate::search::{Job, Limits};
+use crate::search::{Limits, SharedState};
 use crate::tt::Table;
-use mission::Mission;
 use options::Options;
 use pool::Pool;
+use running::RunningSearch;
 
 /// The system refused something that the engine needs.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +40,7 @@ pub struct Engine {
     /// Whether nothing has been searched since the table and the histories were cleared.
     is_fresh: bool,
     pool: Pool,
-    mission: Option<Arc<Mission>>,
+    running: Option<Arc<RunningSearch>>,
     reporter: Sender<Report>,
     reports: Receiver<Report>,
 }
@@ -60,7 +61,7 @@ impl Engine {
             table: Arc::new(table),
             is_fresh: true,
             pool,
-            mission: None,
+            running: None,
             reporter,
             reports,
         })
@@ -81,18 +82,18 @@ impl Engine {
         let mut settings = self.options.search.clone();
         let shown_lines = settings.lines;
         self.options.skill.restrain(&mut limits, &mut settings);
-        let job = Job::new(game, limits, settings);
+        let shared = SharedState::new(game, limits, settings);
         self.table.begin_search();
         self.is_fresh = false;
-        let mission = Arc::new(Mission::new(
-            job,
+        let running = Arc::new(RunningSearch::new(
+            shared,
             self.table.clone(),
             self.options.skill,
             shown_lines,
             self.reporter.clone(),
         ));
-        self.pool.launch(&mission);
-        self.mission = Some(mission);
+        self.pool.launch(&running);
+        self.running = Some(running);
     }
 
     /// Searches until a limit is reached, which `limits` must see to.
@@ -108,11 +109,11 @@ impl Engine {
 
     /// Asks the search to answer now.
     pub fn stop(&self) {
-        self.signal(Job::stop);
+        self.signal(SharedState::stop);
     }
 
     pub fn ponder_hit(&self) {
-        self.signal(Job::ponder_hit);
+        self.signal(SharedState::ponder_hit);
     }
 
     /// Ends the search and throws away its reports.
@@ -123,11 +124,12 @@ impl Engine {
 
     /// Whether the search would run for ever, or never answer, without another command.
     pub fn needs_release(&self) -> bool {
-        let is_open_ended =
-            |job: &Job| !job.is_stopped() && (job.is_pondering() || !job.limits.is_bounded());
-        self.mission
+        let is_open_ended = |shared: &SharedState| {
+            !shared.is_stopped() && (shared.is_pondering() || !shared.limits.is_bounded())
+        };
+        self.running
             .as_ref()
-            .is_some_and(|mission| is_open_ended(&mission.job))
+            .is_some_and(|running| is_open_ended(&running.shared))
     }
 
     /// Forgets everything that searches have learnt, so that the next one is repeatable.
@@ -139,9 +141,9 @@ impl Engine {
         }
     }
 
-    fn signal(&self, change: fn(&Job)) {
-        if let Some(mission) = &self.mission {
-            mission.signal(change);
+    fn signal(&self, change: fn(&SharedState)) {
+        if let Some(running) = &self.running {
+            running.signal(change);
         }
     }
 
@@ -149,7 +151,7 @@ impl Engine {
     fn settle(&mut self) {
         self.stop();
         self.pool.wait_until_idle();
-        self.mission = None;
+        self.running = None;
     }
 
     /// The new table takes up memory only once it is cleared, after the old one has gone.

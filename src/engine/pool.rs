@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use parking_lot::{Condvar, Mutex};
 
 use super::ResourceError;
-use super::mission::Mission;
+use super::running::RunningSearch;
 use crate::platform::{CodePath, Pages};
 use crate::search::Worker;
 
@@ -17,42 +17,44 @@ const STACK_BYTES: usize = if cfg!(debug_assertions) {
 };
 
 #[derive(Clone)]
-enum Order {
-    Search(Arc<Mission>),
+enum ThreadCommand {
+    Search(Arc<RunningSearch>),
     Forget,
     Quit,
 }
 
-/// Holds a thread's order until it has been carried out.
+/// Holds a thread's command until it has been carried out.
 #[derive(Default)]
 struct Desk {
-    order: Mutex<Option<Order>>,
+    command: Mutex<Option<ThreadCommand>>,
     changed: Condvar,
 }
 
 impl Desk {
-    /// Waits for the last order to be carried out, and gives the next, if any.
-    fn give(&self, next: Option<Order>) {
-        let mut order = self.order.lock();
-        self.changed.wait_while(&mut order, |order| order.is_some());
+    /// Waits for the last command to be carried out, and gives the next, if any.
+    fn give(&self, next: Option<ThreadCommand>) {
+        let mut command = self.command.lock();
+        self.changed
+            .wait_while(&mut command, |command| command.is_some());
         if next.is_some() {
-            *order = next;
+            *command = next;
             self.changed.notify_all();
         }
     }
 
     fn serve(&self, mut worker: Worker, index: usize) {
         loop {
-            let mut guard = self.order.lock();
-            self.changed.wait_while(&mut guard, |order| order.is_none());
-            let order = guard.clone();
+            let mut guard = self.command.lock();
+            self.changed
+                .wait_while(&mut guard, |command| command.is_none());
+            let command = guard.clone();
             drop(guard);
-            match order {
-                Some(Order::Search(mission)) => mission.run(&mut worker, index),
-                Some(Order::Forget) => worker.forget(),
+            match command {
+                Some(ThreadCommand::Search(running)) => running.run(&mut worker, index),
+                Some(ThreadCommand::Forget) => worker.forget(),
                 _ => return,
             }
-            *self.order.lock() = None;
+            *self.command.lock() = None;
             self.changed.notify_all();
         }
     }
@@ -94,8 +96,8 @@ impl Pool {
         let handle = builder
             .spawn(move || own_desk.serve(worker, index))
             .map_err(ResourceError::Thread)?;
-        // The thread's first order maps its memory from its own core, and shows that it runs.
-        desk.give(Some(Order::Forget));
+        // The thread's first command maps its memory from its own core, and shows that it runs.
+        desk.give(Some(ThreadCommand::Forget));
         desk.give(None);
         self.threads.push((desk, handle));
         Ok(())
@@ -103,26 +105,26 @@ impl Pool {
 
     fn truncate(&mut self, count: usize) {
         for (desk, handle) in self.threads.drain(count..) {
-            desk.give(Some(Order::Quit));
+            desk.give(Some(ThreadCommand::Quit));
             let _ = handle.join();
         }
     }
 
-    pub fn launch(&self, mission: &Arc<Mission>) {
-        self.give_all(Some(Order::Search(mission.clone())));
+    pub fn launch(&self, running: &Arc<RunningSearch>) {
+        self.give_all(Some(ThreadCommand::Search(running.clone())));
     }
 
     pub fn forget(&self) {
-        self.give_all(Some(Order::Forget));
+        self.give_all(Some(ThreadCommand::Forget));
     }
 
     pub fn wait_until_idle(&self) {
         self.give_all(None);
     }
 
-    fn give_all(&self, order: Option<Order>) {
+    fn give_all(&self, command: Option<ThreadCommand>) {
         for (desk, _) in &self.threads {
-            desk.give(order.clone());
+            desk.give(command.clone());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Neg;
 use std::time::Duration;
 
 use crate::chess::Move;
-use crate::eval::{Odds, Score};
+use crate::eval::{Score, WdlModel};
 use crate::search::Line;
 use crate::tablebase::Outcome;
 
@@ -43,13 +43,13 @@ pub struct Analysis {
     pub elapsed: Duration,
     pub permille_full: usize,
     pub tablebase_hits: u64,
-    pub(super) odds: Odds,
+    pub(super) wdl: WdlModel,
     pub(super) known_outcome: Option<Outcome>,
 }
 
 /// A score as people read it, for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rating {
+pub enum ReportedScore {
     Centipawns(i32),
     /// In moves: negative for the side that is mated.
     Mate(i32),
@@ -73,14 +73,14 @@ impl Analysis {
         }
     }
 
-    pub fn rating(&self, line: &Line) -> Rating {
+    pub fn reported_score(&self, line: &Line) -> ReportedScore {
         let score = self.best_known(line);
         match score.mate_moves() {
-            Some(moves) => Rating::Mate(moves),
+            Some(moves) => ReportedScore::Mate(moves),
             None if score.is_decisive() => {
-                Rating::Centipawns(TABLEBASE_CENTIPAWNS * score.0.signum())
+                ReportedScore::Centipawns(TABLEBASE_CENTIPAWNS * score.0.signum())
             }
-            None => Rating::Centipawns(self.odds.centipawns(score)),
+            None => ReportedScore::Centipawns(self.wdl.centipawns(score)),
         }
     }
 
@@ -89,7 +89,7 @@ impl Analysis {
         if self.known_outcome == Some(Outcome::Draw) {
             [0, 1000, 0]
         } else {
-            self.odds.permille(self.best_known(line))
+            self.wdl.permille(self.best_known(line))
         }
     }
 }
@@ -98,7 +98,7 @@ pub(super) fn per_second(nodes: u64, elapsed: Duration) -> u64 {
     (u128::from(nodes) * 1_000_000 / elapsed.as_micros().max(1)) as u64
 }
 
-impl Neg for Rating {
+impl Neg for ReportedScore {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -109,7 +109,7 @@ impl Neg for Rating {
     }
 }
 
-impl fmt::Display for Rating {
+impl fmt::Display for ReportedScore {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Centipawns(centipawns) => {

@@ -38,7 +38,7 @@ pub fn evaluate(cpu: impl Cpu, board: &Board, placement: Tapered) -> i32 {
     let Tapered(middlegame, endgame) = placement
         + side_terms(cpu, board, Color::White, &white, &black)
         - side_terms(cpu, board, Color::Black, &black, &white);
-    let phase = officer_units(board, Bitboard::FULL).min(FULL_PHASE);
+    let phase = non_pawn_units(board, Bitboard::FULL).min(FULL_PHASE);
     let blended = (middlegame * phase + endgame * (FULL_PHASE - phase)) / FULL_PHASE;
     let scaled = blended * winning_chances(board, Color::white_if(blended > 0)) / 16;
     TEMPO
@@ -56,8 +56,8 @@ fn count(squares: Bitboard) -> i32 {
 
 /// One for a minor piece, two for a rook and four for a queen.
 #[inline(always)]
-fn officer_units(board: &Board, among: Bitboard) -> i32 {
-    count(board.officers() & among)
+fn non_pawn_units(board: &Board, among: Bitboard) -> i32 {
+    count(board.non_pawns() & among)
         + count(board.straights() & among)
         + 2 * count(board.by_kind(Queen) & among)
 }
@@ -131,7 +131,7 @@ fn side_terms(
         + SUPPORTED_PAWN * count(pawns & (ours.by_kind[Pawn.index()] | pawns.shift(1)))
         + SHELTERING_PAWN * count(pawns & shelter).min(3)
         + KING_ON_OPEN_FILE * i32::from(!pawn_files.contains(board.king(us)))
-        + THREAT_BY_PAWN * count(ours.by_kind[Pawn.index()] & board.officers() & enemies)
+        + THREAT_BY_PAWN * count(ours.by_kind[Pawn.index()] & board.non_pawns() & enemies)
         + THREAT_BY_LESSER_PIECE * count(outranked & enemies)
         + passed_pawns(board, us, theirs)
         + king_attack(cpu, board, us, ours, theirs)
@@ -189,10 +189,10 @@ fn winning_chances(board: &Board, leader: Color) -> i32 {
         .all(|&half| count(bishops & half) == 1);
     let only_knights = (ours & (board.diagonals() | board.straights())).is_empty();
     if pawns == 0
-        && (only_knights || officer_units(board, ours) - officer_units(board, theirs) <= 1)
+        && (only_knights || non_pawn_units(board, ours) - non_pawn_units(board, theirs) <= 1)
     {
         2
-    } else if one_each && board.officers() == bishops {
+    } else if one_each && board.non_pawns() == bishops {
         8
     } else {
         (11 + pawns).min(16)

@@ -32,7 +32,7 @@ fn hunt(board: &Board, hunter: Color) -> Option<i32> {
         return None;
     };
     let material = 100 * board.pawns().len()
-        + 300 * board.officers().len()
+        + 300 * board.non_pawns().len()
         + 500 * board.straights().len()
         + 400 * board.by_kind(Queen).len();
     let score = CERTAIN_WIN + material as i32 + cornered

@@ -3,12 +3,12 @@
 mod classical;
 pub mod lone_king;
 pub mod network;
-mod odds;
 mod placement;
 mod score;
+mod wdl;
 
-pub use odds::Odds;
 pub use score::{MAX_PLY, Score};
+pub use wdl::WdlModel;
 
 use crate::chess::{Move, Position};
 use crate::platform::Cpu;

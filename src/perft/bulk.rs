@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::reuse;
 use super::table::{Key, Table};
 use crate::chess::movegen::{Successors, count_moves, generate};
-use crate::chess::{Board, Color, KingSafety, MAX_MOVES};
+use crate::chess::{Board, CheckInfo, Color, MAX_MOVES};
 use crate::platform::Cpu;
 
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
             #[inline(always)]
             move || {
                 let (cpu, us, mut total) = (self.cpu, Color::white_if(WHITE), 0);
-                let safety = KingSafety::of(board, us);
+                let check_info = CheckInfo::of(board, us);
                 let mut successors = Successors::new(
                     board,
                     us,
@@ -44,11 +44,11 @@ impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
                     |child: &Board| total += replies::<WHITE>(cpu, child),
                 );
                 if !REUSE {
-                    generate(cpu, board, us, &safety, &mut successors);
+                    generate(cpu, board, us, &check_info, &mut successors);
                     return total;
                 }
                 let mut filter = reuse::Filter::new(cpu, board, us, &mut successors);
-                generate(cpu, board, us, &safety, &mut filter);
+                generate(cpu, board, us, &check_info, &mut filter);
                 filter.idle_moves() * replies::<WHITE>(cpu, &board.passed(us)) + total
             },
         )
@@ -62,7 +62,7 @@ impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
             self.cpu,
             board,
             us,
-            &KingSafety::of(board, us),
+            &CheckInfo::of(board, us),
             &mut collector,
         );
 

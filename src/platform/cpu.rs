@@ -26,13 +26,13 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         None
     }
 
-    /// The token for work that crowds the cache, where it pays to unpack from smaller tables.
+    /// The token that unpacks slider attacks from smaller tables, which pays when the cache is full.
     #[inline(always)]
-    fn crowded(self) -> impl Cpu {
+    fn with_compact_tables(self) -> impl Cpu {
         self
     }
 
-    /// The low bits of `value`, spread out under `mask`: only with fast PDEP, and once crowded.
+    /// The low bits of `value`, spread out under `mask`: only with fast PDEP, and compact tables.
     #[inline(always)]
     fn unpack_bits(self, _value: u64, _mask: u64) -> Option<u64> {
         None

@@ -57,7 +57,7 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
     }
 
     #[inline(always)]
-    fn crowded(self) -> impl Cpu {
+    fn with_compact_tables(self) -> impl Cpu {
         Avx2::<PEXT, PEXT>(())
     }
 

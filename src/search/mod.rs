@@ -1,29 +1,13 @@
-//! The alpha-beta search. Start reading at `node.rs`.
+//! The alpha-beta search. Start reading at `node/mod.rs`.
 
-mod clock;
-mod correction;
-mod deepening;
-mod extensions;
-mod history;
-mod job;
-mod learning;
-mod limits;
-mod line;
-mod lookup;
+mod control;
 mod node;
+mod ordering;
 pub mod params;
-mod picker;
-mod pruning;
-mod quiescence;
-mod ranking;
-mod reductions;
-mod relay;
-mod root;
 mod searcher;
-mod vote;
 
-pub use job::{Job, Settings};
-pub use limits::{GameClock, Limits};
-pub use line::{Line, Progress};
+pub use control::limits::{GameClock, Limits};
+pub use control::line::{Line, Progress};
+pub use control::shared::{Settings, SharedState};
+pub use control::vote::elect;
 pub use searcher::Worker;
-pub use vote::elect;

@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 
-use super::correction::Corrections;
-use super::history::{Context, History, Landing};
-use super::line::Variation;
-use super::{Job, Line, Progress};
+use super::control::line::Variation;
+use super::ordering::correction::Corrections;
+use super::ordering::history::{Context, History, PieceTo};
+use super::{Line, Progress, SharedState};
 use crate::chess::{Bitboard, Move, Position, ShortMove};
 use crate::eval::{Evaluator, MAX_PLY, Score};
 use crate::platform::{CodePath, Cpu, OutOfMemory, Pages, dispatch};
@@ -52,19 +52,19 @@ impl Worker {
         bytemuck::fill_zeroes(&mut self.memory);
     }
 
-    /// Runs `job` as its `thread`th thread. Returns the best lines, best first: none only if the
-    /// job has no moves. Thread 0 decides when the search has had enough time.
+    /// Runs `shared` as its `thread`th thread. Returns the best lines, best first: none only if the
+    /// root has no moves. Thread 0 decides when the search has had enough time.
     pub fn search(
         &mut self,
-        job: &Job,
+        shared: &SharedState,
         table: &Table,
         thread: usize,
         observer: &mut dyn FnMut(Progress),
     ) -> Vec<Line> {
         let memory = &mut self.memory[0];
         dispatch!(self.path, |cpu| Searcher::new(
-            cpu.crowded(),
-            job,
+            cpu.with_compact_tables(),
+            shared,
             table,
             memory,
             thread
@@ -80,7 +80,7 @@ pub(super) struct Frame {
     pub played: Option<Move>,
     /// The history context of `played`.
     pub context: Context,
-    pub landing: Landing,
+    pub piece_to: PieceTo,
     /// The plies by which `played` is being reduced.
     pub reduction: i32,
     /// The corrected static evaluation: none in check.
@@ -94,7 +94,7 @@ pub(super) struct Frame {
 
 pub(super) struct Searcher<'a, C> {
     pub cpu: C,
-    pub job: &'a Job,
+    pub shared: &'a SharedState,
     pub table: &'a Table,
     pub memory: &'a mut Memory,
     pub thread: usize,
@@ -117,17 +117,24 @@ pub(super) struct Searcher<'a, C> {
 }
 
 impl<'a, C: Cpu> Searcher<'a, C> {
-    fn new(cpu: C, job: &'a Job, table: &'a Table, memory: &'a mut Memory, thread: usize) -> Self {
-        let earlier = &job.earlier_keys[job.earlier_keys.len().saturating_sub(REMEMBERED_PLIES)..];
-        let mut keys = [job.position.key(); REMEMBERED_PLIES + MAX_PLY];
+    fn new(
+        cpu: C,
+        shared: &'a SharedState,
+        table: &'a Table,
+        memory: &'a mut Memory,
+        thread: usize,
+    ) -> Self {
+        let earlier =
+            &shared.earlier_keys[shared.earlier_keys.len().saturating_sub(REMEMBERED_PLIES)..];
+        let mut keys = [shared.position.key(); REMEMBERED_PLIES + MAX_PLY];
         keys[REMEMBERED_PLIES - earlier.len()..REMEMBERED_PLIES].copy_from_slice(earlier);
         let frame = Frame {
             played: None,
             context: Context {
                 threats: Bitboard::EMPTY,
-                recent: [Landing::NONE; 2],
+                recent: [PieceTo::NONE; 2],
             },
-            landing: Landing::NONE,
+            piece_to: PieceTo::NONE,
             reduction: 0,
             eval: None,
             killer: ShortMove::default(),
@@ -136,7 +143,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         };
         Self {
             cpu,
-            job,
+            shared,
             table,
             memory,
             thread,
@@ -145,9 +152,9 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             root_depth: 0,
             selective_depth: 0,
             null_move_floor: 0,
-            reduction_bias: super::reductions::thread_bias(thread),
+            reduction_bias: super::node::reductions::thread_bias(thread),
             is_over: false,
-            next_poll: POLL_INTERVAL.min(job.limits.nodes.unwrap_or(u64::MAX)),
+            next_poll: POLL_INTERVAL.min(shared.limits.nodes.unwrap_or(u64::MAX)),
             frames: [frame; _],
             keys,
             variations: [const { Variation::new_const() }; _],
@@ -176,7 +183,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         position.play(self.cpu, mv);
         self.memory.evaluator.push(mv);
         let frame = self.frame(ply);
-        (frame.played, frame.landing) = (Some(mv), Landing::of(mv));
+        (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
         self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
         self.keys[REMEMBERED_PLIES + ply + 1] = position.key();
         Ok(())
@@ -193,7 +200,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         position.pass();
         self.table.prefetch(position.key());
         let frame = self.frame(ply);
-        (frame.played, frame.landing) = (None, Landing::NONE);
+        (frame.played, frame.piece_to) = (None, PieceTo::NONE);
         self.frame(ply + 1).lookback = 0;
         self.keys[REMEMBERED_PLIES + ply + 1] = position.key();
     }
@@ -238,7 +245,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     }
 
     pub fn publish_counters(&self) {
-        let counters = &self.job.counters[self.thread];
+        let counters = &self.shared.counters[self.thread];
         counters.nodes.store(self.nodes, Relaxed);
         counters.tablebase_hits.store(self.tablebase_hits, Relaxed);
     }
@@ -248,13 +255,13 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     fn poll(&mut self) -> Searched<()> {
         self.publish_counters();
         let nodes_left = self
-            .job
+            .shared
             .limits
             .nodes
-            .map_or(u64::MAX, |limit| limit.saturating_sub(self.job.nodes()));
+            .map_or(u64::MAX, |limit| limit.saturating_sub(self.shared.nodes()));
         self.next_poll = self.nodes + POLL_INTERVAL.min(nodes_left);
-        self.is_over = self.job.is_stopped() || nodes_left == 0 || self.job.is_out_of_time();
-        let is_overtaken = self.job.relay.depth() as i32 >= self.root_depth;
+        self.is_over = self.shared.is_stopped() || nodes_left == 0 || self.shared.is_out_of_time();
+        let is_overtaken = self.shared.relay.depth() as i32 >= self.root_depth;
         if self.is_over || is_overtaken {
             Err(Aborted)
         } else {
@@ -264,7 +271,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
 
     /// Starts the line at the root, wherever an abort or an earlier search left it.
     pub fn rewind(&mut self) {
-        let (root, use_network) = (&self.job.position, self.job.settings.use_network);
+        let (root, use_network) = (&self.shared.position, self.shared.settings.use_network);
         self.memory.evaluator.reset(self.cpu, root, use_network);
     }
 }

@@ -6,8 +6,8 @@ use crate::eval::Score;
 pub enum Bound {
     /// Nothing: the entry holds only an evaluation or a move.
     None,
-    AtLeast,
-    AtMost,
+    Lower,
+    Upper,
     Exact,
 }
 
@@ -16,22 +16,22 @@ impl Bound {
     #[inline(always)]
     pub fn of(score: Score, alpha: Score, beta: Score) -> Self {
         if score >= beta {
-            Self::AtLeast
+            Self::Lower
         } else if score > alpha {
             Self::Exact
         } else {
-            Self::AtMost
+            Self::Upper
         }
     }
 
     #[inline(always)]
     pub fn is_lower(self) -> bool {
-        matches!(self, Self::AtLeast | Self::Exact)
+        matches!(self, Self::Lower | Self::Exact)
     }
 
     #[inline(always)]
     pub fn is_upper(self) -> bool {
-        matches!(self, Self::AtMost | Self::Exact)
+        matches!(self, Self::Upper | Self::Exact)
     }
 }
 
@@ -84,8 +84,8 @@ impl Entry {
             depth: i32::from((word >> 48) as u8) - 1,
             bound: match word >> 56 & 3 {
                 0 => Bound::None,
-                1 => Bound::AtLeast,
-                2 => Bound::AtMost,
+                1 => Bound::Lower,
+                2 => Bound::Upper,
                 _ => Bound::Exact,
             },
             was_pv: word >> 58 & 1 != 0,

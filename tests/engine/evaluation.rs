@@ -1,7 +1,7 @@
 use bytemuck::Zeroable;
 use cavalcade::eval::network::FILE;
 use cavalcade::eval::network::format::{FormatError, HIDDEN_LIMIT, NetworkFile};
-use cavalcade::eval::{Evaluator, MAX_PLY, Odds, Score};
+use cavalcade::eval::{Evaluator, MAX_PLY, Score, WdlModel};
 use cavalcade::notation::fen;
 use cavalcade::platform::{Baseline, CodePath, Random, dispatch};
 
@@ -146,13 +146,13 @@ fn a_wrong_network_file_is_refused_by_name() {
 #[test]
 fn a_hundred_centipawns_is_an_even_chance() {
     for position in random_positions(0..1).step_by(20) {
-        let odds = Odds::new(&position, true);
+        let wdl = WdlModel::new(&position, true);
         let even = (0..2000)
             .map(Score)
-            .find(|&score| odds.centipawns(score) >= 100)
+            .find(|&score| wdl.centipawns(score) >= 100)
             .unwrap();
-        let [wins, draws, losses] = odds.permille(even);
+        let [wins, draws, losses] = wdl.permille(even);
         assert!(wins.abs_diff(500) <= 10 && wins + draws + losses == 1000);
-        assert_eq!(odds.permille(-even), [losses, draws, wins]);
+        assert_eq!(wdl.permille(-even), [losses, draws, wins]);
     }
 }

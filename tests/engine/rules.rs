@@ -100,8 +100,8 @@ fn slider_tables_agree_with_cozy_chess_on_every_path() {
             let ours = dispatch!(path, |cpu| [
                 sliders::rook(cpu, from, Bitboard(occupied)).0,
                 sliders::bishop(cpu, from, Bitboard(occupied)).0,
-                sliders::rook(cpu.crowded(), from, Bitboard(occupied)).0,
-                sliders::bishop(cpu.crowded(), from, Bitboard(occupied)).0
+                sliders::rook(cpu.with_compact_tables(), from, Bitboard(occupied)).0,
+                sliders::bishop(cpu.with_compact_tables(), from, Bitboard(occupied)).0
             ]);
             let rook = cozy_chess::get_rook_moves(cozy_from, blockers).0;
             let bishop = cozy_chess::get_bishop_moves(cozy_from, blockers).0;
@@ -187,8 +187,7 @@ fn exchanges_have_their_exact_values() {
         let position = position(start);
         let mv = san::parse(&position, text).unwrap();
         assert!(
-            position.exchange_reaches(Baseline, mv, value)
-                && !position.exchange_reaches(Baseline, mv, value + 1),
+            position.see(Baseline, mv, value) && !position.see(Baseline, mv, value + 1),
             "{start} {text}"
         );
     }

@@ -1,5 +1,5 @@
 use cavalcade::chess::{Game, Position};
-use cavalcade::engine::{Answer, Engine, Rating, bench};
+use cavalcade::engine::{Answer, Engine, ReportedScore, bench};
 use cavalcade::notation::{fen, san};
 use cavalcade::platform::CodePath;
 use cavalcade::search::{Limits, Line};
@@ -15,8 +15,8 @@ fn engine_with(options: &[(&str, &str)]) -> Engine {
     engine
 }
 
-fn rating(answer: &Answer) -> Rating {
-    answer.analysis.rating(&answer.analysis.lines[0])
+fn reported_score(answer: &Answer) -> ReportedScore {
+    answer.analysis.reported_score(&answer.analysis.lines[0])
 }
 
 /// The line is legal, stops where the game does, and ends in any mate that it claims.
@@ -83,9 +83,13 @@ fn lines_and_mates_are_true_on_one_and_four_threads() {
                 .lines
                 .iter()
                 .for_each(|line| assert_honest(&game, line));
-            match rating(&answer) {
-                Rating::Mate(moves @ 1..=3) => assert!(can_force_mate(game.position(), moves)),
-                Rating::Mate(moves @ -2..=-1) => assert!(is_mated_within(game.position(), -moves)),
+            match reported_score(&answer) {
+                ReportedScore::Mate(moves @ 1..=3) => {
+                    assert!(can_force_mate(game.position(), moves))
+                }
+                ReportedScore::Mate(moves @ -2..=-1) => {
+                    assert!(is_mated_within(game.position(), -moves))
+                }
                 _ => continue,
             }
             mates += 1;
@@ -100,36 +104,36 @@ fn the_rules_of_drawing_reach_the_score() {
     let cases = [
         (
             game("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80", ""),
-            Rating::Mate(1),
+            ReportedScore::Mate(1),
         ),
         (
             game("8/8/8/4k3/8/8/8/1Q2K3 w - - 99 80", ""),
-            Rating::Centipawns(0),
+            ReportedScore::Centipawns(0),
         ),
         (
             game("7k/8/8/8/3K4/8/8/1B6 w - - 0 1", ""),
-            Rating::Centipawns(0),
+            ReportedScore::Centipawns(0),
         ),
         (
             game(
                 "6nk/6pp/8/8/8/8/6PP/1QR3NK w - - 0 1",
                 "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1",
             ),
-            Rating::Centipawns(0),
+            ReportedScore::Centipawns(0),
         ),
         // The same mate in two, with just enough time and with too little.
         (
             game("7k/8/8/8/8/8/R7/1R2K3 w - - 97 80", ""),
-            Rating::Mate(2),
+            ReportedScore::Mate(2),
         ),
         (
             game("7k/8/8/8/8/8/R7/1R2K3 w - - 98 80", ""),
-            Rating::Centipawns(0),
+            ReportedScore::Centipawns(0),
         ),
     ];
     for (game, expected) in cases {
         assert_eq!(
-            rating(&engine.search(&game, Limits::to_depth(8))),
+            reported_score(&engine.search(&game, Limits::to_depth(8))),
             expected,
             "{}",
             fen::write(game.position())

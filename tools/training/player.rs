@@ -2,7 +2,7 @@
 
 use cavalcade::chess::{Color, Game, Position};
 use cavalcade::platform::{CodePath, OutOfMemory, Random};
-use cavalcade::search::{Job, Limits, Line, Settings, Worker};
+use cavalcade::search::{Limits, Line, Settings, SharedState, Worker};
 use cavalcade::tt::Table;
 
 use crate::games::GameRecord;
@@ -125,7 +125,7 @@ impl Player {
             nodes: Some(self.recipe.nodes.saturating_mul(20)),
             ..Limits::default()
         };
-        let job = Job::new(
+        let shared = SharedState::new(
             game,
             limits,
             Settings {
@@ -134,6 +134,8 @@ impl Player {
             },
         );
         self.table.begin_search();
-        self.worker.search(&job, &self.table, 0, &mut |_| {}).pop()
+        self.worker
+            .search(&shared, &self.table, 0, &mut |_| {})
+            .pop()
     }
 }

@@ -146,8 +146,8 @@ impl Dataset {
         };
         let mut position = game.start;
         for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
-            let is_quiet = !position.in_check()
-                && (mv.is_quiet() || !position.exchange_reaches(Baseline, mv, 0));
+            let is_quiet =
+                !position.in_check() && (mv.is_quiet() || !position.see(Baseline, mv, 0));
             let is_open =
                 !Score(score.into()).is_decisive() && lone_king::evaluate(&position).is_none();
             if is_quiet && is_open && position.occupied().len() <= 32 {

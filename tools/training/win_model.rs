@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cavalcade::eval::{Odds, Score};
+use cavalcade::eval::{Score, WdlModel};
 
 use crate::samples::Sample;
 
@@ -22,11 +22,8 @@ pub fn fit(samples: &[Sample]) -> [i32; 4] {
     }
     let surprise = |model: [i32; 4]| -> f64 {
         let of_bin = |(&(pieces, score), counts): (&(u32, i32), &[f64; 3])| {
-            let odds = Odds::from_model(model, pieces);
-            let (win, loss) = (
-                odds.win_chance(Score(score)),
-                odds.win_chance(-Score(score)),
-            );
+            let wdl = WdlModel::from_model(model, pieces);
+            let (win, loss) = (wdl.win_chance(Score(score)), wdl.win_chance(-Score(score)));
             [loss, 1.0 - win - loss, win]
                 .iter()
                 .zip(counts)

@@ -1,18 +1,18 @@
 //! The sink that only counts.
 
 use super::{Gait, MoveSink, generate};
-use crate::chess::{Bitboard, Board, Color, KingSafety, Square};
+use crate::chess::{Bitboard, Board, CheckInfo, Color, Square};
 use crate::platform::Cpu;
 
 /// The number of legal moves of `us`, which should be a constant.
 #[inline(always)]
 pub fn count_moves(cpu: impl Cpu, board: &Board, us: Color) -> u32 {
-    let (safety, mut counter) = (KingSafety::of(board, us), Counter(0));
-    if (safety.checkers | safety.pins()).is_empty() {
+    let (check_info, mut counter) = (CheckInfo::of(board, us), Counter(0));
+    if (check_info.checkers | check_info.pins()).is_empty() {
         // Most positions have no check or pin, and get a copy of the generator without the masks.
-        generate(cpu, board, us, &KingSafety::default(), &mut counter);
+        generate(cpu, board, us, &CheckInfo::default(), &mut counter);
     } else {
-        generate(cpu, board, us, &safety, &mut counter);
+        generate(cpu, board, us, &check_info, &mut counter);
     }
     counter.0
 }

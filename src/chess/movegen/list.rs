@@ -42,7 +42,7 @@ impl Position {
             position: self,
             take,
         };
-        generate(cpu, self, self.side_to_move(), self.safety(), sink);
+        generate(cpu, self, self.side_to_move(), self.check_info(), sink);
     }
 }
 

@@ -11,7 +11,7 @@ pub use count::count_moves;
 pub use successors::Successors;
 
 use super::attacks::Approaches;
-use super::{Bitboard, Board, Color, KingSafety, Square, attacks, castling, sliders};
+use super::{Bitboard, Board, CheckInfo, Color, Square, attacks, castling, sliders};
 use crate::platform::Cpu;
 
 /// The way a piece other than a pawn is moving. A queen moves in two of them.
@@ -45,7 +45,7 @@ pub fn generate<S: MoveSink>(
     cpu: impl Cpu,
     board: &Board,
     us: Color,
-    safety: &KingSafety,
+    check_info: &CheckInfo,
     sink: &mut S,
 ) {
     let wanted = match (S::NOISY, S::QUIET) {
@@ -53,13 +53,13 @@ pub fn generate<S: MoveSink>(
         (true, false) => board.by_color(!us),
         (false, _) => !board.occupied(),
     };
-    let check_mask = safety.check_mask(board.king(us));
+    let check_mask = check_info.check_mask(board.king(us));
     match us {
-        Color::White => pawn_moves(cpu, board, Color::White, safety, check_mask, sink),
-        Color::Black => pawn_moves(cpu, board, Color::Black, safety, check_mask, sink),
+        Color::White => pawn_moves(cpu, board, Color::White, check_info, check_mask, sink),
+        Color::Black => pawn_moves(cpu, board, Color::Black, check_info, check_mask, sink),
     }
-    officer_moves(cpu, board, us, safety, wanted & check_mask, sink);
-    king_moves(cpu, board, us, safety, wanted, sink);
+    non_pawn_moves(cpu, board, us, check_info, wanted & check_mask, sink);
+    king_moves(cpu, board, us, check_info, wanted, sink);
 }
 
 #[inline(always)]
@@ -67,7 +67,7 @@ fn pawn_moves<S: MoveSink>(
     cpu: impl Cpu,
     board: &Board,
     us: Color,
-    safety: &KingSafety,
+    check_info: &CheckInfo,
     check_mask: Bitboard,
     sink: &mut S,
 ) {
@@ -79,10 +79,18 @@ fn pawn_moves<S: MoveSink>(
     );
     // A pawn pinned on a diagonal cannot advance, and one pinned on a rank or file cannot capture.
     let advance = |pawns: Bitboard| {
-        step_along_pins(pawns & !safety.diagonal_pins, up, safety.straight_pins) & empty
+        step_along_pins(
+            pawns & !check_info.diagonal_pins,
+            up,
+            check_info.straight_pins,
+        ) & empty
     };
     let capture = |pawns: Bitboard, step: i8| {
-        step_along_pins(pawns & !safety.straight_pins, step, safety.diagonal_pins) & prey
+        step_along_pins(
+            pawns & !check_info.straight_pins,
+            step,
+            check_info.diagonal_pins,
+        ) & prey
     };
     let promoting = pawns & Bitboard::relative_rank(us, 6);
     let others = pawns ^ promoting;
@@ -118,16 +126,16 @@ fn step_along_pins(pawns: Bitboard, step: i8, pins: Bitboard) -> Bitboard {
 }
 
 #[inline(always)]
-fn officer_moves(
+fn non_pawn_moves(
     cpu: impl Cpu,
     board: &Board,
     us: Color,
-    safety: &KingSafety,
+    check_info: &CheckInfo,
     allowed: Bitboard,
     sink: &mut impl MoveSink,
 ) {
     let (own, occupied) = (board.by_color(us), board.occupied());
-    let free = own & !safety.pins();
+    let free = own & !check_info.pins();
     for from in board.knights() & free {
         sink.piece_moves(Gait::Knight, from, attacks::knight(from) & allowed);
     }
@@ -146,12 +154,12 @@ fn officer_moves(
         );
     }
     // A pinned slider keeps to its line. It cannot reach another: those meet only at the king.
-    for from in board.diagonals() & own & safety.diagonal_pins {
-        let targets = sliders::bishop(cpu, from, occupied) & safety.diagonal_pins;
+    for from in board.diagonals() & own & check_info.diagonal_pins {
+        let targets = sliders::bishop(cpu, from, occupied) & check_info.diagonal_pins;
         sink.piece_moves(Gait::Diagonal, from, targets & allowed);
     }
-    for from in board.straights() & own & safety.straight_pins {
-        let targets = sliders::rook(cpu, from, occupied) & safety.straight_pins;
+    for from in board.straights() & own & check_info.straight_pins {
+        let targets = sliders::rook(cpu, from, occupied) & check_info.straight_pins;
         sink.piece_moves(Gait::Straight, from, targets & allowed);
     }
 }
@@ -161,14 +169,14 @@ fn king_moves<S: MoveSink>(
     cpu: impl Cpu,
     board: &Board,
     us: Color,
-    safety: &KingSafety,
+    check_info: &CheckInfo,
     wanted: Bitboard,
     sink: &mut S,
 ) {
     let king = board.king(us);
     let steps = attacks::king(king) & wanted;
     let rooks = if S::QUIET {
-        unobstructed_rooks(board, us, safety)
+        unobstructed_rooks(board, us, check_info)
     } else {
         Bitboard::EMPTY
     };
@@ -192,7 +200,7 @@ fn king_moves<S: MoveSink>(
 /// The rooks that can castle unless the king's path is attacked. In Chess960 a rook may be
 /// shielding that path from along the rank, and then it is pinned.
 #[inline(always)]
-pub(super) fn unobstructed_rooks(board: &Board, us: Color, safety: &KingSafety) -> Bitboard {
+pub(super) fn unobstructed_rooks(board: &Board, us: Color, check_info: &CheckInfo) -> Bitboard {
     let (king, mut rooks) = (board.king(us), Bitboard::EMPTY);
     let with_rights = board.castling_rooks() & Bitboard::relative_rank(us, 0);
     let has_room = || {
@@ -207,5 +215,5 @@ pub(super) fn unobstructed_rooks(board: &Board, us: Color, safety: &KingSafety) 
             rooks |= rook.bit();
         }
     }
-    rooks & !safety.straight_pins
+    rooks & !check_info.straight_pins
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Outcome;
 use super::shared::{NumberedRecord, emit, engine_with, progress_bar, read_records};
 use crate::chess::Game;
-use crate::engine::{Answer, Engine, Rating};
+use crate::engine::{Answer, Engine, ReportedScore};
 use crate::notation::epd::Record;
 use crate::notation::{coordinate, fen, san};
 use crate::platform::core_count;
@@ -56,7 +56,7 @@ type Finding = (usize, Result<(Record, Answer), String>);
 type Assignment = (NumberedRecord, Sender<Finding>);
 
 #[derive(Default)]
-struct Tally {
+struct HistoryScore {
     analysed: usize,
     tested: usize,
     solved: usize,
@@ -94,7 +94,7 @@ impl Analyse {
             Ok(())
         })?;
 
-        let (bar, mut tally) = (progress_bar(None), Tally::default());
+        let (bar, mut tally) = (progress_bar(None), HistoryScore::default());
         let bar = if bar.is_hidden() || !self.file.is_file() {
             bar
         } else {
@@ -131,7 +131,7 @@ impl Analyse {
         }
     }
 
-    fn print(&self, (number, finding): Finding, tally: &mut Tally) -> io::Result<()> {
+    fn print(&self, (number, finding): Finding, tally: &mut HistoryScore) -> io::Result<()> {
         let (record, Answer { best, analysis, .. }) = match finding {
             Ok(found) => found,
             Err(cause) => {
@@ -151,17 +151,17 @@ impl Analyse {
 
         let (position, line) = (&record.position, analysis.lines.first());
         let at_game_end = if position.in_check() {
-            Rating::Mate(0)
+            ReportedScore::Mate(0)
         } else {
-            Rating::Centipawns(0)
+            ReportedScore::Centipawns(0)
         };
-        let rating = line.map_or(at_game_end, |line| analysis.rating(line));
+        let reported_score = line.map_or(at_game_end, |line| analysis.reported_score(line));
         let (depth, moves) = line.map_or((0, &[][..]), |line| (line.depth, &line.moves));
         if self.json {
             let write = |&mv| coordinate::write(mv, position.needs_chess960());
-            let score = match rating {
-                Rating::Centipawns(centipawns) => json!({ "cp": centipawns }),
-                Rating::Mate(moves) => json!({ "mate": moves }),
+            let score = match reported_score {
+                ReportedScore::Centipawns(centipawns) => json!({ "cp": centipawns }),
+                ReportedScore::Mate(moves) => json!({ "mate": moves }),
             };
             return emit!(
                 "{}",
@@ -179,19 +179,19 @@ impl Analyse {
             san::write_numbered(position, moves).join(" "),
         );
         emit!(
-            "{name:12} {verdict}{best:7} {rating:>7}  depth {depth:<3} nodes {:<9} {moves}",
+            "{name:12} {verdict}{best:7} {reported_score:>7}  depth {depth:<3} nodes {:<9} {moves}",
             analysis.nodes
         )
     }
 
     fn summarise(
         &self,
-        Tally {
+        HistoryScore {
             analysed,
             tested,
             solved,
             bad,
-        }: &Tally,
+        }: &HistoryScore,
     ) -> io::Result<()> {
         let mut summary = format!("{analysed} analysed");
         summary.extend((*tested > 0).then(|| format!(", {solved} of {tested} solved")));

@@ -140,11 +140,11 @@ impl Contest {
 
     fn note_line(&mut self, analysis: &Analysis) {
         if let Some(line) = analysis.lines.first() {
-            let (position, rating) = (self.game.position(), analysis.rating(line));
+            let (position, reported_score) = (self.game.position(), analysis.reported_score(line));
             let for_white = if position.side_to_move() == Color::White {
-                rating
+                reported_score
             } else {
-                -rating
+                -reported_score
             };
             self.line = format!(
                 "{for_white} at depth {}: {}",

@@ -6,7 +6,7 @@ use super::command::split_at;
 use crate::chess::{Color, Position};
 use crate::engine::openings::random_opening;
 use crate::engine::{Engine, bench, tuning_rows};
-use crate::eval::{Evaluator, Odds};
+use crate::eval::{Evaluator, WdlModel};
 use crate::front::console::say;
 use crate::front::diagram;
 use crate::notation::text::Lines;
@@ -16,7 +16,7 @@ use crate::platform::{Baseline, Random};
 
 pub fn describe(position: &Position) -> String {
     let checkers: Vec<_> = position
-        .safety()
+        .check_info()
         .checkers
         .into_iter()
         .map(|square| format!(" {square}"))
@@ -38,7 +38,7 @@ pub fn evaluate(engine: &Engine, position: &Position) -> String {
         } else {
             -score
         };
-        let pawns = f64::from(Odds::new(position, use_network).centipawns(for_white)) / 100.0;
+        let pawns = f64::from(WdlModel::new(position, use_network).centipawns(for_white)) / 100.0;
         format!("{name:20} {pawns:+.2} (white side)")
     };
     [

@@ -1,7 +1,7 @@
 //! Writing UCI replies.
 
 use crate::chess::Move;
-use crate::engine::{Analysis, Answer, Control, Engine, OPTIONS, Rating};
+use crate::engine::{Analysis, Answer, Control, Engine, OPTIONS, ReportedScore};
 use crate::front::NAME;
 use crate::notation::coordinate;
 use crate::platform::CodePath;
@@ -42,13 +42,13 @@ pub fn analysis(engine: &Engine, analysis: &Analysis) -> String {
 }
 
 fn info(engine: &Engine, analysis: &Analysis, rank: usize, line: &Line) -> String {
-    let mut score = match analysis.rating(line) {
-        Rating::Centipawns(centipawns) => format!("cp {centipawns}"),
-        Rating::Mate(moves) => format!("mate {moves}"),
+    let mut score = match analysis.reported_score(line) {
+        ReportedScore::Centipawns(centipawns) => format!("cp {centipawns}"),
+        ReportedScore::Mate(moves) => format!("mate {moves}"),
     };
     score += match line.bound {
-        Bound::AtLeast => " lowerbound",
-        Bound::AtMost => " upperbound",
+        Bound::Lower => " lowerbound",
+        Bound::Upper => " upperbound",
         _ => "",
     };
     if engine.options().show_chances {

@@ -1,7 +1,7 @@
 //! Writing XBoard replies.
 
 use crate::chess::{Ending, Move, Position};
-use crate::engine::{Analysis, Control, OPTIONS, Rating};
+use crate::engine::{Analysis, Control, OPTIONS, ReportedScore};
 use crate::front::NAME;
 use crate::notation::{coordinate, pgn, san};
 use crate::search::Line;
@@ -53,9 +53,9 @@ pub fn write_move(position: &Position, mv: Move, chess960: bool) -> String {
 /// One row for each line, the best last. `assumed` is the move that a ponder search starts after.
 pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>) -> String {
     let row = |line: &Line| {
-        let score = match analysis.rating(line) {
-            Rating::Centipawns(centipawns) => centipawns,
-            Rating::Mate(moves) => moves.signum() * MATE_SCORE + moves,
+        let score = match analysis.reported_score(line) {
+            ReportedScore::Centipawns(centipawns) => centipawns,
+            ReportedScore::Mate(moves) => moves.signum() * MATE_SCORE + moves,
         };
         let mut position = *position;
         let moves = assumed

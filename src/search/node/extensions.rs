@@ -1,11 +1,11 @@
 //! Searching forced moves more deeply.
 
-use super::node::{Node, NodeKind, NonPv, Task};
-use super::params;
-use super::searcher::{Searched, Searcher};
+use super::{Node, NodeKind, NonPv, SearchArgs};
 use crate::chess::Position;
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::params;
+use crate::search::searcher::{Searched, Searcher};
 
 pub enum Singularity {
     /// Search the table move this many plies deeper, or if negative, shallower.
@@ -45,12 +45,12 @@ impl<C: Cpu> Searcher<'_, C> {
             return Ok(Singularity::Extend(0));
         }
         let target = entry.score - node.depth * params::singular_margin_sixteenths() / 16;
-        let task = Task::reaches(node.ply, (node.depth - 1) / 2, target, node.is_cut_node);
+        let args = SearchArgs::reaches(node.ply, (node.depth - 1) / 2, target, node.is_cut_node);
         let others = self.search::<NonPv>(
             node.position,
-            Task {
+            SearchArgs {
                 excluded: Some(mv),
-                ..task
+                ..args
             },
         )?;
 

@@ -2,7 +2,7 @@ use super::{Bitboard, Board, Color, Square, attacks};
 
 /// The checks and pins on one king: what turns possible moves into legal ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct KingSafety {
+pub struct CheckInfo {
     pub checkers: Bitboard,
     /// The lines from the king to each rook or queen that pins a piece, the pinner included.
     pub straight_pins: Bitboard,
@@ -10,7 +10,7 @@ pub struct KingSafety {
     pub diagonal_pins: Bitboard,
 }
 
-impl KingSafety {
+impl CheckInfo {
     #[inline(always)]
     pub fn of(board: &Board, us: Color) -> Self {
         let (king, enemies) = (board.king(us), board.by_color(!us));

@@ -2,11 +2,11 @@
 
 use super::clock::Pace;
 use super::root::Root;
-use super::searcher::{Searched, Searcher};
-use super::{Line, Progress};
 use crate::chess::MAX_MOVES;
 use crate::eval::MAX_PLY;
 use crate::platform::Cpu;
+use crate::search::searcher::{Searched, Searcher};
+use crate::search::{Line, Progress};
 use crate::tt::Bound;
 
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
@@ -35,14 +35,14 @@ impl<C: Cpu> Searcher<'_, C> {
         while depth < last_depth {
             self.root_depth = depth as i32 + 1;
             if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
-                self.job.relay.offer(depth + 1, &fresh);
+                self.shared.relay.offer(depth + 1, &fresh);
             } else if self.is_over {
                 adopt_partial_result(&mut lines, root.leader.take());
                 break;
             } else {
                 self.rewind();
             }
-            depth = self.job.relay.collect(&mut lines);
+            depth = self.shared.relay.collect(&mut lines);
             self.publish_counters();
             (root.observer)(Progress::Iteration(&lines));
             if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {
@@ -55,7 +55,10 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Something to answer with, should not even the first iteration finish.
     fn unsearched_lines(&mut self) -> Vec<Line> {
-        let score = self.memory.evaluator.evaluate(self.cpu, &self.job.position);
+        let score = self
+            .memory
+            .evaluator
+            .evaluate(self.cpu, &self.shared.position);
         let line = |&mv| Line {
             depth: 0,
             selective_depth: 0,
@@ -63,16 +66,16 @@ impl<C: Cpu> Searcher<'_, C> {
             bound: Bound::Exact,
             moves: [mv].into_iter().collect(),
         };
-        self.job
+        self.shared
             .root_moves
             .iter()
-            .take(self.job.settings.lines)
+            .take(self.shared.settings.lines)
             .map(line)
             .collect()
     }
 
     fn last_depth(&self) -> u32 {
-        let limits = &self.job.limits;
+        let limits = &self.shared.limits;
         let for_mate = limits
             .mate
             .map(|moves| 2 * moves.min(MAX_DEPTH) + MATE_SLACK);
@@ -92,7 +95,7 @@ impl<C: Cpu> Searcher<'_, C> {
         fresh: &mut Vec<Line>,
     ) -> Searched<()> {
         fresh.clear();
-        root.candidates = self.job.root_moves.clone();
+        root.candidates = self.shared.root_moves.clone();
         for slot in previous {
             (self.selective_depth, root.leader) = (0, None);
             let expected = previous
@@ -107,7 +110,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     fn has_searched_enough(&self, root: &Root, best: &Line, pace: &mut Pace) -> bool {
-        let limits = &self.job.limits;
+        let limits = &self.shared.limits;
         let mate = best
             .score
             .mate_moves()
@@ -122,7 +125,7 @@ impl<C: Cpu> Searcher<'_, C> {
         if limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes) {
             return true;
         }
-        let Some(soft) = self.job.budget.soft else {
+        let Some(soft) = self.shared.budget.soft else {
             return false;
         };
         let share = root.effort[self.root_index(best.best())] as f64 / self.nodes.max(1) as f64;
@@ -131,8 +134,9 @@ impl<C: Cpu> Searcher<'_, C> {
             .score
             .mate_plies()
             .is_some_and(|plies| best.depth >= plies as u32 + MATE_SLACK);
-        let is_forced = self.job.root_moves.len() == 1;
-        (is_forced || is_mate_settled || self.job.elapsed() >= allowed) && self.job.time_is_up()
+        let is_forced = self.shared.root_moves.len() == 1;
+        (is_forced || is_mate_settled || self.shared.elapsed() >= allowed)
+            && self.shared.time_is_up()
     }
 }
 

@@ -1,10 +1,10 @@
 //! Searching unlikely moves less deeply, and again in full if they surprise.
 
-use super::node::{Node, NodeKind, NonPv, Task};
-use super::params::{self, PLY};
-use super::searcher::{Searched, Searcher};
+use super::{Node, NodeKind, NonPv, SearchArgs};
 use crate::chess::{Move, Position};
 use crate::platform::Cpu;
+use crate::search::params::{self, PLY};
+use crate::search::searcher::{Searched, Searcher};
 
 /// Natural logarithms, in 32nds.
 static LOGARITHMS: [u8; 256] = {
@@ -89,13 +89,13 @@ impl<C: Cpu> Searcher<'_, C> {
         depth: &mut i32,
         reduction: i32,
     ) -> Searched {
-        let task = |depth: i32, is_cut_node: bool| {
-            Task::reaches(node.ply, depth, node.alpha + 1, is_cut_node).for_child()
+        let args = |depth: i32, is_cut_node: bool| {
+            SearchArgs::reaches(node.ply, depth, node.alpha + 1, is_cut_node).for_child()
         };
         let reduced = (*depth - reduction).max(1);
         if reduced < *depth {
             self.frame(node.ply).reduction = *depth - reduced;
-            let score = self.search::<NonPv>(child, task(reduced, true));
+            let score = self.search::<NonPv>(child, args(reduced, true));
             self.frame(node.ply).reduction = 0;
             let score = -score?;
             if score <= node.alpha {
@@ -107,6 +107,6 @@ impl<C: Cpu> Searcher<'_, C> {
                 return Ok(score);
             }
         }
-        Ok(-self.search::<NonPv>(child, task(*depth, !node.is_cut_node))?)
+        Ok(-self.search::<NonPv>(child, args(*depth, !node.is_cut_node))?)
     }
 }

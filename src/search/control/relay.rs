@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::Line;
+use crate::search::Line;
 
 pub struct Relay {
     /// The depth of `lines`, which the search reads without the lock.
@@ -54,7 +54,7 @@ impl Relay {
 mod tests {
     use super::*;
     use crate::eval::Score;
-    use crate::search::line::example as line;
+    use crate::search::control::line::example as line;
 
     fn standing_after(offers: &[Line]) -> (u32, Vec<Line>) {
         let (relay, mut lines) = (Relay::new(1), Vec::new());

@@ -2,10 +2,10 @@
 //! move is generated only when the better kinds have failed.
 
 use super::history::{Context, History};
-use super::params;
 use super::ranking::Ranking;
 use crate::chess::{Move, MoveList, PieceKind, Position, ShortMove, exchange_value};
 use crate::platform::Cpu;
+use crate::search::params;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -144,6 +144,6 @@ impl Picker {
             .unwrap_or(-history.noisy(mv) / params::noisy_history_divisor());
         mv.promotion()
             .is_none_or(|piece| piece.kind() == PieceKind::Queen)
-            && position.exchange_reaches(cpu, mv, threshold)
+            && position.see(cpu, mv, threshold)
     }
 }

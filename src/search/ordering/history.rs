@@ -2,14 +2,14 @@
 
 use bytemuck::Zeroable;
 
-use super::params;
 use crate::chess::{Bitboard, Move, Piece, Square};
+use crate::search::params;
 
 /// A running score that stays within `±LIMIT`.
 #[derive(Clone, Copy, Zeroable)]
-pub struct Tally<const LIMIT: i32 = 16_384>(i16);
+pub struct HistoryScore<const LIMIT: i32 = 16_384>(i16);
 
-impl<const LIMIT: i32> Tally<LIMIT> {
+impl<const LIMIT: i32> HistoryScore<LIMIT> {
     #[inline(always)]
     pub fn get(self) -> i32 {
         self.0.into()
@@ -26,9 +26,9 @@ impl<const LIMIT: i32> Tally<LIMIT> {
 
 /// A piece and where it lands: how a move is known from one position to another.
 #[derive(Clone, Copy)]
-pub struct Landing(u16);
+pub struct PieceTo(u16);
 
-impl Landing {
+impl PieceTo {
     pub const COUNT: usize = Piece::SLOTS * 64;
     /// Stands for a null move, or for no move at all.
     pub const NONE: Self = Self(12 * 64);
@@ -50,19 +50,19 @@ pub struct Context {
     /// The squares that the opponent attacks.
     pub threats: Bitboard,
     /// The opponent's last move, and our own before it.
-    pub recent: [Landing; 2],
+    pub recent: [PieceTo; 2],
 }
 
 /// By side, and by the two squares, each with whether it is attacked.
-type Butterfly = [[[Tally; 128]; 128]; 2];
+type Butterfly = [[[HistoryScore; 128]; 128]; 2];
 
 #[derive(Zeroable)]
 pub struct History {
     butterfly: Butterfly,
-    /// By landing and victim.
-    capture: [[Tally; 8]; Landing::COUNT],
-    /// By an earlier move's landing and this one's. No piece has an index above `NONE`'s.
-    continuation: [[Tally; Landing::COUNT]; Landing::NONE.0 as usize + 1],
+    /// By piece, target and victim.
+    capture: [[HistoryScore; 8]; PieceTo::COUNT],
+    /// By an earlier move's piece and target, and this one's. No piece has an index above `NONE`'s.
+    continuation: [[HistoryScore; PieceTo::COUNT]; PieceTo::NONE.0 as usize + 1],
 }
 
 #[inline(always)]
@@ -76,18 +76,18 @@ fn butterfly_index(threats: Bitboard, mv: Move) -> (usize, usize, usize) {
 pub struct QuietHistory<'a> {
     threats: Bitboard,
     butterfly: &'a Butterfly,
-    continuations: [&'a [Tally; Landing::COUNT]; 2],
+    continuations: [&'a [HistoryScore; PieceTo::COUNT]; 2],
 }
 
 impl QuietHistory<'_> {
     #[inline(always)]
     pub fn of(self, mv: Move) -> i32 {
-        let ((side, from, to), landing) =
-            (butterfly_index(self.threats, mv), Landing::of(mv).index());
+        let ((side, from, to), piece_to) =
+            (butterfly_index(self.threats, mv), PieceTo::of(mv).index());
         let [after_last, after_before] = self.continuations;
         self.butterfly[side][from][to].get()
-            + after_last[landing].get()
-            + after_before[landing].get()
+            + after_last[piece_to].get()
+            + after_before[piece_to].get()
     }
 }
 
@@ -107,7 +107,7 @@ impl History {
 
     #[inline(always)]
     pub fn noisy(&self, mv: Move) -> i32 {
-        self.capture[Landing::of(mv).index()][mv.victim_index()].get()
+        self.capture[PieceTo::of(mv).index()][mv.victim_index()].get()
     }
 
     #[inline(always)]
@@ -121,16 +121,16 @@ impl History {
 
     #[inline(always)]
     pub fn update(&mut self, context: &Context, mv: Move, bonus: i32) {
-        let ((side, from, to), landing) = (
+        let ((side, from, to), piece_to) = (
             butterfly_index(context.threats, mv),
-            Landing::of(mv).index(),
+            PieceTo::of(mv).index(),
         );
         if !mv.is_quiet() {
-            return self.capture[landing][mv.victim_index()].push(bonus);
+            return self.capture[piece_to][mv.victim_index()].push(bonus);
         }
         self.butterfly[side][from][to].push(bonus);
         for earlier in context.recent {
-            self.continuation[earlier.index()][landing].push(bonus);
+            self.continuation[earlier.index()][piece_to].push(bonus);
         }
     }
 }

@@ -7,22 +7,22 @@ use crate::chess::Board;
 /// The chance of winning is a logistic curve in the score, whose place and slope depend on the
 /// material left. The chance of losing is its mirror image.
 #[derive(Clone, Copy, Debug)]
-pub struct Odds {
+pub struct WdlModel {
     /// The score at which a win is as likely as not.
     even_chance: f64,
     spread: f64,
 }
 
-impl Odds {
+impl WdlModel {
     pub fn new(board: &Board, use_network: bool) -> Self {
-        let odds = Self::from_model(WIN_MODEL, board.occupied().len());
+        let wdl = Self::from_model(WIN_MODEL, board.occupied().len());
         // The classical evaluation is in centipawns already.
         if use_network {
-            odds
+            wdl
         } else {
             Self {
                 even_chance: 100.0,
-                spread: 100.0 * odds.spread / odds.even_chance,
+                spread: 100.0 * wdl.spread / wdl.even_chance,
             }
         }
     }

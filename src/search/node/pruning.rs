@@ -1,14 +1,14 @@
 //! Giving up on nodes and moves that very probably do not matter. None of it may invent a mate:
 //! these steps return no proven score of their own, and no move is pruned until one avoids losing.
 
-use super::node::{Node, NonPv, Task};
-use super::params::{self, PLY};
-use super::picker::Picker;
 use super::reductions::base_reduction;
-use super::searcher::{Searched, Searcher};
+use super::{Node, NonPv, SearchArgs};
 use crate::chess::{Move, ShortMove};
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::ordering::picker::Picker;
+use crate::search::params::{self, PLY};
+use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Bound;
 
 impl Node<'_> {
@@ -24,8 +24,8 @@ impl Node<'_> {
 
     /// With only pawns, having to move is often a burden, and passing proves nothing.
     #[inline(always)]
-    fn has_officers(&self) -> bool {
-        (self.position.officers() & self.position.by_color(self.position.side_to_move())).any()
+    fn has_non_pawn_material(&self) -> bool {
+        (self.position.non_pawns() & self.position.by_color(self.position.side_to_move())).any()
     }
 }
 
@@ -50,7 +50,7 @@ impl<C: Cpu> Searcher<'_, C> {
         let is_promising = node.depth >= params::null_move_depth()
             && node.guess >= node.beta
             && node.eval >= node.beta;
-        if !is_promising || !may_pass || !node.has_officers() || node.beta.is_loss() {
+        if !is_promising || !may_pass || !node.has_non_pawn_material() || node.beta.is_loss() {
             return Ok(None);
         }
         let lead = ((node.guess - node.beta) / params::null_move_eval_divisor())
@@ -59,17 +59,17 @@ impl<C: Cpu> Searcher<'_, C> {
             - params::null_move_reduction()
             - node.depth / params::null_move_depth_divisor()
             - lead;
-        let task = Task::reaches(node.ply, depth, node.beta, false);
+        let args = SearchArgs::reaches(node.ply, depth, node.beta, false);
 
         let mut child = *node.position;
         self.make_null(&mut child, node.ply);
-        let score = -self.search::<NonPv>(&child, task.for_child())?;
+        let score = -self.search::<NonPv>(&child, args.for_child())?;
         if score < node.beta {
             return Ok(None);
         }
         if node.depth >= params::null_move_verify_depth() && self.null_move_floor == 0 {
             self.null_move_floor = node.ply + 1 + depth.max(0) as usize * 3 / 4;
-            let verified = self.search::<NonPv>(node.position, task);
+            let verified = self.search::<NonPv>(node.position, args);
             self.null_move_floor = 0;
             if verified? < node.beta {
                 return Ok(None);
@@ -91,19 +91,19 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.depth < params::probcut_depth() || is_refuted || node.beta.is_decisive() {
             return Ok(None);
         }
-        let task = Task::reaches(node.ply, depth, target, !node.is_cut_node).for_child();
+        let args = SearchArgs::reaches(node.ply, depth, target, !node.is_cut_node).for_child();
         let mut picker = Picker::all(node.table_move, ShortMove::default());
         picker.demand_gain(target - node.eval);
         while let Some(mv) = self.pick(&mut picker, node) {
             let mut child = *node.position;
             self.make(&mut child, node.ply, mv)?;
-            let mut score = -self.quiesce::<NonPv>(&child, task.ply, task.alpha, task.beta)?;
+            let mut score = -self.quiesce::<NonPv>(&child, args.ply, args.alpha, args.beta)?;
             if score >= target && depth > 0 {
-                score = -self.search::<NonPv>(&child, task)?;
+                score = -self.search::<NonPv>(&child, args)?;
             }
             self.unmake();
             if score >= target {
-                self.store(node, mv.short(), score, depth.max(0) + 1, Bound::AtLeast);
+                self.store(node, mv.short(), score, depth.max(0) + 1, Bound::Lower);
                 return Ok(Some(score));
             }
         }
@@ -113,7 +113,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Whether to skip `mv`. This may also tell the picker to skip all further quiet moves.
     #[inline(always)]
     pub fn is_prunable(&self, node: &Node, picker: &mut Picker, mv: Move, history: i32) -> bool {
-        if node.best_score.is_loss() || node.alpha.is_win() || !node.has_officers() {
+        if node.best_score.is_loss() || node.alpha.is_win() || !node.has_non_pawn_material() {
             return false;
         }
         if is_late(node) {
@@ -141,7 +141,7 @@ impl<C: Cpu> Searcher<'_, C> {
     fn loses_more_than(&self, node: &Node, mv: Move, allowance: i32) -> bool {
         // Whatever takes the piece already attacks its target, or the square that it leaves.
         let is_exposed = (node.context.threats & (mv.from().bit() | mv.to().bit())).any();
-        (is_exposed || !mv.is_quiet()) && !node.position.exchange_reaches(self.cpu, mv, -allowance)
+        (is_exposed || !mv.is_quiet()) && !node.position.see(self.cpu, mv, -allowance)
     }
 }
 

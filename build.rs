@@ -1,10 +1,10 @@
 //! The build script: checks the network that `EVALFILE` names, or the shipped one, and tells the
 //! crate where it is and what shape it has.
 
-#[path = "../src/eval/network/checksum.rs"]
+#[path = "src/eval/network/checksum.rs"]
 mod checksum;
 #[allow(dead_code, reason = "only reading is needed here")]
-#[path = "../src/eval/network/format.rs"]
+#[path = "src/eval/network/format.rs"]
 mod format;
 
 use std::error::Error;

@@ -2,35 +2,21 @@
 //! depth. The first thread reports and decides when to stop; the last to finish gives the answer.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crossbeam::channel::Sender;
 use parking_lot::{Condvar, Mutex};
 
 use super::skill::Skill;
+use super::throttle::Throttle;
 use super::{Analysis, Answer, Report};
 use crate::chess::Move;
-use crate::eval::Odds;
+use crate::eval::WdlModel;
 use crate::platform::Baseline;
-use crate::search::{Job, Line, Progress, Worker, elect};
+use crate::search::{Line, Progress, SharedState, Worker, elect};
 use crate::tt::Table;
 
-/// Bounds and current moves are told only in a long search, and not too often.
-const QUIET_START: Duration = Duration::from_secs(3);
-const CHATTER_INTERVAL: Duration = Duration::from_millis(500);
-
-/// In a game, iterations are told no more often than this. A client replays every line before it
-/// reads the move that follows, and the clock runs while it does.
-const GAME_INTERVAL: Duration = Duration::from_millis(100);
-
-/// When each kind of news may next be told.
-struct Throttle {
-    iteration: Duration,
-    chatter: Duration,
-}
-
-pub struct Mission {
-    pub job: Job,
+pub struct RunningSearch {
+    pub shared: SharedState,
     table: Arc<Table>,
     skill: Skill,
     shown_lines: usize,
@@ -40,16 +26,16 @@ pub struct Mission {
     signalled: Condvar,
 }
 
-impl Mission {
+impl RunningSearch {
     pub fn new(
-        job: Job,
+        shared: SharedState,
         table: Arc<Table>,
         skill: Skill,
         shown_lines: usize,
         reporter: Sender<Report>,
     ) -> Self {
         Self {
-            job,
+            shared,
             table,
             skill,
             shown_lines,
@@ -59,64 +45,48 @@ impl Mission {
         }
     }
 
-    /// Changes the job's state, and wakes the first thread if it is waiting for that.
-    pub fn signal(&self, change: fn(&Job)) {
-        change(&self.job);
+    /// Changes the shared state, and wakes the first thread if it is waiting for that.
+    pub fn signal(&self, change: fn(&SharedState)) {
+        change(&self.shared);
         let _in_step_with_the_waiter = self.results.lock();
         self.signalled.notify_all();
     }
 
     pub fn run(&self, worker: &mut Worker, thread: usize) {
-        let mut throttle = Throttle {
-            iteration: GAME_INTERVAL,
-            chatter: QUIET_START,
-        };
-        let lines = worker.search(&self.job, &self.table, thread, &mut |progress| {
-            if thread == 0 {
-                self.report_progress(progress, &mut throttle);
+        let mut throttle = Throttle::default();
+        let lines = worker.search(&self.shared, &self.table, thread, &mut |progress| {
+            if thread == 0 && throttle.admits(progress, &self.shared) {
+                self.send(self.report(progress));
             }
         });
         let mut results = self.results.lock();
         if thread == 0 {
             self.signalled
-                .wait_while(&mut results, |_| self.job.must_wait());
-            self.job.stop();
+                .wait_while(&mut results, |_| self.shared.must_wait());
+            self.shared.stop();
         }
         results.push((thread, lines));
-        if results.len() == self.job.settings.threads {
+        if results.len() == self.shared.settings.threads {
             results.sort_by_key(|&(thread, _)| thread);
             let answer = self.answer(results.drain(..).map(|(_, lines)| lines).collect());
             self.send(Report::Finished(Box::new(answer)));
         }
     }
 
-    fn report_progress(&self, progress: Progress, next: &mut Throttle) {
-        let now = self.job.elapsed();
-        let report = match progress {
-            Progress::Iteration(_) if self.job.limits.clock.is_some() && now < next.iteration => {
-                return;
-            }
-            Progress::Iteration(lines) => {
-                next.iteration = now + GAME_INTERVAL;
-                return self.send(Report::Analysis(self.analysis(lines)));
-            }
-            _ if now < next.chatter => return,
+    fn report(&self, progress: Progress) -> Report {
+        match progress {
+            Progress::Iteration(lines) => Report::Analysis(self.analysis(lines)),
+            Progress::Bounded(line) => Report::Analysis(self.analysis(std::slice::from_ref(line))),
             Progress::Considering { depth, mv, number } => {
                 Report::Considering { depth, mv, number }
             }
-            Progress::Bounded(line) if self.job.settings.lines > 1 || line.score.is_decisive() => {
-                return;
-            }
-            Progress::Bounded(line) => Report::Analysis(self.analysis(std::slice::from_ref(line))),
-        };
-        next.chatter = now + CHATTER_INTERVAL;
-        self.send(report);
+        }
     }
 
     /// The threads vote, unless the first one's answer is what was asked for: a certain depth, or
     /// several lines.
     fn answer(&self, mut by_thread: Vec<Vec<Line>>) -> Answer {
-        if self.job.settings.lines == 1 && self.job.limits.depth.is_none() {
+        if self.shared.settings.lines == 1 && self.shared.limits.depth.is_none() {
             by_thread = vec![elect(&by_thread.concat()).into_iter().cloned().collect()];
         }
         let mut lines = by_thread.into_iter().next().unwrap_or_default();
@@ -136,19 +106,19 @@ impl Mission {
     }
 
     fn guess_reply(&self, line: &Line) -> Option<Move> {
-        let position = self.job.position.after(line.best());
+        let position = self.shared.position.after(line.best());
         position.legal_move(Baseline, self.table.probe(position.key())?.best)
     }
 
     fn analysis(&self, lines: &[Line]) -> Analysis {
         Analysis {
             lines: lines.iter().take(self.shown_lines).cloned().collect(),
-            nodes: self.job.nodes(),
-            elapsed: self.job.elapsed(),
+            nodes: self.shared.nodes(),
+            elapsed: self.shared.elapsed(),
             permille_full: self.table.permille_full(),
-            tablebase_hits: self.job.tablebase_hits(),
-            odds: Odds::new(&self.job.position, self.job.settings.use_network),
-            known_outcome: self.job.known_outcome,
+            tablebase_hits: self.shared.tablebase_hits(),
+            wdl: WdlModel::new(&self.shared.position, self.shared.settings.use_network),
+            known_outcome: self.shared.known_outcome,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Choosing among the threads' answers.
 
-use super::Line;
+use crate::search::Line;
 
 /// What a line's vote is worth beyond its lead over the worst score.
 const BASE_WEIGHT: i64 = 12;
@@ -34,7 +34,7 @@ pub fn elect(lines: &[Line]) -> Option<&Line> {
 mod tests {
     use super::*;
     use crate::eval::Score;
-    use crate::search::line::example as line;
+    use crate::search::control::line::example as line;
 
     #[test]
     fn the_majority_wins_among_estimates() {

@@ -3,11 +3,11 @@
 
 use bytemuck::Zeroable;
 
-use super::history::{Landing, Tally};
-use super::params;
+use super::history::{HistoryScore, PieceTo};
 use crate::chess::{Color, Position};
 use crate::eval::Score;
 use crate::platform::prefetch;
+use crate::search::params;
 
 const SIZE: usize = 16_384;
 const LIMIT: i32 = 1024;
@@ -15,23 +15,23 @@ const WEIGHT_UNIT: i32 = 512;
 /// An evaluation is halved over this many plies without progress.
 const FADE_PLIES: i32 = 100;
 
-type BySide = [Tally<LIMIT>; 2];
+type BySide = [HistoryScore<LIMIT>; 2];
 
 #[derive(Zeroable)]
 pub struct Corrections {
     pawns: [BySide; SIZE],
-    officers: [[BySide; SIZE]; 2],
-    last_move: [Tally<LIMIT>; Landing::COUNT],
+    non_pawns: [[BySide; SIZE]; 2],
+    last_move: [HistoryScore<LIMIT>; PieceTo::COUNT],
 }
 
 #[inline(always)]
 fn indices(position: &Position) -> [usize; 4] {
-    let officers = |color: Color| position.non_pawn_key(color) as usize % SIZE;
+    let non_pawns = |color: Color| position.non_pawn_key(color) as usize % SIZE;
     [
         position.side_to_move().index(),
         position.pawn_key() as usize % SIZE,
-        officers(Color::White),
-        officers(Color::Black),
+        non_pawns(Color::White),
+        non_pawns(Color::Black),
     ]
 }
 
@@ -40,17 +40,17 @@ impl Corrections {
     pub fn prefetch(&self, position: &Position) {
         let [_, pawns, white, black] = indices(position);
         prefetch(&self.pawns[pawns]);
-        prefetch(&self.officers[0][white]);
-        prefetch(&self.officers[1][black]);
+        prefetch(&self.non_pawns[0][white]);
+        prefetch(&self.non_pawns[1][black]);
     }
 
     /// `raw` corrected, and faded towards a draw as the fifty-move rule nears.
     #[inline(always)]
-    pub fn apply(&self, position: &Position, last: Landing, raw: Score) -> Score {
+    pub fn apply(&self, position: &Position, last: PieceTo, raw: Score) -> Score {
         let [side, pawns, white, black] = indices(position);
-        let officers = self.officers[0][white][side].get() + self.officers[1][black][side].get();
+        let non_pawns = self.non_pawns[0][white][side].get() + self.non_pawns[1][black][side].get();
         let shift = self.pawns[pawns][side].get() * params::correction_pawn_weight()
-            + officers * params::correction_officer_weight()
+            + non_pawns * params::correction_officer_weight()
             + self.last_move[last.index()].get() * params::correction_move_weight();
         let idle_plies = (position.halfmove_clock() as i32).min(FADE_PLIES);
         Score::estimate(
@@ -60,12 +60,12 @@ impl Corrections {
 
     /// Learns that a search to `depth` came out `error` above the corrected evaluation.
     #[inline(always)]
-    pub fn learn(&mut self, position: &Position, last: Landing, depth: i32, error: i32) {
+    pub fn learn(&mut self, position: &Position, last: PieceTo, depth: i32, error: i32) {
         let [side, pawns, white, black] = indices(position);
         let bonus = (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4);
         self.pawns[pawns][side].push(bonus);
-        self.officers[0][white][side].push(bonus);
-        self.officers[1][black][side].push(bonus);
+        self.non_pawns[0][white][side].push(bonus);
+        self.non_pawns[1][black][side].push(bonus);
         self.last_move[last.index()].push(bonus);
     }
 }

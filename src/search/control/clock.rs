@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{GameClock, Limits, Line, params};
 use crate::chess::Move;
 use crate::eval::Score;
+use crate::search::{GameClock, Limits, Line, params};
 
 /// No clock is longer than this, which keeps the arithmetic below from overflowing.
 const LONGEST: Duration = Duration::from_secs(1 << 32);

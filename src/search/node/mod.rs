@@ -1,15 +1,24 @@
 //! The alpha-beta node, as a list of steps. Each step is explained where it is defined.
 
+mod extensions;
+mod learning;
+mod probe;
+mod pruning;
+mod qsearch;
+pub mod reductions;
+mod rules;
+mod static_eval;
+
 use arrayvec::ArrayVec;
 
-use super::extensions::Singularity;
-use super::history::{Context, Landing};
-use super::picker::Picker;
-use super::searcher::{Searched, Searcher};
 use crate::chess::{Bitboard, Move, Position};
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::Cpu;
+use crate::search::ordering::history::{Context, PieceTo};
+use crate::search::ordering::picker::Picker;
+use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
+use extensions::Singularity;
 
 /// Whether a node is on the principal variation, and so has an open window and keeps its line.
 pub trait NodeKind {
@@ -30,7 +39,7 @@ impl NodeKind for NonPv {
 
 /// What a parent asks of a node.
 #[derive(Clone, Copy)]
-pub struct Task {
+pub struct SearchArgs {
     pub ply: usize,
     pub depth: i32,
     pub alpha: Score,
@@ -41,7 +50,7 @@ pub struct Task {
     pub excluded: Option<Move>,
 }
 
-impl Task {
+impl SearchArgs {
     /// Asks for the score at `ply`, if it lies between `alpha` and `beta`.
     #[inline(always)]
     pub fn within(ply: usize, depth: i32, alpha: Score, beta: Score) -> Self {
@@ -110,15 +119,15 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     #[inline(always)]
-    pub fn new<K: NodeKind>(position: &'a Position, task: Task) -> Self {
+    pub fn new<K: NodeKind>(position: &'a Position, args: SearchArgs) -> Self {
         Self {
             position,
-            ply: task.ply,
-            depth: task.depth.min(MAX_PLY as i32 - 1),
-            alpha: task.alpha,
-            beta: task.beta,
-            is_cut_node: task.is_cut_node,
-            excluded: task.excluded,
+            ply: args.ply,
+            depth: args.depth.min(MAX_PLY as i32 - 1),
+            alpha: args.alpha,
+            beta: args.beta,
+            is_cut_node: args.is_cut_node,
+            excluded: args.excluded,
             entry: None,
             table_move: None,
             was_pv: K::PV,
@@ -128,7 +137,7 @@ impl<'a> Node<'a> {
             improving: false,
             context: Context {
                 threats: Bitboard::EMPTY,
-                recent: [Landing::NONE; 2],
+                recent: [PieceTo::NONE; 2],
             },
             move_count: 0,
             best_score: -Score::INFINITE,
@@ -148,23 +157,23 @@ macro_rules! settle {
         }
     };
 }
-pub(super) use settle;
+use settle;
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// The score of `position`: exact inside the task's window, and a bound outside it.
+    /// The score of `position`: exact inside the window, and a bound outside it.
     #[inline(always)]
-    pub fn search<K: NodeKind>(&mut self, position: &Position, task: Task) -> Searched {
-        if task.depth <= 0 {
-            return self.quiesce::<K>(position, task.ply, task.alpha, task.beta);
+    pub fn search<K: NodeKind>(&mut self, position: &Position, args: SearchArgs) -> Searched {
+        if args.depth <= 0 {
+            return self.quiesce::<K>(position, args.ply, args.alpha, args.beta);
         }
         self.cpu.enter(
             #[inline(always)]
-            move || self.visit::<K>(&mut Node::new::<K>(position, task)),
+            move || self.alpha_beta::<K>(&mut Node::new::<K>(position, args)),
         )
     }
 
     #[inline(always)]
-    fn visit<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
+    fn alpha_beta<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
         // 1. Is the answer known, from the rules, the table or the tablebases?
         settle!(self.score_by_rule::<K>(node));
         settle!(node.mate_distance_cutoff());
@@ -257,8 +266,8 @@ impl<C: Cpu> Searcher<'_, C> {
             score = self.scout(node, &child, &mut depth, reduction)?;
         }
         if K::PV && score > node.alpha {
-            let task = Task::within(node.ply, depth, node.alpha, node.beta);
-            score = -self.search::<Pv>(&child, task.for_child())?;
+            let args = SearchArgs::within(node.ply, depth, node.alpha, node.beta);
+            score = -self.search::<Pv>(&child, args.for_child())?;
         }
         self.unmake();
         Ok(score)

@@ -1,12 +1,12 @@
 //! What a finished node teaches the histories and the table.
 
-use super::history::{bonus, malus};
-use super::node::{Failures, Node};
-use super::params;
-use super::searcher::Searcher;
+use super::{Failures, Node};
 use crate::chess::{Move, ShortMove};
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::ordering::history::{bonus, malus};
+use crate::search::params;
+use crate::search::searcher::Searcher;
 use crate::tt::Bound;
 
 impl<C: Cpu> Searcher<'_, C> {

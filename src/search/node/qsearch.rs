@@ -1,12 +1,12 @@
 //! Past the horizon, captures are played out until the position is quiet enough to evaluate.
 
-use super::node::{Node, NodeKind, Task, settle};
-use super::params;
-use super::picker::Picker;
-use super::searcher::{Searched, Searcher};
+use super::{Node, NodeKind, SearchArgs, settle};
 use crate::chess::{Move, Position, ShortMove, exchange_value};
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::ordering::picker::Picker;
+use crate::search::params;
+use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Bound;
 
 impl<C: Cpu> Searcher<'_, C> {
@@ -21,16 +21,16 @@ impl<C: Cpu> Searcher<'_, C> {
         self.cpu.enter(
             #[inline(always)]
             move || {
-                self.visit_leaf::<K>(&mut Node::new::<K>(
+                self.qsearch::<K>(&mut Node::new::<K>(
                     position,
-                    Task::within(ply, 0, alpha, beta),
+                    SearchArgs::within(ply, 0, alpha, beta),
                 ))
             },
         )
     }
 
     #[inline(always)]
-    fn visit_leaf<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
+    fn qsearch<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
         // 1. Is the answer known?
         settle!(self.score_by_rule::<K>(node));
         self.probe_table(node);
@@ -69,9 +69,9 @@ impl<C: Cpu> Searcher<'_, C> {
 
         // 4. Remember the result. With most moves unsearched, it is never exact.
         let bound = if node.best_score >= node.beta {
-            Bound::AtLeast
+            Bound::Lower
         } else {
-            Bound::AtMost
+            Bound::Upper
         };
         self.store(
             node,

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use crossbeam::utils::CachePadded;
 
-use super::Limits;
 use super::clock::Budget;
 use super::relay::Relay;
 use crate::chess::{Game, MoveList, Position};
+use crate::search::Limits;
 use crate::tablebase::{Outcome, Tablebases};
 
 /// What a search takes from the engine's options.
@@ -40,12 +40,12 @@ impl Default for Settings {
 
 /// Each thread counts by itself and publishes here now and then, on a cache line of its own.
 #[derive(Default)]
-pub(super) struct Counters {
+pub(in crate::search) struct Counters {
     pub nodes: AtomicU64,
     pub tablebase_hits: AtomicU64,
 }
 
-pub struct Job {
+pub struct SharedState {
     pub position: Position,
     pub limits: Limits,
     pub settings: Settings,
@@ -53,10 +53,10 @@ pub struct Job {
     pub root_moves: MoveList,
     /// The result with best play, if the tablebases hold the root.
     pub known_outcome: Option<Outcome>,
-    pub(super) earlier_keys: Vec<u64>,
-    pub(super) budget: Budget,
-    pub(super) counters: Box<[CachePadded<Counters>]>,
-    pub(super) relay: Relay,
+    pub(in crate::search) earlier_keys: Vec<u64>,
+    pub(in crate::search) budget: Budget,
+    pub(in crate::search) counters: Box<[CachePadded<Counters>]>,
+    pub(in crate::search) relay: Relay,
     started: Instant,
     stopped: AtomicBool,
     pondering: AtomicBool,
@@ -66,7 +66,7 @@ pub struct Job {
     free_time: AtomicU64,
 }
 
-impl Job {
+impl SharedState {
     /// The clock runs from this call.
     pub fn new(game: &Game, limits: Limits, mut settings: Settings) -> Self {
         let started = Instant::now();
@@ -157,12 +157,12 @@ impl Job {
     }
 
     /// Notes that the search has had its time. Returns whether it can end now.
-    pub(super) fn time_is_up(&self) -> bool {
+    pub(in crate::search) fn time_is_up(&self) -> bool {
         self.overdue.store(true, Relaxed);
         !self.is_pondering()
     }
 
-    pub(super) fn is_out_of_time(&self) -> bool {
+    pub(in crate::search) fn is_out_of_time(&self) -> bool {
         let Some(hard) = self.budget.hard.filter(|_| !self.is_pondering()) else {
             return false;
         };

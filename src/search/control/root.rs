@@ -1,19 +1,19 @@
 //! The root node, and the aspiration window around it.
 
-use super::node::{Failures, Node, Pv, Task};
-use super::picker::Picker;
-use super::searcher::{Searched, Searcher};
-use super::{Line, Progress, params};
 use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::node::{Failures, Node, Pv, SearchArgs};
+use crate::search::ordering::picker::Picker;
+use crate::search::searcher::{Searched, Searcher};
+use crate::search::{Line, Progress, params};
 use crate::tt::Bound;
 
 /// What the root carries through a whole search.
 pub struct Root<'a> {
     /// The moves to choose among: those without a line yet in this iteration.
     pub candidates: MoveList,
-    /// The nodes spent under each of the job's root moves.
+    /// The nodes spent under each of the search's root moves.
     pub effort: [u64; MAX_MOVES],
     /// The latest line to beat alpha, which is the best known if the iteration is cut off.
     pub leader: Option<Line>,
@@ -35,7 +35,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
         let (mut first, mut depth) = (previous.best(), self.root_depth);
         loop {
-            let score = self.search_root(root, first, Task::within(0, depth, alpha, beta))?;
+            let score = self.search_root(root, first, SearchArgs::within(0, depth, alpha, beta))?;
             let bound = Bound::of(score, alpha, beta);
             let line = match &root.leader {
                 Some(leader) if bound.is_lower() => leader.clone(),
@@ -48,7 +48,7 @@ impl<C: Cpu> Searcher<'_, C> {
             };
             if bound == Bound::Exact {
                 return Ok(line);
-            } else if bound == Bound::AtLeast {
+            } else if bound == Bound::Lower {
                 // A move that keeps failing high is good enough: confirm it more cheaply.
                 beta = Score::INFINITE.min(score + width);
                 depth = if score.is_decisive() {
@@ -71,15 +71,21 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// The root is never pruned or settled early: it must come out with a move.
-    fn search_root(&mut self, root: &mut Root, first: Move, task: Task) -> Searched {
+    fn search_root(&mut self, root: &mut Root, first: Move, args: SearchArgs) -> Searched {
         self.cpu.enter(
             #[inline(always)]
-            move || self.visit_root(root, first, &mut Node::new::<Pv>(&self.job.position, task)),
+            move || {
+                self.root_node(
+                    root,
+                    first,
+                    &mut Node::new::<Pv>(&self.shared.position, args),
+                )
+            },
         )
     }
 
     #[inline(always)]
-    fn visit_root(&mut self, root: &mut Root, first: Move, node: &mut Node) -> Searched {
+    fn root_node(&mut self, root: &mut Root, first: Move, node: &mut Node) -> Searched {
         self.probe_table(node);
         self.evaluate(node);
         self.compare_with_ancestors(node);
@@ -126,14 +132,16 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         self.update_histories(node, &failures);
-        if root.candidates.len() == self.job.root_moves.len() && self.job.limits.moves.is_empty() {
+        if root.candidates.len() == self.shared.root_moves.len()
+            && self.shared.limits.moves.is_empty()
+        {
             self.store_result(node, original_alpha);
         }
         Ok(node.best_score)
     }
 
     pub fn root_index(&self, mv: Move) -> usize {
-        self.job
+        self.shared
             .root_moves
             .iter()
             .position(|&root_move| root_move == mv)

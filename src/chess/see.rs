@@ -19,7 +19,7 @@ impl Position {
     /// Whether `mv` wins at least `threshold` if each side recaptures with its cheapest piece
     /// for as long as that pays. Only the mover's pins are known, so only they are respected.
     #[inline(always)]
-    pub fn exchange_reaches(&self, cpu: impl Cpu, mv: Move, threshold: i32) -> bool {
+    pub fn see(&self, cpu: impl Cpu, mv: Move, threshold: i32) -> bool {
         // What the side that just captured has in hand beyond its goal.
         let mut surplus = exchange_value(mv) - threshold;
         if surplus < 0 || mv.is_castle() {
@@ -37,7 +37,7 @@ impl Position {
             return false;
         }
         let mut occupied = self.occupied() & !(mv.from().bit() | mv.capture_square().bit());
-        let pins = self.safety().pins();
+        let pins = self.check_info().pins();
         let pinned = if pins.contains(target) {
             Bitboard::EMPTY
         } else {

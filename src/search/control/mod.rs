@@ -1,0 +1,10 @@
+//! What drives the nodes: the root, the clock, and what the threads share.
+
+pub mod clock;
+mod deepening;
+pub mod limits;
+pub mod line;
+pub mod relay;
+mod root;
+pub mod shared;
+pub mod vote;

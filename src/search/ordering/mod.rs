@@ -1,0 +1,6 @@
+//! Move ordering, and the histories that the search learns as it goes.
+
+pub mod correction;
+pub mod history;
+pub mod picker;
+mod ranking;
