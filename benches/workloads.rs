@@ -7,7 +7,7 @@ use cavalcade::chess::{Bitboard, Game, MoveList, Position, ShortMove, sliders};
 use cavalcade::eval::{Evaluator, Score};
 use cavalcade::notation::epd;
 use cavalcade::perft::{Method, Perft, Progress};
-use cavalcade::platform::{CodePath, Cpu, Random, dispatch};
+use cavalcade::platform::{CodePath, Random, dispatch, enter};
 use cavalcade::search::{Limits, Settings, SharedState, Worker};
 use cavalcade::tt::{Bound, Entry, Table};
 
@@ -23,19 +23,18 @@ fn middlegames() -> Vec<(Position, MoveList)> {
 
 /// Sums `$body` over the middlegames, compiled for the chosen code path.
 macro_rules! over_middlegames {
-    (|$cpu:ident, $position:ident, $moves:pat_param| $body:expr) => {{
+    ($(using $state:ident,)? |$cpu:ident, $position:ident, $moves:pat_param| $body:expr) => {{
         let (cases, path) = (middlegames(), CodePath::chosen());
         Box::new(move || {
-            dispatch!(path, |$cpu| $cpu.enter(
-                #[inline(always)]
-                || {
-                    let mut sum = 0u64;
-                    for ($position, $moves) in black_box(&cases) {
-                        sum = sum.wrapping_add($body);
-                    }
-                    sum
+            let cases = &cases;
+            $(let $state = &mut *$state;)?
+            dispatch!(path, |$cpu| enter!($cpu, {
+                let mut sum = 0u64;
+                for ($position, $moves) in black_box(cases) {
+                    sum = sum.wrapping_add($body);
                 }
-            ))
+                sum
+            }))
         })
     }};
 }
@@ -75,7 +74,7 @@ pub fn make_move() -> Workload {
 /// Makes every move and evaluates incrementally.
 pub fn evaluation(use_network: bool) -> Workload {
     let mut evaluator = Box::new(Evaluator::zeroed());
-    over_middlegames!(|cpu, position, moves| {
+    over_middlegames!(using evaluator, |cpu, position, moves| {
         evaluator.reset(cpu, position, use_network);
         let mut sum = 0;
         for &mv in moves {

@@ -11,7 +11,7 @@ pub use score::{MAX_PLY, Score};
 pub use wdl::WdlModel;
 
 use crate::chess::{Move, Position};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use network::Accumulators;
 use placement::Tapered;
 
@@ -77,9 +77,9 @@ impl Evaluator {
             self.accumulators
                 .evaluate(cpu, position, &self.line[..self.height])
         } else {
-            cpu.enter(
-                #[inline(always)]
-                move || classical::evaluate(cpu, position, self.placements[self.height]),
+            enter!(
+                cpu,
+                classical::evaluate(cpu, position, self.placements[self.height]),
             )
         })
     }

@@ -49,6 +49,8 @@ pub enum PerftError {
     TooDeep(u32),
     #[error("the count does not fit in 128 bits")]
     Overflow,
+    #[error("the count was stopped")]
+    Stopped,
 }
 
 /// A total, and each first move's part of it.
@@ -98,9 +100,19 @@ impl Perft {
         let table = self.table.as_ref();
         self.run(position, depth, progress, |position, depth| {
             dispatch!(self.path, |cpu| match self.method {
-                Method::Bulk => Walker::<_, false> { cpu, table }.count(position, depth),
-                Method::Reuse => Walker::<_, true> { cpu, table }.count(position, depth),
-                Method::Make => make::count(cpu, table, position, depth),
+                Method::Bulk => Walker::<_, false> {
+                    cpu,
+                    table,
+                    progress
+                }
+                .count(position, depth),
+                Method::Reuse => Walker::<_, true> {
+                    cpu,
+                    table,
+                    progress
+                }
+                .count(position, depth),
+                Method::Make => make::count(cpu, table, progress, position, depth),
             })
         })
     }
@@ -113,7 +125,9 @@ impl Perft {
         progress: &Progress,
     ) -> Result<Counts<Statistics>, PerftError> {
         self.run(position, depth, progress, |position, depth| {
-            dispatch!(self.path, |cpu| statistics::gather(cpu, position, depth))
+            dispatch!(self.path, |cpu| statistics::gather(
+                cpu, progress, position, depth
+            ))
         })
     }
 
@@ -137,8 +151,10 @@ impl Perft {
             Some(pool) => pool.install(|| split.run(position, depth)),
             None => split.run(position, depth),
         };
-        // Sums saturate, so an overflow anywhere shows in the total.
-        if counts.total.nodes() == u128::MAX {
+        if progress.is_stopped() {
+            Err(PerftError::Stopped)
+        } else if counts.total.nodes() == u128::MAX {
+            // Sums saturate, so an overflow anywhere shows in the total.
             Err(PerftError::Overflow)
         } else {
             Ok(counts)

@@ -1,7 +1,7 @@
 //! Cuts the tree into many subtrees, to share among threads and machines.
 
 use std::str::FromStr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -56,6 +56,20 @@ impl FromStr for Shard {
 pub struct Progress {
     pub total: AtomicU64,
     pub done: AtomicU64,
+    stopped: AtomicBool,
+}
+
+impl Progress {
+    /// Makes the count end soon, with an error.
+    #[allow(dead_code)]
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
 }
 
 /// What a subtree yields.
@@ -119,9 +133,13 @@ impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
             let subtrees = Walker::<_, false> {
                 cpu: Baseline,
                 table: None,
+                progress: self.progress,
             }
             .count(root, plies);
-            if subtrees >= wanted || plies + SHALLOWEST_SUBTREE >= depth {
+            if subtrees >= wanted
+                || self.progress.is_stopped()
+                || plies + SHALLOWEST_SUBTREE >= depth
+            {
                 self.progress.done.store(0, Relaxed);
                 self.progress.total.store(subtrees as u64, Relaxed);
                 return plies;

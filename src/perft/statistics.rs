@@ -1,8 +1,8 @@
 //! Perft that classifies the last moves, as the published tables do.
 
-use super::split::Total;
+use super::split::{Progress, Total};
 use crate::chess::{Move, MoveList, Position};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 
 /// One count for each of [`Statistics::NAMES`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,25 +52,24 @@ impl Total for Statistics {
     }
 }
 
-pub fn gather(cpu: impl Cpu, position: &Position, depth: u32) -> Statistics {
+pub fn gather(cpu: impl Cpu, progress: &Progress, position: &Position, depth: u32) -> Statistics {
     if depth == 0 {
         return Statistics([1, 0, 0, 0, 0, 0, 0]);
+    } else if progress.is_stopped() {
+        return Statistics::default();
     }
-    cpu.enter(
-        #[inline(always)]
-        move || {
-            let (mut moves, mut total) = (MoveList::new(), Statistics::default());
-            position.append_moves::<true, true>(cpu, &mut moves);
-            for &mv in &moves {
-                let mut child = *position;
-                child.play(cpu, mv);
-                total = total.plus(if depth == 1 {
-                    Statistics::after(mv, &child)
-                } else {
-                    gather(cpu, &child, depth - 1)
-                });
-            }
-            total
-        },
-    )
+    enter!(cpu, {
+        let (mut moves, mut total) = (MoveList::new(), Statistics::default());
+        position.append_moves::<true, true>(cpu, &mut moves);
+        for &mv in &moves {
+            let mut child = *position;
+            child.play(cpu, mv);
+            total = total.plus(if depth == 1 {
+                Statistics::after(mv, &child)
+            } else {
+                gather(cpu, progress, &child, depth - 1)
+            });
+        }
+        total
+    },)
 }

@@ -1,7 +1,7 @@
 //! Run-time choice of the instruction set.
 //!
 //! Hot code is generic over a zero-sized [`Cpu`] token that only detection can make. A function
-//! gets the token's instructions by running inside [`Cpu::enter`], with its helpers forced inline:
+//! gets the token's instructions by running inside `enter!`, with its helpers forced inline:
 //! anything left out of line is compiled for the baseline.
 
 use once_cell::sync::Lazy;
@@ -14,11 +14,50 @@ const OVERRIDE_VARIABLE: &str = "CAVALCADE_CPU";
 /// Keeps [`Cpu`] from being implemented outside this layer.
 pub trait Sealed {}
 
+/// One out-of-line function for each instruction set.
+pub trait Entry {
+    fn baseline<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// # Safety
+    /// The processor must have what the `Avx2` token stands for.
+    #[cfg(target_arch = "x86_64")]
+    unsafe fn avx2<R>(self, work: impl FnOnce() -> R) -> R;
+}
+
+/// Evaluates `$body` in one out-of-line function that may use the instructions of `$cpu`. That
+/// function is declared on the spot, so that a profile names it after the one around it.
+#[doc(hidden)]
+#[cfg_attr(feature = "internal", macro_export)]
+macro_rules! enter_code_path {
+    ($cpu:expr, $body:expr $(,)?) => {{
+        struct Hot;
+        #[allow(unsafe_code)]
+        impl $crate::platform::Entry for Hot {
+            #[inline(never)]
+            fn baseline<R>(self, work: impl FnOnce() -> R) -> R {
+                work()
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,fma,avx2")]
+            #[inline(never)]
+            unsafe fn avx2<R>(self, work: impl FnOnce() -> R) -> R {
+                work()
+            }
+        }
+        $crate::platform::Cpu::enter(
+            $cpu,
+            Hot,
+            #[inline(always)]
+            move || $body,
+        )
+    }};
+}
+
 /// Proof that the processor has a set of instructions.
 pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
-    /// Runs `work`, which must be `#[inline(always)]`, as one out-of-line function that may use
-    /// this token's instructions.
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
+    /// Runs `work` in the function of `entry` that has this token's instructions. See `enter!`.
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R;
 
     /// The bits of `value` under `mask`, packed at the low end, where PEXT is present and fast.
     #[inline(always)]
@@ -73,9 +112,9 @@ pub struct Baseline;
 impl Sealed for Baseline {}
 
 impl Cpu for Baseline {
-    #[inline(never)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
+    #[inline(always)]
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
+        entry.baseline(work)
     }
 }
 
@@ -157,6 +196,6 @@ macro_rules! dispatch_on_code_path {
     };
 }
 #[cfg(not(feature = "internal"))]
-pub(crate) use dispatch_on_code_path as dispatch;
+pub(crate) use {dispatch_on_code_path as dispatch, enter_code_path as enter};
 #[cfg(feature = "internal")]
-pub use dispatch_on_code_path as dispatch;
+pub use {dispatch_on_code_path as dispatch, enter_code_path as enter};

@@ -9,11 +9,11 @@ pub mod termination;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use cpu::{Baseline, CodePath, Cpu, Entry};
 #[cfg(not(feature = "internal"))]
-pub(crate) use cpu::dispatch;
+pub(crate) use cpu::{dispatch, enter};
 #[cfg(feature = "internal")]
-pub use cpu::dispatch;
-pub use cpu::{Baseline, CodePath, Cpu};
+pub use cpu::{dispatch, enter};
 pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
 pub use random::Random;

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::cpu::{Cpu, Sealed};
+use super::cpu::{Cpu, Entry, Sealed};
 
 /// POPCNT, LZCNT, BMI1, BMI2, FMA and AVX2; with `PEXT`, also PEXT and PDEP that run in hardware.
 #[derive(Clone, Copy, Debug)]
@@ -32,19 +32,13 @@ fn emulates_pext(vendor: &[u8], signature: u32) -> bool {
     matches!(vendor, b"AuthenticAMD" | b"HygonGenuine") && family < ZEN_3_FAMILY
 }
 
-#[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,fma,avx2")]
-#[inline(never)]
-fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
-
 impl<const PEXT: bool, const UNPACKS: bool> Sealed for Avx2<PEXT, UNPACKS> {}
 
 impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
     #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
         // SAFETY: the token exists only once these features have been detected.
-        unsafe { with_avx2(work) }
+        unsafe { entry.avx2(work) }
     }
 
     #[inline(always)]

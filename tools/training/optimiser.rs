@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cavalcade::eval::network::checksum;
-use cavalcade::platform::{CodePath, Cpu, dispatch};
+use cavalcade::platform::{CodePath, Cpu, dispatch, enter};
 use rayon::prelude::*;
 
 use crate::model::{Model, Scratch};
@@ -57,9 +57,9 @@ impl Optimiser {
                 ))
             })
             .sum();
-        dispatch!(CodePath::chosen(), |cpu| cpu.enter(
-            #[inline(always)]
-            || self.descend(batch.len() as f32, step)
+        dispatch!(CodePath::chosen(), |cpu| enter!(
+            cpu,
+            self.descend(batch.len() as f32, step)
         ));
         loss
     }
@@ -155,17 +155,13 @@ fn accumulate(
     step: Step,
     gradient: &mut Model,
 ) -> f64 {
-    cpu.enter(
-        #[inline(always)]
-        || {
-            let (mut scratch, mut loss) = (Scratch::default(), 0.0);
-            for sample in samples {
-                loss +=
-                    f64::from(model.backward(sample, step.result_weight, &mut scratch, gradient));
-            }
-            loss
-        },
-    )
+    enter!(cpu, {
+        let (mut scratch, mut loss) = (Scratch::default(), 0.0);
+        for sample in samples {
+            loss += f64::from(model.backward(sample, step.result_weight, &mut scratch, gradient));
+        }
+        loss
+    },)
 }
 
 /// The model's output for each sample, before the sigmoid.

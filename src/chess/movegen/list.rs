@@ -2,7 +2,7 @@
 
 use super::{Gait, MoveSink, generate};
 use crate::chess::{Bitboard, Move, MoveList, Piece, PieceKind, Position, Square};
-use crate::platform::{Baseline, Cpu};
+use crate::platform::{Baseline, Cpu, enter};
 
 impl Position {
     /// Every legal move, for code that is not in a hurry.
@@ -19,16 +19,13 @@ impl Position {
         cpu: impl Cpu,
         moves: &mut MoveList,
     ) {
-        cpu.enter(
-            #[inline(always)]
-            move || {
-                self.for_each_move::<NOISY, QUIET>(
-                    cpu,
-                    #[inline(always)]
-                    |mv| moves.push(mv),
-                )
-            },
-        );
+        enter!(cpu, {
+            self.for_each_move::<NOISY, QUIET>(
+                cpu,
+                #[inline(always)]
+                |mv| moves.push(mv),
+            )
+        },);
     }
 
     /// Hands the same moves to `take`, which is compiled into the generator.

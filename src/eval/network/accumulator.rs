@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use super::{Row, View, WEIGHTS, WIDTH, output};
 use crate::chess::{Change, Color, Move, Position};
 use crate::eval::MAX_PLY;
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 
 /// The hidden layer before activation, for each side.
 type Sums = [Row; 2];
@@ -38,10 +38,7 @@ impl Accumulators {
             && self.current[height - 1]
             && let [parent, child, ..] = &mut self.sums[height - 1..]
         {
-            cpu.enter(
-                #[inline(always)]
-                move || update(cpu, child, parent, position, mv),
-            );
+            enter!(cpu, update(cpu, child, parent, position, mv),);
         } else {
             for side in Color::BOTH {
                 rebuild(cpu, &mut self.sums[height], position, side);
@@ -56,28 +53,22 @@ impl Accumulators {
         let (us, sums) = (position.side_to_move(), &self.sums[line.len()]);
         let (ours, theirs) = (&sums[us.index()], &sums[(!us).index()]);
         let occupied = position.occupied();
-        cpu.enter(
-            #[inline(always)]
-            move || output(cpu, ours, theirs, occupied.len()),
-        )
+        enter!(cpu, output(cpu, ours, theirs, occupied.len()),)
     }
 }
 
 #[inline(always)]
 fn rebuild(cpu: impl Cpu, sums: &mut Sums, position: &Position, side: Color) {
-    cpu.enter(
-        #[inline(always)]
-        move || {
-            let (view, mut total) = (View::new(side, position.king(side)), WEIGHTS.biases);
-            for piece in position.placed_pieces() {
-                let weights = view.weights(piece);
-                for unit in 0..WIDTH {
-                    total.0[unit] += weights.0[unit];
-                }
+    enter!(cpu, {
+        let (view, mut total) = (View::new(side, position.king(side)), WEIGHTS.biases);
+        for piece in position.placed_pieces() {
+            let weights = view.weights(piece);
+            for unit in 0..WIDTH {
+                total.0[unit] += weights.0[unit];
             }
-            sums[side.index()] = total;
-        },
-    );
+        }
+        sums[side.index()] = total;
+    },);
 }
 
 /// Makes `child` the sums of `position`, which `mv` has led to.

@@ -2,7 +2,7 @@
 
 use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
 use crate::eval::Score;
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::node::{Failures, Node, Pv, SearchArgs};
 use crate::search::ordering::picker::Picker;
 use crate::search::searcher::{Searched, Searcher};
@@ -72,16 +72,13 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// The root is never pruned or settled early: it must come out with a move.
     fn search_root(&mut self, root: &mut Root, first: Move, args: SearchArgs) -> Searched {
-        self.cpu.enter(
-            #[inline(always)]
-            move || {
-                self.root_node(
-                    root,
-                    first,
-                    &mut Node::new::<Pv>(&self.shared.position, args),
-                )
-            },
-        )
+        enter!(self.cpu, {
+            self.root_node(
+                root,
+                first,
+                &mut Node::new::<Pv>(&self.shared.position, args),
+            )
+        },)
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use arrayvec::ArrayVec;
 
 use crate::chess::{Bitboard, Move, Position};
 use crate::eval::{MAX_PLY, Score};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::ordering::history::{Context, PieceTo};
 use crate::search::ordering::picker::Picker;
 use crate::search::searcher::{Searched, Searcher};
@@ -166,9 +166,9 @@ impl<C: Cpu> Searcher<'_, C> {
         if args.depth <= 0 {
             return self.quiesce::<K>(position, args.ply, args.alpha, args.beta);
         }
-        self.cpu.enter(
-            #[inline(always)]
-            move || self.alpha_beta::<K>(&mut Node::new::<K>(position, args)),
+        enter!(
+            self.cpu,
+            self.alpha_beta::<K>(&mut Node::new::<K>(position, args)),
         )
     }
 

@@ -3,7 +3,7 @@
 use super::{Node, NodeKind, SearchArgs, settle};
 use crate::chess::{Move, Position, ShortMove, exchange_value};
 use crate::eval::Score;
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::ordering::picker::Picker;
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
@@ -18,15 +18,12 @@ impl<C: Cpu> Searcher<'_, C> {
         alpha: Score,
         beta: Score,
     ) -> Searched {
-        self.cpu.enter(
-            #[inline(always)]
-            move || {
-                self.qsearch::<K>(&mut Node::new::<K>(
-                    position,
-                    SearchArgs::within(ply, 0, alpha, beta),
-                ))
-            },
-        )
+        enter!(self.cpu, {
+            self.qsearch::<K>(&mut Node::new::<K>(
+                position,
+                SearchArgs::within(ply, 0, alpha, beta),
+            ))
+        },)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::chess::{MAX_MOVES, Move, MoveList, Position};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 
 /// A rank holds a move's score above its index, so the best move is found by a plain maximum.
 const INDEX_BITS: u32 = MAX_MOVES.ilog2() + 1;
@@ -35,23 +35,20 @@ impl Ranking {
         position: &Position,
         score: impl Fn(Move) -> i32,
     ) {
-        cpu.enter(
-            #[inline(always)]
-            move || {
-                self.moves.clear();
-                self.ranks.clear();
-                position.for_each_move::<NOISY, QUIET>(
-                    cpu,
-                    #[inline(always)]
-                    |mv| {
-                        let rank = score(mv) << INDEX_BITS | self.moves.len() as i32;
-                        self.moves.push(mv);
-                        self.ranks.push(rank);
-                    },
-                );
-                let _ = self.ranks.try_extend_from_slice(&PADDING);
-            },
-        );
+        enter!(cpu, {
+            self.moves.clear();
+            self.ranks.clear();
+            position.for_each_move::<NOISY, QUIET>(
+                cpu,
+                #[inline(always)]
+                |mv| {
+                    let rank = score(mv) << INDEX_BITS | self.moves.len() as i32;
+                    self.moves.push(mv);
+                    self.ranks.push(rank);
+                },
+            );
+            let _ = self.ranks.try_extend_from_slice(&PADDING);
+        },);
     }
 
     #[inline(always)]
