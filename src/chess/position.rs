@@ -145,6 +145,15 @@ impl Position {
         next
     }
 
+    /// The position after a null move in a game record, which counts towards the fifty-move rule.
+    #[must_use]
+    pub fn after_null_move(&self) -> Self {
+        let mut next = *self;
+        next.halfmove_clock = next.halfmove_clock.saturating_add(1);
+        next.pass();
+        next
+    }
+
     /// Makes the legal move `mv`.
     #[inline(always)]
     pub fn play(&mut self, cpu: impl Cpu, mv: Move) {

@@ -1,7 +1,7 @@
 //! Standard algebraic notation: written strictly, and read as people write it.
 
 use super::{coordinate, quoted, refusal};
-use crate::chess::{Bitboard, Move, PieceKind, Position, Square, castling};
+use crate::chess::{Bitboard, Color, Move, PieceKind, Position, Square, castling};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MoveError {
@@ -69,16 +69,23 @@ fn disambiguation(position: &Position, mv: Move) -> String {
     }
 }
 
+/// `7.` before White's move, and `7...` before Black's.
+pub fn move_number(position: &Position) -> String {
+    let dots = [".", "..."][position.side_to_move().index()];
+    format!("{}{dots}", position.fullmove_number())
+}
+
 /// Each of `moves`, played in turn from `start`, with its number where one is due: `1. e4`, `e5`.
 pub fn write_numbered(start: &Position, moves: &[Move]) -> Vec<String> {
     let mut position = *start;
     let numbered = moves.iter().enumerate().map(|(index, &mv)| {
-        let (number, text) = (position.fullmove_number(), write(&position, mv));
+        let (number, text) = (move_number(&position), write(&position, mv));
+        let is_numbered = index == 0 || position.side_to_move() == Color::White;
         position = position.after(mv);
-        match (mv.piece().color().index(), index) {
-            (0, _) => format!("{number}. {text}"),
-            (_, 0) => format!("{number}... {text}"),
-            _ => text,
+        if is_numbered {
+            format!("{number} {text}")
+        } else {
+            text
         }
     });
     numbered.collect()
@@ -92,11 +99,16 @@ pub fn split_moves(text: &str) -> Vec<String> {
         .filter(|word| !word.is_empty())
     {
         match moves.last_mut() {
-            Some(last) if without_comments(word).is_empty() => *last += &format!(" {word}"),
+            Some(last) if is_annotation(word) => *last += &format!(" {word}"),
             _ => moves.push(word.into()),
         }
     }
     moves
+}
+
+/// Whether a word only says something of the move before it, as `+` and `e.p.` do.
+pub(super) fn is_annotation(word: &str) -> bool {
+    without_comments(word).is_empty()
 }
 
 fn without_comments(text: &str) -> &str {

@@ -5,6 +5,7 @@ mod evaluation;
 mod layers;
 mod notation;
 mod perft;
+mod pgn;
 mod rules;
 mod search;
 mod support;

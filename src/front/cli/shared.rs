@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::chess::{Game, Position};
 use crate::engine::Engine;
 use crate::notation::text::Lines;
-use crate::notation::{epd, fen, san};
+use crate::notation::{epd, fen, pgn};
 
 type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -29,18 +29,15 @@ pub struct Start {
     /// The position [default: the start]
     #[arg(long)]
     pub fen: Option<String>,
-    /// Moves to play from it first, such as e2e4 or Nf3
+    /// Moves to play from it first, such as e2e4, Nf3 or "1.e4 e5 2.Nf3"
     #[arg(long, num_args = 1.., value_name = "M")]
     pub moves: Vec<String>,
 }
 
 impl Start {
     pub fn game(&self) -> Fallible<Game> {
-        let mut game = Game::new(read_position(self.fen.as_deref().unwrap_or("startpos"))?);
-        for text in san::split_moves(&self.moves.join(" ")) {
-            game.play(san::parse(game.position(), &text)?);
-        }
-        Ok(game)
+        let start = read_position(self.fen.as_deref().unwrap_or("startpos"))?;
+        Ok(pgn::read_moves(&start, &self.moves.join(" "))?)
     }
 }
 

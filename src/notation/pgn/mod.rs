@@ -1,0 +1,196 @@
+//! Portable Game Notation: read as programs really write it, and written by the standard.
+//!
+//! A file does not say how its tags and comments are encoded, so they stay bytes.
+
+mod lexer;
+mod read;
+mod source;
+mod words;
+mod write;
+
+pub use read::{Fault, PgnError, Reader, opens_a_game, read_moves};
+pub use write::write;
+
+use crate::chess::{Color, Game, Move, Position};
+
+/// The most bytes in one game, tags and comments included.
+pub const LARGEST_GAME: usize = 4 << 20;
+/// The most variations that may be open at once.
+pub const DEEPEST_NESTING: usize = 256;
+
+/// The result of a game that is in progress, or of which nothing is known.
+pub const NO_RESULT: &str = "*";
+
+/// One game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub tags: Vec<Tag>,
+    pub start: Position,
+    /// Whether the `Variant` tag or the castling rights say so.
+    pub chess960: bool,
+    /// Its moves are legal, and its variations are balanced and each follow a move.
+    pub movetext: Vec<Element>,
+    /// `1-0`, `0-1`, `1/2-1/2` or `*`: what ends the move text, or else the `Result` tag.
+    pub result: &'static str,
+}
+
+/// Move text is kept flat, so that no depth of nesting needs recursion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Element {
+    Ply(Ply),
+    Comment(Vec<u8>),
+    /// A numeric annotation glyph, such as 2 for `?`.
+    Glyph(u8),
+    /// Opens an alternative to the last move.
+    Open,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ply {
+    /// None for a null move.
+    pub mv: Option<Move>,
+    /// The line of the file that it was read from, or 0.
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tag {
+    name: String,
+    /// What stands between the quotes: one line, in which every quote has its backslash.
+    escaped: Vec<u8>,
+}
+
+/// The result of a finished game.
+pub fn result(winner: Option<Color>) -> &'static str {
+    match winner {
+        Some(Color::White) => "1-0",
+        Some(Color::Black) => "0-1",
+        None => "1/2-1/2",
+    }
+}
+
+impl Record {
+    /// The value of the last tag of this name, in any letter case.
+    pub fn tag(&self, name: &str) -> Option<Vec<u8>> {
+        let mut tags = self.tags.iter();
+        tags.rfind(|tag| tag.is(name)).map(Tag::value)
+    }
+
+    pub fn main_line(&self) -> impl Iterator<Item = Ply> {
+        let mut depth = 0;
+        self.movetext.iter().filter_map(move |element| {
+            match element {
+                Element::Ply(ply) if depth == 0 => return Some(*ply),
+                Element::Open => depth += 1,
+                Element::Close => depth -= 1,
+                _ => {}
+            }
+            None
+        })
+    }
+
+    /// The main line, unless it has a null move, which the rules do not allow.
+    pub fn game(&self) -> Option<Game> {
+        let mut game = Game::new(self.start);
+        for ply in self.main_line() {
+            game.play(ply.mv?);
+        }
+        Some(game)
+    }
+}
+
+impl Ply {
+    pub fn played_from(self, position: &Position) -> Position {
+        self.mv
+            .map_or_else(|| position.after_null_move(), |mv| position.after(mv))
+    }
+}
+
+impl From<Move> for Element {
+    fn from(mv: Move) -> Self {
+        Self::Ply(Ply {
+            mv: Some(mv),
+            line: 0,
+        })
+    }
+}
+
+impl Tag {
+    /// `value` may be any text.
+    pub fn new(name: &'static str, value: impl AsRef<[u8]>) -> Self {
+        let mut escaped = Vec::new();
+        for &byte in value.as_ref() {
+            escaped.extend(matches!(byte, b'"' | b'\\').then_some(b'\\'));
+            escaped.push(if byte.is_ascii_control() { b' ' } else { byte });
+        }
+        Self {
+            name: name.into(),
+            escaped,
+        }
+    }
+
+    /// From a value as it was written. Many programs escape nothing.
+    fn repaired(name: String, written: &[u8]) -> Self {
+        let (mut escaped, mut is_escaped) = (Vec::new(), false);
+        for &byte in written {
+            escaped.extend((byte == b'"' && !is_escaped).then_some(b'\\'));
+            escaped.push(byte);
+            is_escaped = byte == b'\\' && !is_escaped;
+        }
+        escaped.extend(is_escaped.then_some(b'\\'));
+        Self { name, escaped }
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    pub fn value(&self) -> Vec<u8> {
+        let mut bytes = self.escaped.iter().copied().peekable();
+        let unescaped = std::iter::from_fn(|| {
+            let byte = bytes.next()?;
+            let quoted = bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\'));
+            Some(quoted.unwrap_or(byte))
+        });
+        unescaped.collect()
+    }
+}
+
+/// Where a walk through move text stands, in the main line and in each open variation.
+struct Cursor {
+    position: Position,
+    /// The position before this line's last move, from which a variation would start.
+    previous: Option<Position>,
+    outer: Vec<(Position, Option<Position>)>,
+}
+
+impl Cursor {
+    fn new(position: Position) -> Self {
+        Self {
+            position,
+            previous: None,
+            outer: Vec::new(),
+        }
+    }
+
+    fn follow(&mut self, element: &Element) -> Result<(), Fault> {
+        match element {
+            Element::Ply(ply) => {
+                self.previous = Some(self.position);
+                self.position = ply.played_from(&self.position);
+            }
+            Element::Open if self.outer.len() == DEEPEST_NESTING => return Err(Fault::TooDeep),
+            Element::Open => {
+                let branch = self.previous.ok_or(Fault::VariationWithoutMove)?;
+                self.outer.push((self.position, self.previous.take()));
+                self.position = branch;
+            }
+            Element::Close => {
+                (self.position, self.previous) = self.outer.pop().ok_or(Fault::Unopened(')'))?;
+            }
+            Element::Comment(_) | Element::Glyph(_) => {}
+        }
+        Ok(())
+    }
+}
