@@ -7,55 +7,25 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-#[cfg(feature = "internal")]
-pub mod platform;
-#[cfg(not(feature = "internal"))]
-mod platform;
+/// Each layer imports only from those listed before it in `docs/architecture.md`.
+#[path = ""]
+mod layers {
+    pub mod chess;
+    pub mod engine;
+    pub mod eval;
+    pub mod front;
+    pub mod notation;
+    pub mod perft;
+    pub mod platform;
+    pub mod search;
+    pub mod tablebase;
+    pub mod tt;
+}
 
 #[cfg(feature = "internal")]
-pub mod chess;
+pub use layers::*;
 #[cfg(not(feature = "internal"))]
-mod chess;
-
-#[cfg(feature = "internal")]
-pub mod notation;
-#[cfg(not(feature = "internal"))]
-mod notation;
-
-#[cfg(feature = "internal")]
-pub mod perft;
-#[cfg(not(feature = "internal"))]
-mod perft;
-
-#[cfg(feature = "internal")]
-pub mod eval;
-#[cfg(not(feature = "internal"))]
-mod eval;
-
-#[cfg(feature = "internal")]
-pub mod tt;
-#[cfg(not(feature = "internal"))]
-mod tt;
-
-#[cfg(feature = "internal")]
-pub mod tablebase;
-#[cfg(not(feature = "internal"))]
-mod tablebase;
-
-#[cfg(feature = "internal")]
-pub mod search;
-#[cfg(not(feature = "internal"))]
-mod search;
-
-#[cfg(feature = "internal")]
-pub mod engine;
-#[cfg(not(feature = "internal"))]
-mod engine;
-
-#[cfg(feature = "internal")]
-pub mod front;
-#[cfg(not(feature = "internal"))]
-mod front;
+use layers::*;
 
 /// Runs the `cavalcade` program on the standard streams. The first argument is the program's name.
 ///

@@ -1,16 +1,16 @@
-//! The facade that every front end drives: options, a position, and searches that report back.
+//! The facade that every front end drives: settings, and searches that report back.
 
 pub mod bench;
 pub mod openings;
-mod options;
 mod pool;
 mod report;
 mod running;
+mod settings;
 mod skill;
 mod throttle;
 
-pub use options::{Control, OPTIONS, tuning_rows};
 pub use report::{Analysis, Answer, Report, ReportedScore};
+pub use settings::{Setting, SettingError, Settings};
 
 use std::sync::Arc;
 
@@ -19,23 +19,36 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use crate::chess::Game;
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
+use crate::tablebase::Tablebases;
 use crate::tt::Table;
-use options::Options;
 use pool::Pool;
 use running::RunningSearch;
+use skill::Skill;
 
 /// The system refused something that the engine needs.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ResourceError {
+    /// It refused the memory for a hash table.
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
-    #[error("the system refuses another thread: {0}")]
-    Thread(std::io::Error),
+    /// It refused a thread, or the memory that a thread needs.
+    #[error("the system allows only {allowed} of {wanted} threads: {cause}")]
+    #[non_exhaustive]
+    Threads {
+        /// How many could be started.
+        allowed: usize,
+        /// How many were asked for.
+        wanted: usize,
+        /// Why the next one could not.
+        cause: std::io::Error,
+    },
 }
 
 /// Runs one search at a time. Any call that changes the engine first stops the search under way.
 pub struct Engine {
-    options: Options,
+    settings: Settings,
+    tablebases: Option<Arc<Tablebases>>,
     table: Arc<Table>,
     /// Whether nothing has been searched since the table and the histories were cleared.
     is_fresh: bool,
@@ -51,13 +64,14 @@ impl Engine {
     }
 
     pub fn on_path(path: CodePath) -> Result<Self, ResourceError> {
-        let (options, mut pool) = (Options::default(), Pool::new(path));
-        pool.resize(options.search.threads)?;
-        let mut table = Table::new(options.hash_megabytes)?;
+        let (settings, mut pool) = (Settings::default(), Pool::new(path));
+        pool.resize(settings.threads)?;
+        let mut table = Table::new(settings.hash_megabytes)?;
         table.clear();
         let (reporter, reports) = unbounded();
         Ok(Self {
-            options,
+            settings,
+            tablebases: None,
             table: Arc::new(table),
             is_fresh: true,
             pool,
@@ -67,8 +81,9 @@ impl Engine {
         })
     }
 
-    pub fn options(&self) -> &Options {
-        &self.options
+    /// Whether the system has put the transposition table on huge pages.
+    pub fn has_huge_pages(&self) -> bool {
+        self.table.has_huge_pages()
     }
 
     /// Every search sends any number of progress reports here, and then one [`Report::Finished`].
@@ -79,16 +94,16 @@ impl Engine {
     /// Starts a search of the game's position, and returns at once.
     pub fn start(&mut self, game: &Game, mut limits: Limits) {
         self.settle();
-        let mut settings = self.options.search.clone();
+        let (mut settings, skill) = (self.search_settings(), Skill(self.settings.skill_level));
         let shown_lines = settings.lines;
-        self.options.skill.restrain(&mut limits, &mut settings);
+        skill.restrain(&mut limits, &mut settings);
         let shared = SharedState::new(game, limits, settings);
         self.table.begin_search();
         self.is_fresh = false;
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),
-            self.options.skill,
+            skill,
             shown_lines,
             self.reporter.clone(),
         ));
@@ -152,15 +167,6 @@ impl Engine {
         self.stop();
         self.pool.wait_until_idle();
         self.running = None;
-    }
-
-    /// The new table takes up memory only once it is cleared, after the old one has gone.
-    fn replace_table(&mut self, megabytes: usize) -> Result<(), OutOfMemory> {
-        self.settle();
-        self.table = Arc::new(Table::new(megabytes)?);
-        self.options.hash_megabytes = megabytes;
-        self.clear_table();
-        Ok(())
     }
 
     fn clear_table(&mut self) {

@@ -1,5 +1,6 @@
 //! The search threads, which live from search to search and sleep in between.
 
+use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
@@ -76,26 +77,31 @@ impl Pool {
     /// If the system refuses, the pool keeps its old size. The threads are ready on return.
     pub fn resize(&mut self, count: usize) -> Result<(), ResourceError> {
         let old_count = self.threads.len();
-        let grown = (old_count..count).try_for_each(|_| self.spawn());
+        let grown = (old_count..count).try_for_each(|allowed| {
+            self.spawn().map_err(|cause| ResourceError::Threads {
+                allowed,
+                wanted: count,
+                cause,
+            })
+        });
         self.truncate(if grown.is_ok() { count } else { old_count });
         grown
     }
 
-    fn spawn(&mut self) -> Result<(), ResourceError> {
+    fn spawn(&mut self) -> io::Result<()> {
+        let no_memory = |_| io::ErrorKind::OutOfMemory;
         let (worker, index, desk) = (
-            Worker::new(self.path)?,
+            Worker::new(self.path).map_err(no_memory)?,
             self.threads.len(),
             Arc::new(Desk::default()),
         );
         // A thread that gets its stack but not the little more it needs would abort the process.
-        drop(Pages::<u8>::zeroed(2 * STACK_BYTES)?);
+        drop(Pages::<u8>::zeroed(2 * STACK_BYTES).map_err(no_memory)?);
         let own_desk = desk.clone();
         let builder = thread::Builder::new()
             .name(format!("search-{index}"))
             .stack_size(STACK_BYTES);
-        let handle = builder
-            .spawn(move || own_desk.serve(worker, index))
-            .map_err(ResourceError::Thread)?;
+        let handle = builder.spawn(move || own_desk.serve(worker, index))?;
         // The thread's first command maps its memory from its own core, and shows that it runs.
         desk.give(Some(ThreadCommand::Forget));
         desk.give(None);

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use crossbeam::channel::{Receiver, bounded, never, select_biased};
 
-use crate::engine::{Engine, Report};
+use crate::engine::Report;
+use crate::front::options::ProtocolEngine;
 use crate::notation::text::{Lines, TextLine, TooLong};
 
 /// How many lines the reader may be ahead by, which bounds the memory that input can take.
@@ -28,7 +29,7 @@ impl Console {
         std::thread::Builder::new()
             .name("input".into())
             .spawn(move || {
-                let lines = Lines::new(io::stdin().lock()).map_while(Result::ok);
+                let lines = Lines::conversation(io::stdin().lock()).map_while(Result::ok);
                 lines
                     .map(|TextLine { text, .. }| text)
                     .try_for_each(|line| sender.send(line))
@@ -44,7 +45,7 @@ impl Console {
     }
 
     /// Waits for whatever comes next. The end of input comes once.
-    pub fn next_event(&mut self, engine: &Engine) -> Event {
+    pub fn next_event(&mut self, engine: &ProtocolEngine) -> Event {
         select_biased! {
             recv(engine.reports()) -> report => report.map_or(Event::EndOfInput, Event::Report),
             recv(self.input) -> line => {
@@ -60,14 +61,14 @@ impl Console {
 }
 
 /// Sends `text` and a newline to the client, in one write.
-pub fn say(engine: &Engine, text: impl Display) -> io::Result<()> {
+pub fn say(engine: &ProtocolEngine, text: impl Display) -> io::Result<()> {
     let text = format!("{text}\n");
     io::stdout().write_all(text.as_bytes())?;
     text.lines().for_each(|line| log(engine, "<<", line));
     Ok(())
 }
 
-fn log(engine: &Engine, direction: &str, line: impl Display) {
+fn log(engine: &ProtocolEngine, direction: &str, line: impl Display) {
     if let Some(mut file) = engine.options().log.as_ref() {
         // A full disk is no reason to lose the game.
         let _ = file.write_all(format!("{direction} {line}\n").as_bytes());

@@ -3,6 +3,7 @@
 pub mod cli;
 mod console;
 mod diagram;
+pub mod options;
 mod play;
 mod uci;
 mod xboard;

@@ -22,7 +22,7 @@ use table::Table;
 
 pub const MAX_DEPTH: u32 = 64;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
     /// Count the last ply without playing it
     #[default]
@@ -33,9 +33,16 @@ pub enum Method {
     Reuse,
 }
 
+impl Method {
+    /// The name that the command line uses.
+    pub fn name(self) -> &'static str {
+        ["bulk", "make", "reuse"][self as usize]
+    }
+}
+
 impl fmt::Display for Method {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["bulk", "make", "reuse"][*self as usize])
+        out.write_str(self.name())
     }
 }
 

@@ -79,6 +79,10 @@ impl Buckets {
         prefetch(self.at(hash));
     }
 
+    pub fn has_huge_pages(&self) -> bool {
+        self.0.has_huge_pages()
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
         self.0.iter().flat_map(|bucket| &bucket.0)
     }

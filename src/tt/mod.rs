@@ -34,6 +34,10 @@ impl Table {
         self.age = AtomicU8::new(0);
     }
 
+    pub fn has_huge_pages(&self) -> bool {
+        self.buckets.has_huge_pages()
+    }
+
     /// Ages every entry by one search.
     pub fn begin_search(&self) {
         self.age.store((self.age.load(Relaxed) + 1) % AGES, Relaxed);

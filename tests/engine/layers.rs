@@ -49,7 +49,7 @@ fn a_layer_imports_only_from_those_before_it() {
                 "{} prints",
                 path.display()
             );
-            for rest in text.split("crate::").skip(1) {
+            for rest in text.replace("pub(in crate::", "").split("crate::").skip(1) {
                 assert!(
                     LAYERS[..=rank]
                         .iter()

@@ -8,6 +8,7 @@ mod perft;
 mod pgn;
 mod rules;
 mod search;
+mod settings;
 mod support;
 mod table;
 mod uci;

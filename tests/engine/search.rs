@@ -1,5 +1,5 @@
 use cavalcade::chess::{Game, Position};
-use cavalcade::engine::{Answer, Engine, ReportedScore, bench};
+use cavalcade::engine::{Answer, Engine, ReportedScore, Setting, bench};
 use cavalcade::notation::{fen, san};
 use cavalcade::platform::CodePath;
 use cavalcade::search::{Limits, Line};
@@ -7,11 +7,11 @@ use cavalcade::tt::Bound;
 
 use crate::support::*;
 
-fn engine_with(options: &[(&str, &str)]) -> Engine {
+fn engine_with(settings: &[Setting]) -> Engine {
     let mut engine = Engine::new().unwrap();
-    options
-        .iter()
-        .for_each(|(name, value)| drop(engine.set_option(name, value).unwrap()));
+    for setting in settings {
+        engine.set(setting.clone()).unwrap();
+    }
     engine
 }
 
@@ -63,9 +63,9 @@ fn is_mated_within(position: &Position, moves: i32) -> bool {
 #[test]
 fn lines_and_mates_are_true_on_one_and_four_threads() {
     for options in [
-        [("Threads", "1"), ("MultiPV", "1")],
-        [("Threads", "4"), ("MultiPV", "1")],
-        [("Threads", "1"), ("MultiPV", "3")],
+        [Setting::Threads(1), Setting::MultiPv(1)],
+        [Setting::Threads(4), Setting::MultiPv(1)],
+        [Setting::Threads(1), Setting::MultiPv(3)],
     ] {
         let (mut engine, mut mates) = (engine_with(&options), 0);
         for (mut game, back) in (0..80).map(random_game).zip((1..=40).cycle()) {
@@ -143,11 +143,11 @@ fn the_rules_of_drawing_reach_the_score() {
 
 #[test]
 fn every_code_path_searches_the_same_tree_every_time() {
-    for use_network in ["true", "false"] {
+    for use_network in [true, false] {
         let mut counts = Vec::new();
         for path in CodePath::available() {
             let mut engine = Engine::on_path(path).unwrap();
-            engine.set_option("Use NNUE", use_network).unwrap();
+            engine.set(Setting::UseNetwork(use_network)).unwrap();
             counts.extend([(); 2].map(|()| bench::run(&mut engine, 7, |_, _| {}).nodes));
         }
         assert!(
@@ -188,7 +188,7 @@ fn limits_are_kept() {
 
 #[test]
 fn several_lines_are_distinct_ordered_and_of_one_depth() {
-    let mut engine = engine_with(&[("MultiPV", "5"), ("Threads", "2")]);
+    let mut engine = engine_with(&[Setting::MultiPv(5), Setting::Threads(2)]);
     let lines = engine
         .search(
             &Game::default(),
@@ -214,7 +214,7 @@ fn several_lines_are_distinct_ordered_and_of_one_depth() {
 #[test]
 fn full_skill_beats_no_skill() {
     let (mut engines, mut game) = (
-        [engine_with(&[("Skill Level", "0")]), engine_with(&[])],
+        [engine_with(&[Setting::SkillLevel(0)]), engine_with(&[])],
         Game::default(),
     );
     while game.ending().is_none() {

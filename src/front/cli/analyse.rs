@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Outcome;
 use super::shared::{NumberedRecord, emit, engine_with, progress_bar, read_records};
 use crate::chess::Game;
-use crate::engine::{Answer, Engine, ReportedScore};
+use crate::engine::{Answer, Engine, ReportedScore, Setting};
 use crate::notation::epd::Record;
 use crate::notation::{coordinate, fen, san};
 use crate::platform::core_count;
@@ -45,7 +45,7 @@ pub struct Analyse {
     jobs: Option<u16>,
     /// Each job's table [default: 16, or 1 for very short searches]
     #[arg(long, value_name = "MB")]
-    hash: Option<u64>,
+    hash: Option<usize>,
     /// Print one JSON object for each position
     #[arg(long)]
     json: bool,
@@ -80,7 +80,8 @@ impl Analyse {
         let (assign, assignments) = bounded::<Assignment>(jobs);
         let (expect, expected) = bounded(jobs * BACKLOG_PER_JOB);
         for _ in 0..jobs {
-            let engine = engine_with(&[("Hash", &hash), ("Move Overhead", &0)])?;
+            let engine =
+                engine_with(&[Setting::Hash(hash), Setting::MoveOverhead(Duration::ZERO)])?;
             let (assignments, limits) = (assignments.clone(), limits.clone());
             pool.spawn(move || work(engine, &assignments, &limits));
         }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Outcome;
 use super::shared::{emit, engine_with};
-use crate::engine::bench;
+use crate::engine::{Setting, bench};
 use crate::notation::fen;
 use crate::platform::{CodePath, core_count};
 
@@ -18,9 +18,9 @@ pub struct Bench {
     #[arg(long, value_name = "D", default_value_t = bench::DEFAULT_DEPTH, value_parser = value_parser!(u32).range(1..))]
     depth: u32,
     #[arg(long, value_name = "N", default_value_t = 1)]
-    threads: u32,
+    threads: usize,
     #[arg(long, value_name = "MB", default_value_t = 16)]
-    hash: u64,
+    hash: usize,
     /// Use the classical evaluation instead of the network
     #[arg(long)]
     classical: bool,
@@ -29,9 +29,9 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Outcome {
         let mut engine = engine_with(&[
-            ("Threads", &self.threads),
-            ("Hash", &self.hash),
-            ("Use NNUE", &!self.classical),
+            Setting::Threads(self.threads),
+            Setting::Hash(self.hash),
+            Setting::UseNetwork(!self.classical),
         ])?;
         emit!(
             "Code path {}, depth {}, threads {}, hash {} MB",
@@ -62,7 +62,7 @@ pub struct Speedtest {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
     threads: Option<u32>,
     #[arg(long, value_name = "MB", default_value_t = 64)]
-    hash: u64,
+    hash: usize,
     /// Print one JSON object instead of a table
     #[arg(long)]
     json: bool,
@@ -74,7 +74,7 @@ impl Speedtest {
             self.threads.unwrap_or(core_count().min(1024) as u32),
             CodePath::chosen().name(),
         );
-        let mut engine = engine_with(&[("Hash", &self.hash)])?;
+        let mut engine = engine_with(&[Setting::Hash(self.hash)])?;
         if !self.json {
             emit!(
                 "Code path {path}, depth {}, hash {} MB",
@@ -89,7 +89,7 @@ impl Speedtest {
             .take_while(|&threads| threads < most)
             .chain([most])
         {
-            engine.set_option("Threads", &threads.to_string())?;
+            engine.set(Setting::Threads(threads as usize))?;
             let totals = bench::run(&mut engine, self.depth, |_, _| {});
             let (nps, seconds) = (totals.nodes_per_second(), totals.elapsed.as_secs_f64());
             let (single_nps, single_seconds) = *single.get_or_insert((nps, seconds));

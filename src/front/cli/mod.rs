@@ -17,9 +17,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use super::console::{Console, Event};
+use super::options::ProtocolEngine;
 use super::uci::{self, command::Verb};
 use super::xboard;
-use crate::engine::Engine;
 use crate::platform::CodePath;
 
 /// Whether everything went well, or what stopped the command.
@@ -66,6 +66,11 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(cause) => {
+            // clap has its own way to print, and counts `--help` as an error of code 0.
+            if let Some(usage) = cause.downcast_ref::<clap::Error>() {
+                let _ = usage.print();
+                return ExitCode::from(usage.exit_code() as u8);
+            }
             let _ = writeln!(io::stderr(), "error: {cause}");
             ExitCode::from(2)
         }
@@ -86,7 +91,7 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
         Some(first) if is_uci_command(first) => return converse(Console::from_lines(words)),
         Some(_) => {}
     }
-    match Arguments::parse_from(arguments).command {
+    match Arguments::try_parse_from(arguments)?.command {
         Command::Play(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Choose(command) => command.run(),
@@ -109,7 +114,7 @@ fn is_uci_command(argument: &str) -> bool {
 }
 
 fn converse(mut console: Console) -> Outcome {
-    let engine = Engine::new()?;
+    let engine = ProtocolEngine::new()?;
     match console.next_event(&engine) {
         Event::Line(Ok(line)) if line == "xboard" => xboard::serve(engine, console)?,
         first => uci::serve(engine, console, first)?,

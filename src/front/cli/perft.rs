@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use crossbeam::channel::{RecvTimeoutError, bounded};
 use serde_json::{Map, Value, json};
@@ -39,7 +40,7 @@ pub struct Arguments {
     /// Leave out a suite's deeper counts
     #[arg(long, value_name = "D", conflicts_with = "depth")]
     max_depth: Option<u32>,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = method_parser())]
     method: Method,
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
@@ -55,6 +56,27 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+}
+
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    const METHODS: [(Method, &str); 3] = [
+        (Method::Bulk, "Count the last ply without playing it"),
+        (
+            Method::Make,
+            "Play every leaf with the search's own moves and make-move",
+        ),
+        (
+            Method::Reuse,
+            "As bulk, and count the replies once for all the moves that cannot change them",
+        ),
+    ];
+    let names = METHODS.map(|(method, help)| PossibleValue::new(method.name()).help(help));
+    PossibleValuesParser::new(names).try_map(|name| {
+        let mut methods = METHODS.into_iter().map(|(method, _)| method);
+        methods
+            .find(|method| method.name() == name)
+            .ok_or("no such method")
+    })
 }
 
 /// How a count was made, which goes with every figure.

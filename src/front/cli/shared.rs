@@ -10,7 +10,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::chess::{Game, Position};
-use crate::engine::Engine;
+use crate::engine::{Engine, Setting};
 use crate::notation::text::Lines;
 use crate::notation::{epd, fen, pgn};
 
@@ -49,11 +49,11 @@ pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
     }
 }
 
-/// An engine with these options set.
-pub fn engine_with(options: &[(&str, &dyn ToString)]) -> Fallible<Engine> {
+/// An engine with these settings.
+pub fn engine_with(settings: &[Setting]) -> Fallible<Engine> {
     let mut engine = Engine::new()?;
-    for (name, value) in options {
-        engine.set_option(name, &value.to_string())?;
+    for setting in settings {
+        engine.set(setting.clone())?;
     }
     Ok(engine)
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::saving;
 use crate::chess::{Color, Game, Move, PieceKind, Position};
-use crate::engine::{Analysis, Engine, Report};
+use crate::engine::{Analysis, Engine, Report, Setting};
 use crate::front::{NAME, diagram};
 use crate::notation::pgn;
 use crate::notation::san::{self, MoveError};
@@ -172,7 +172,7 @@ impl Contest {
         } else {
             self.skill
         };
-        let _ = self.engine.set_option("Skill Level", &skill.to_string());
+        let _ = self.engine.set(Setting::SkillLevel(skill.into()));
         self.engine.start(
             &self.game,
             Limits {

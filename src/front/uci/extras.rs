@@ -4,11 +4,12 @@ use std::io::{self, BufReader};
 
 use super::command::split_at;
 use crate::chess::{Color, Position};
+use crate::engine::bench;
 use crate::engine::openings::random_opening;
-use crate::engine::{Engine, bench, tuning_rows};
 use crate::eval::{Evaluator, WdlModel};
 use crate::front::console::say;
 use crate::front::diagram;
+use crate::front::options::{ProtocolEngine, tuning_rows};
 use crate::notation::text::Lines;
 use crate::notation::{coordinate, epd, fen, quoted};
 use crate::perft::{Method, Perft, Progress};
@@ -30,7 +31,7 @@ pub fn describe(position: &Position) -> String {
     )
 }
 
-pub fn evaluate(engine: &Engine, position: &Position) -> String {
+pub fn evaluate(engine: &ProtocolEngine, position: &Position) -> String {
     let row = |name: &str, use_network: bool| {
         let score = Evaluator::once(Baseline, position, use_network);
         let for_white = if position.side_to_move() == Color::White {
@@ -44,13 +45,13 @@ pub fn evaluate(engine: &Engine, position: &Position) -> String {
     [
         row("Classical evaluation", false),
         row("NNUE evaluation", true),
-        row("Final evaluation", engine.options().search.use_network),
+        row("Final evaluation", engine.settings().use_network),
     ]
     .join("\n")
 }
 
-pub fn perft(engine: &Engine, position: &Position, depth: u32) -> Result<String, String> {
-    let (threads, chess960) = (engine.options().search.threads, engine.options().chess960);
+pub fn perft(engine: &ProtocolEngine, position: &Position, depth: u32) -> Result<String, String> {
+    let (threads, chess960) = (engine.settings().threads, engine.options().chess960);
     let started = std::time::Instant::now();
     let counts = Perft::new(Method::Bulk, threads, 0)
         .and_then(|perft| perft.count(position, depth, &Progress::default()));
@@ -72,7 +73,7 @@ pub fn perft(engine: &Engine, position: &Position, depth: u32) -> Result<String,
     ))
 }
 
-pub fn bench(engine: &mut Engine, arguments: &str) -> Result<String, String> {
+pub fn bench(engine: &mut ProtocolEngine, arguments: &str) -> Result<String, String> {
     let depth = if arguments.is_empty() {
         Ok(bench::DEFAULT_DEPTH)
     } else {
@@ -98,7 +99,10 @@ pub fn spsa() -> Result<String, String> {
 
 /// `genfens N seed S book None`. Each opening is printed as it is found: OpenBench gives up on
 /// an engine that falls silent.
-pub fn generate_openings(engine: &mut Engine, arguments: &str) -> io::Result<Result<(), String>> {
+pub fn generate_openings(
+    engine: &mut ProtocolEngine,
+    arguments: &str,
+) -> io::Result<Result<(), String>> {
     let (count, mut random, book) = match parse_genfens(arguments) {
         Ok(request) => request,
         Err(cause) => return Ok(Err(cause)),

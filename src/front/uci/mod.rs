@@ -14,11 +14,12 @@ use std::io;
 
 use super::console::{Console, Event, say};
 use crate::chess::Game;
-use crate::engine::{Engine, Report};
+use crate::engine::Report;
+use crate::front::options::ProtocolEngine;
 use command::{Command, Go, Verb};
 
 pub struct Session {
-    engine: Engine,
+    engine: ProtocolEngine,
     /// None after a position was rejected: a move for any other position would mislead.
     game: Option<Game>,
     state: State,
@@ -36,7 +37,7 @@ enum State {
 }
 
 /// Serves a client until `quit` or the end of input. `first` is an event already taken from it.
-pub fn serve(engine: Engine, mut console: Console, first: Event) -> io::Result<()> {
+pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::Result<()> {
     let mut session = Session {
         engine,
         game: Some(Game::default()),

@@ -1,8 +1,9 @@
 //! Writing UCI replies.
 
 use crate::chess::Move;
-use crate::engine::{Analysis, Answer, Control, Engine, OPTIONS, ReportedScore};
+use crate::engine::{Analysis, Answer, ReportedScore};
 use crate::front::NAME;
+use crate::front::options::{Control, OPTIONS, ProtocolEngine};
 use crate::notation::coordinate;
 use crate::platform::CodePath;
 use crate::search::Line;
@@ -32,7 +33,7 @@ pub fn greeting() -> String {
     lines.join("\n")
 }
 
-pub fn analysis(engine: &Engine, analysis: &Analysis) -> String {
+pub fn analysis(engine: &ProtocolEngine, analysis: &Analysis) -> String {
     let lines = analysis
         .lines
         .iter()
@@ -41,7 +42,7 @@ pub fn analysis(engine: &Engine, analysis: &Analysis) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn info(engine: &Engine, analysis: &Analysis, rank: usize, line: &Line) -> String {
+fn info(engine: &ProtocolEngine, analysis: &Analysis, rank: usize, line: &Line) -> String {
     let mut score = match analysis.reported_score(line) {
         ReportedScore::Centipawns(centipawns) => format!("cp {centipawns}"),
         ReportedScore::Mate(moves) => format!("mate {moves}"),
@@ -68,7 +69,7 @@ fn info(engine: &Engine, analysis: &Analysis, rank: usize, line: &Line) -> Strin
     )
 }
 
-pub fn considering(engine: &Engine, depth: u32, mv: Move, number: usize) -> String {
+pub fn considering(engine: &ProtocolEngine, depth: u32, mv: Move, number: usize) -> String {
     format!(
         "info depth {depth} currmove {} currmovenumber {number}",
         coordinate::write(mv, engine.options().chess960)
@@ -76,7 +77,7 @@ pub fn considering(engine: &Engine, depth: u32, mv: Move, number: usize) -> Stri
 }
 
 /// The chosen lines and then the move, so that the two always agree.
-pub fn answer(engine: &Engine, answer: &Answer, in_check: bool) -> String {
+pub fn answer(engine: &ProtocolEngine, answer: &Answer, in_check: bool) -> String {
     let write = |mv: Move| coordinate::write(mv, engine.options().chess960);
     let Some(best) = answer.best else {
         return format!(

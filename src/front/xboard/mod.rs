@@ -14,7 +14,8 @@ use std::time::Instant;
 
 use super::console::{Console, Event, say};
 use crate::chess::{Color, Game, Move};
-use crate::engine::{Analysis, Answer, Engine, Report};
+use crate::engine::{Analysis, Answer, Report};
+use crate::front::options::ProtocolEngine;
 use crate::notation::san::{self, MoveError};
 use crate::notation::{fen, quoted};
 use crate::search::Limits;
@@ -42,7 +43,7 @@ enum Activity {
 }
 
 struct Session {
-    engine: Engine,
+    engine: ProtocolEngine,
     game: Game,
     /// Set by a rejected `setboard`, until there is a position again.
     is_board_lost: bool,
@@ -59,7 +60,7 @@ struct Session {
 }
 
 /// Serves a client that has said `xboard`, until `quit` or the end of input.
-pub fn serve(engine: Engine, mut console: Console) -> io::Result<()> {
+pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
     let mut session = Session {
         engine,
         game: Game::default(),

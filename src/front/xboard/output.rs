@@ -1,8 +1,9 @@
 //! Writing XBoard replies.
 
 use crate::chess::{Ending, Move, Position};
-use crate::engine::{Analysis, Control, OPTIONS, ReportedScore};
+use crate::engine::{Analysis, ReportedScore};
 use crate::front::NAME;
+use crate::front::options::{Control, OPTIONS};
 use crate::notation::{coordinate, pgn, san};
 use crate::search::Line;
 

@@ -24,7 +24,7 @@ impl Line {
     }
 
     /// Whether this line proves a win, and `other` none as quick.
-    pub(in crate::search) fn wins_sooner_than(&self, other: &Self) -> bool {
+    pub(in crate::layers::search) fn wins_sooner_than(&self, other: &Self) -> bool {
         self.score.is_win() && self.bound.is_lower() && self.score > other.score
     }
 }
@@ -42,7 +42,7 @@ pub enum Progress<'a> {
 
 /// An exact line of one of the opening moves.
 #[cfg(test)]
-pub(in crate::search) fn example(move_index: usize, depth: u32, score: Score) -> Line {
+pub(in crate::layers::search) fn example(move_index: usize, depth: u32, score: Score) -> Line {
     let first = crate::chess::Position::start().legal_moves()[move_index];
     Line {
         depth,

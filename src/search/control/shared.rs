@@ -40,7 +40,7 @@ impl Default for Settings {
 
 /// Each thread counts by itself and publishes here now and then, on a cache line of its own.
 #[derive(Default)]
-pub(in crate::search) struct Counters {
+pub(in crate::layers::search) struct Counters {
     pub nodes: AtomicU64,
     pub tablebase_hits: AtomicU64,
 }
@@ -53,10 +53,10 @@ pub struct SharedState {
     pub root_moves: MoveList,
     /// The result with best play, if the tablebases hold the root.
     pub known_outcome: Option<Outcome>,
-    pub(in crate::search) earlier_keys: Vec<u64>,
-    pub(in crate::search) budget: Budget,
-    pub(in crate::search) counters: Box<[CachePadded<Counters>]>,
-    pub(in crate::search) relay: Relay,
+    pub(in crate::layers::search) earlier_keys: Vec<u64>,
+    pub(in crate::layers::search) budget: Budget,
+    pub(in crate::layers::search) counters: Box<[CachePadded<Counters>]>,
+    pub(in crate::layers::search) relay: Relay,
     started: Instant,
     stopped: AtomicBool,
     pondering: AtomicBool,
@@ -157,12 +157,12 @@ impl SharedState {
     }
 
     /// Notes that the search has had its time. Returns whether it can end now.
-    pub(in crate::search) fn time_is_up(&self) -> bool {
+    pub(in crate::layers::search) fn time_is_up(&self) -> bool {
         self.overdue.store(true, Relaxed);
         !self.is_pondering()
     }
 
-    pub(in crate::search) fn is_out_of_time(&self) -> bool {
+    pub(in crate::layers::search) fn is_out_of_time(&self) -> bool {
         let Some(hard) = self.budget.hard.filter(|_| !self.is_pondering()) else {
             return false;
         };

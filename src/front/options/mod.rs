@@ -1,4 +1,4 @@
-//! The options, which serve UCI, XBoard and the command line alike.
+//! The options that clients set by name, over UCI and XBoard alike.
 
 mod table;
 mod tuning;
@@ -7,55 +7,31 @@ pub use table::OPTIONS;
 pub use tuning::tuning_rows;
 
 use std::fs::File;
-use std::ops::RangeInclusive;
-use std::time::Duration;
+use std::ops::{Deref, DerefMut, RangeInclusive};
 
-use super::Engine;
-use super::skill::Skill;
+use crate::engine::{Engine, ResourceError, Setting};
 use crate::notation::quoted;
-use crate::search::Settings;
 
-const DEFAULT_HASH: i64 = 16;
-const DEFAULT_OVERHEAD: i64 = 10;
-const DEFAULT_PROBE_LIMIT: i64 = 7;
-
-/// The options' current values.
+/// The options that concern only the conversation. The others are the engine's settings.
+#[derive(Default)]
 pub struct Options {
-    pub search: Settings,
-    pub hash_megabytes: usize,
-    pub skill: Skill,
     pub chess960: bool,
     pub show_chances: bool,
     pub log: Option<File>,
     log_path: String,
-    tablebase_path: String,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let overhead = Duration::from_millis(DEFAULT_OVERHEAD as u64);
-        Self {
-            search: Settings {
-                overhead,
-                probe_limit: DEFAULT_PROBE_LIMIT as u32,
-                ..Settings::default()
-            },
-            hash_megabytes: DEFAULT_HASH as usize,
-            skill: Skill::FULL,
-            chess960: false,
-            show_chances: false,
-            log: None,
-            log_path: String::new(),
-            tablebase_path: String::new(),
-        }
-    }
+/// An engine as a client sees it.
+pub struct ProtocolEngine {
+    engine: Engine,
+    options: Options,
 }
 
 /// Messages for the user on success, or the cause of a failure.
 type Applied = Result<Vec<String>, String>;
 
 /// Takes the option's name, and a value that is within its range.
-type SetNumber = fn(&mut Engine, &str, i64) -> Result<(), String>;
+type SetNumber = fn(&mut ProtocolEngine, &str, i64) -> Applied;
 
 /// What an option looks like to a client, and what setting it does.
 #[derive(Clone, Copy)]
@@ -68,20 +44,22 @@ pub enum Control {
     },
     Check {
         default: bool,
-        set: fn(&mut Engine, bool),
+        set: fn(&mut ProtocolEngine, bool) -> Applied,
     },
     /// A path, empty by default.
     Path {
-        set: fn(&mut Engine, &str) -> Applied,
+        set: fn(&mut ProtocolEngine, &str) -> Applied,
     },
     Button {
-        press: fn(&mut Engine),
+        press: fn(&mut ProtocolEngine),
     },
 }
 
 impl Control {
-    fn spin(default: i64, range: RangeInclusive<i64>, set: SetNumber) -> Self {
+    fn spin<T: TryInto<i64>>(default: T, range: RangeInclusive<T>, set: SetNumber) -> Self {
         let (min, max) = range.into_inner();
+        let [default, min, max] =
+            [default, min, max].map(|number| number.try_into().unwrap_or(i64::MAX));
         Self::Spin {
             default,
             min,
@@ -90,7 +68,7 @@ impl Control {
         }
     }
 
-    fn check(default: bool, set: fn(&mut Engine, bool)) -> Self {
+    fn check(default: bool, set: fn(&mut ProtocolEngine, bool) -> Applied) -> Self {
         Self::Check { default, set }
     }
 }
@@ -109,7 +87,18 @@ pub enum OptionError {
     Refused { name: &'static str, cause: String },
 }
 
-impl Engine {
+impl ProtocolEngine {
+    pub fn new() -> Result<Self, ResourceError> {
+        Ok(Self {
+            engine: Engine::new()?,
+            options: Options::default(),
+        })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Sets the option `name`, whatever its case, and returns any messages for the user. On an
     /// error, the option keeps its value.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<Vec<String>, OptionError> {
@@ -129,16 +118,13 @@ impl Engine {
                     .ok()
                     .filter(|number| (min..=max).contains(number));
                 let expected = || bad_value(format!("a whole number from {min} to {max}"));
-                set(self, name, number.ok_or_else(expected)?).map(|()| Vec::new())
+                set(self, name, number.ok_or_else(expected)?)
             }
-            Control::Check { set, .. } => {
-                match value.to_ascii_lowercase().as_str() {
-                    "true" | "1" => set(self, true),
-                    "false" | "0" => set(self, false),
-                    _ => return Err(bad_value("true or false".into())),
-                }
-                Ok(Vec::new())
-            }
+            Control::Check { set, .. } => match value.to_ascii_lowercase().as_str() {
+                "true" | "1" => set(self, true),
+                "false" | "0" => set(self, false),
+                _ => return Err(bad_value("true or false".into())),
+            },
             Control::Path { set } if value == "<empty>" => set(self, ""),
             Control::Path { set } => set(self, value.trim_matches('"')),
             Control::Button { press } => {
@@ -147,5 +133,23 @@ impl Engine {
             }
         };
         applied.map_err(|cause| OptionError::Refused { name, cause })
+    }
+
+    fn apply(&mut self, setting: Setting) -> Applied {
+        self.engine.set(setting).map_err(|cause| cause.to_string())
+    }
+}
+
+impl Deref for ProtocolEngine {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl DerefMut for ProtocolEngine {
+    fn deref_mut(&mut self) -> &mut Engine {
+        &mut self.engine
     }
 }

@@ -7,18 +7,15 @@ pub fn tunables() -> impl Iterator<Item = (&'static str, Control)> {
     use crate::search::params::TUNABLES;
     use std::sync::atomic::Ordering::Relaxed;
 
-    fn set(_: &mut crate::engine::Engine, name: &str, value: i64) -> Result<(), String> {
+    fn set(_: &mut super::ProtocolEngine, name: &str, value: i64) -> super::Applied {
         for tunable in TUNABLES.iter().filter(|tunable| tunable.name == name) {
             tunable.value.store(value as i32, Relaxed);
         }
-        Ok(())
+        Ok(Vec::new())
     }
     TUNABLES.iter().map(|tunable| {
-        let range = tunable.min.into()..=tunable.max.into();
-        (
-            tunable.name,
-            Control::spin(tunable.default.into(), range, set),
-        )
+        let range = tunable.min..=tunable.max;
+        (tunable.name, Control::spin(tunable.default, range, set))
     })
 }
 

@@ -1,0 +1,232 @@
+//! The engine's settings, and what changing each does.
+//!
+//! A new one is a field with its default, a variant of [`Setting`], and an arm of [`Engine::set`].
+//! A row in `front/options/table.rs` then offers it to clients.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::skill::Skill;
+use super::{Engine, ResourceError};
+use crate::platform::OutOfMemory;
+use crate::search::Settings as SearchSettings;
+use crate::tablebase::Tablebases;
+use crate::tt::Table;
+
+/// One setting with a new value. [`Settings`] has the ranges.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Setting {
+    /// How many threads search.
+    Threads(usize),
+    /// The size of the transposition table in megabytes. A new size empties it.
+    Hash(usize),
+    /// The time to keep back from each move, for delays outside the engine.
+    MoveOverhead(Duration),
+    /// How many of the best moves get a score and a line.
+    MultiPv(usize),
+    /// From 0, which a beginner can beat, to 20, which is full strength.
+    SkillLevel(u32),
+    /// Whether to evaluate with the network, or else with the classical terms.
+    UseNetwork(bool),
+    /// The folders of Syzygy tables, joined as in `PATH`. Empty for none.
+    SyzygyPath(OsString),
+    /// The most pieces with which the tables are consulted.
+    SyzygyProbeLimit(u32),
+}
+
+/// The value of every [`Setting`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// See [`Setting::Threads`].
+    pub threads: usize,
+    /// See [`Setting::Hash`].
+    pub hash_megabytes: usize,
+    /// See [`Setting::MoveOverhead`].
+    pub move_overhead: Duration,
+    /// See [`Setting::MultiPv`].
+    pub multi_pv: usize,
+    /// See [`Setting::SkillLevel`].
+    pub skill_level: u32,
+    /// See [`Setting::UseNetwork`].
+    pub use_network: bool,
+    /// See [`Setting::SyzygyPath`].
+    pub syzygy_path: OsString,
+    /// See [`Setting::SyzygyProbeLimit`].
+    pub syzygy_probe_limit: u32,
+}
+
+impl Settings {
+    /// The range of [`Setting::Threads`].
+    pub const THREADS: RangeInclusive<usize> = 1..=1024;
+    /// The range of [`Setting::Hash`].
+    pub const HASH_MEGABYTES: RangeInclusive<usize> = 1..=1 << 25;
+    /// The range of [`Setting::MoveOverhead`], in milliseconds.
+    pub const MOVE_OVERHEAD_MILLIS: RangeInclusive<u64> = 0..=10_000;
+    /// The range of [`Setting::MultiPv`].
+    pub const MULTI_PV: RangeInclusive<usize> = 1..=256;
+    /// The range of [`Setting::SkillLevel`].
+    pub const SKILL_LEVEL: RangeInclusive<u32> = 0..=Skill::FULL.0;
+    /// The range of [`Setting::SyzygyProbeLimit`].
+    pub const SYZYGY_PROBE_LIMIT: RangeInclusive<u32> = 0..=7;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            threads: 1,
+            hash_megabytes: 16,
+            move_overhead: Duration::from_millis(10),
+            multi_pv: 1,
+            skill_level: Skill::FULL.0,
+            use_network: true,
+            syzygy_path: OsString::new(),
+            syzygy_probe_limit: *Self::SYZYGY_PROBE_LIMIT.end(),
+        }
+    }
+}
+
+/// Why a setting keeps its old value.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// The value is outside the setting's range.
+    #[error("{name} must be from {} to {}, not {value}", range.start(), range.end())]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The setting, as [`Setting`] spells it.
+        name: &'static str,
+        /// What it allows.
+        range: RangeInclusive<u64>,
+        /// What it was given.
+        value: u64,
+    },
+    /// The system would not give the memory or the threads.
+    #[error(transparent)]
+    Refused(#[from] ResourceError),
+}
+
+fn within<T: Copy + PartialOrd + TryInto<u64>>(
+    name: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, SettingError> {
+    let wide = |number: T| number.try_into().unwrap_or(u64::MAX);
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(SettingError::OutOfRange {
+        name,
+        range: wide(*range.start())..=wide(*range.end()),
+        value: wide(value),
+    })
+}
+
+impl Engine {
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Returns any messages for the user. Setting an unchanged value costs nothing.
+    pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
+        let settings = &mut self.settings;
+        match setting {
+            Setting::Threads(count) => {
+                self.set_threads(within("Threads", count, Settings::THREADS)?)?
+            }
+            Setting::Hash(megabytes) => self
+                .set_hash(within("Hash", megabytes, Settings::HASH_MEGABYTES)?)
+                .map_err(ResourceError::from)?,
+            Setting::MoveOverhead(time) => {
+                let millis = time.as_millis().try_into().unwrap_or(u64::MAX);
+                within("MoveOverhead", millis, Settings::MOVE_OVERHEAD_MILLIS)?;
+                settings.move_overhead = time;
+            }
+            Setting::MultiPv(lines) => {
+                settings.multi_pv = within("MultiPv", lines, Settings::MULTI_PV)?
+            }
+            Setting::SkillLevel(level) => {
+                settings.skill_level = within("SkillLevel", level, Settings::SKILL_LEVEL)?
+            }
+            Setting::UseNetwork(use_network) => self.set_evaluation(use_network),
+            Setting::SyzygyPath(folders) => return Ok(self.set_tablebases(folders)),
+            Setting::SyzygyProbeLimit(men) => {
+                settings.syzygy_probe_limit =
+                    within("SyzygyProbeLimit", men, Settings::SYZYGY_PROBE_LIMIT)?
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// What a search takes from the settings.
+    pub(super) fn search_settings(&self) -> SearchSettings {
+        SearchSettings {
+            threads: self.settings.threads,
+            lines: self.settings.multi_pv,
+            overhead: self.settings.move_overhead,
+            use_network: self.settings.use_network,
+            tablebases: self.tablebases.clone(),
+            probe_limit: self.settings.syzygy_probe_limit,
+        }
+    }
+
+    fn set_threads(&mut self, count: usize) -> Result<(), ResourceError> {
+        if self.settings.threads != count {
+            self.settle();
+            self.pool.resize(count)?;
+            self.settings.threads = count;
+        }
+        Ok(())
+    }
+
+    fn set_hash(&mut self, wanted: usize) -> Result<(), OutOfMemory> {
+        let old = self.settings.hash_megabytes;
+        if wanted == old {
+            return Ok(());
+        }
+        let Err(refusal) = self.replace_table(wanted) else {
+            return Ok(());
+        };
+        // There may be room once the old table has gone. Make sure of that before giving it up.
+        if wanted > old && Table::new(wanted - old).is_err() {
+            return Err(refusal);
+        }
+        self.replace_table(1)?;
+        self.replace_table(wanted)
+            .inspect_err(|_| _ = self.replace_table(old))
+    }
+
+    /// The new table takes up memory only once it is cleared, after the old one has gone.
+    fn replace_table(&mut self, megabytes: usize) -> Result<(), OutOfMemory> {
+        self.settle();
+        self.table = Arc::new(Table::new(megabytes)?);
+        self.settings.hash_megabytes = megabytes;
+        self.clear_table();
+        Ok(())
+    }
+
+    /// The table caches evaluations, and those of the other kind would mislead.
+    fn set_evaluation(&mut self, use_network: bool) {
+        if std::mem::replace(&mut self.settings.use_network, use_network) != use_network {
+            self.new_game();
+        }
+    }
+
+    fn set_tablebases(&mut self, folders: OsString) -> Vec<String> {
+        if self.settings.syzygy_path == folders && (self.tablebases.is_some() || folders.is_empty())
+        {
+            return Vec::new();
+        }
+        self.settle();
+        (self.tablebases, self.settings.syzygy_path) = (None, folders);
+        if self.settings.syzygy_path.is_empty() {
+            return Vec::new();
+        }
+        let (tables, messages) = Tablebases::open(&self.settings.syzygy_path);
+        self.tablebases = tables.map(Arc::new);
+        messages
+    }
+}

@@ -1,0 +1,107 @@
+//! The one table of options, and what setting each does.
+
+use std::fs::OpenOptions;
+use std::time::Duration;
+
+use once_cell::sync::Lazy;
+
+use super::tuning::tunables;
+use super::{Applied, Control, ProtocolEngine};
+use crate::engine::{Setting, Settings};
+use crate::notation::quoted;
+
+pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
+    let default = Settings::default();
+    let path = |set| Control::Path { set };
+    let button = |press| Control::Button { press };
+    let options = [
+        (
+            "Threads",
+            Control::spin(default.threads, Settings::THREADS, |engine, _, count| {
+                engine.apply(Setting::Threads(count as usize))
+            }),
+        ),
+        (
+            "Hash",
+            Control::spin(
+                default.hash_megabytes,
+                Settings::HASH_MEGABYTES,
+                |engine, _, size| engine.apply(Setting::Hash(size as usize)),
+            ),
+        ),
+        ("Clear Hash", button(|engine| engine.new_game())),
+        (
+            "Move Overhead",
+            Control::spin(
+                default.move_overhead.as_millis() as u64,
+                Settings::MOVE_OVERHEAD_MILLIS,
+                |engine, _, time| {
+                    engine.apply(Setting::MoveOverhead(Duration::from_millis(time as u64)))
+                },
+            ),
+        ),
+        // Declaring this tells a client that it may send `go ponder`. Nothing depends on its value.
+        ("Ponder", Control::check(false, |_, _| Ok(Vec::new()))),
+        (
+            "MultiPV",
+            Control::spin(default.multi_pv, Settings::MULTI_PV, |engine, _, lines| {
+                engine.apply(Setting::MultiPv(lines as usize))
+            }),
+        ),
+        (
+            "Skill Level",
+            Control::spin(
+                default.skill_level,
+                Settings::SKILL_LEVEL,
+                |engine, _, level| engine.apply(Setting::SkillLevel(level as u32)),
+            ),
+        ),
+        (
+            "Use NNUE",
+            Control::check(default.use_network, |engine, on| {
+                engine.apply(Setting::UseNetwork(on))
+            }),
+        ),
+        (
+            "UCI_Chess960",
+            Control::check(false, |engine, on| switch(&mut engine.options.chess960, on)),
+        ),
+        (
+            "UCI_ShowWDL",
+            Control::check(false, |engine, on| {
+                switch(&mut engine.options.show_chances, on)
+            }),
+        ),
+        (
+            "SyzygyPath",
+            path(|engine, folders| engine.apply(Setting::SyzygyPath(folders.into()))),
+        ),
+        (
+            "SyzygyProbeLimit",
+            Control::spin(
+                default.syzygy_probe_limit,
+                Settings::SYZYGY_PROBE_LIMIT,
+                |engine, _, men| engine.apply(Setting::SyzygyProbeLimit(men as u32)),
+            ),
+        ),
+        ("Debug Log File", path(set_log)),
+    ];
+    options.into_iter().chain(tunables()).collect()
+});
+
+fn switch(option: &mut bool, on: bool) -> Applied {
+    *option = on;
+    Ok(Vec::new())
+}
+
+fn set_log(engine: &mut ProtocolEngine, path: &str) -> Applied {
+    if engine.options.log_path != path {
+        let opened =
+            (!path.is_empty()).then(|| OpenOptions::new().append(true).create(true).open(path));
+        engine.options.log = opened
+            .transpose()
+            .map_err(|cause| format!("cannot open {}: {cause}", quoted(path)))?;
+        engine.options.log_path = path.into();
+    }
+    Ok(Vec::new())
+}

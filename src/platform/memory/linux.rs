@@ -1,0 +1,95 @@
+//! Transparent huge pages, and how much memory can be used without being killed for it.
+
+use std::io;
+
+use memmap2::{Advice, MmapMut};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+const HUGE_PAGE: usize = 2 << 20;
+const WORTH_CHECKING: usize = 64 << 20;
+
+/// Zeroed memory that starts on a huge-page boundary, somewhere in a mapping a page too long.
+pub struct Block {
+    mapping: MmapMut,
+    lead: usize,
+    size: usize,
+}
+
+impl Block {
+    pub fn new(bytes: usize) -> io::Result<Self> {
+        let size = bytes
+            .checked_next_multiple_of(HUGE_PAGE)
+            .filter(|&size| size < WORTH_CHECKING || size as u64 <= spare_bytes())
+            .ok_or(io::ErrorKind::OutOfMemory)?;
+        let mapping = MmapMut::map_anon(size.saturating_add(HUGE_PAGE))?;
+        let lead = mapping.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        // A kernel without huge pages refuses the advice, and small pages serve.
+        let _ = mapping.advise_range(Advice::HugePage, lead, size);
+        Ok(Self {
+            mapping,
+            lead,
+            size,
+        })
+    }
+
+    pub fn start(&mut self) -> *mut u8 {
+        self.mapping[self.lead..].as_mut_ptr()
+    }
+
+    /// The advice makes the block an area of its own in the kernel's account of the process.
+    pub fn has_huge_pages(&self) -> bool {
+        let areas = std::fs::read("/proc/self/smaps").unwrap_or_default();
+        let start = self.mapping.as_ptr().addr() + self.lead;
+        let kilobytes = |field| area_field(&String::from_utf8_lossy(&areas), start, field);
+        kilobytes("AnonHugePages:")
+            .zip(kilobytes("Rss:"))
+            .is_some_and(|(huge, used)| 2 * huge > used.min(self.size >> 10))
+    }
+}
+
+/// A figure that `/proc/self/smaps` gives for the area that holds `address`.
+fn area_field(areas: &str, address: usize, field: &str) -> Option<usize> {
+    let holds_address = |line: &str| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        let hex = |text| usize::from_str_radix(text, 16).ok();
+        Some((hex(start)?..hex(end)?).contains(&address))
+    };
+    let mut area = areas
+        .lines()
+        .skip_while(|line| holds_address(line) != Some(true));
+    let figure = area.find_map(|line| line.strip_prefix(field))?;
+    figure.split_whitespace().next()?.parse().ok()
+}
+
+/// Linux promises more memory than it has, and kills the process that then uses it.
+fn spare_bytes() -> u64 {
+    let Ok(mut system) = System::new() else {
+        return u64::MAX;
+    };
+    let us = Pid::from_u32(std::process::id());
+    system.refresh_memory();
+    let nothing_else = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, nothing_else);
+    // Without /proc, nothing is known.
+    let machine = (system.total_memory() > 0).then(|| system.available_memory());
+    // A cgroup's own `free_memory` counts cached files as used, though they would make way.
+    let limits = system
+        .process(us)
+        .and_then(|process| process.cgroup_limits());
+    let cgroup = limits.map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    machine.into_iter().chain(cgroup).min().unwrap_or(u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_figure_comes_from_the_area_that_holds_the_address() {
+        let areas = "1000-2000 rw-p 0\nRss: 4 kB\nAnonHugePages: 0 kB\n\
+                     200000-600000 rw-p 0\nRss: 4096 kB\nAnonHugePages:   2048 kB\n";
+        let huge = |address| super::area_field(areas, address, "AnonHugePages:");
+        assert_eq!(
+            [0x1fff, 0x2000, 0x20_0000].map(huge),
+            [Some(0), None, Some(2048)]
+        );
+    }
+}
