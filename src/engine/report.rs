@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::Neg;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::chess::Move;
 use crate::eval::{Score, WdlModel};
 use crate::search::Line;
-use crate::tablebase::Outcome;
+use crate::tablebase::{Outcome, Ranking};
 
 /// How a tablebase win is shown: above every estimate.
 const TABLEBASE_CENTIPAWNS: i32 = 20_000;
@@ -44,7 +45,7 @@ pub struct Analysis {
     pub permille_full: usize,
     pub tablebase_hits: u64,
     pub(super) wdl: WdlModel,
-    pub(super) known_outcome: Option<Outcome>,
+    pub(super) ranking: Option<Arc<Ranking>>,
 }
 
 /// A score as people read it, for the side to move.
@@ -60,10 +61,14 @@ impl Analysis {
         per_second(self.nodes, self.elapsed)
     }
 
-    /// The tablebases' verdict on the root outranks anything short of a mate.
+    fn known_outcome(&self, line: &Line) -> Option<Outcome> {
+        self.ranking.as_ref()?.of(line.best())?.outcome
+    }
+
+    /// The tablebases' verdict on a move outranks anything short of a mate.
     fn best_known(&self, line: &Line) -> Score {
         match self
-            .known_outcome
+            .known_outcome(line)
             .filter(|_| line.score.mate_plies().is_none())
         {
             Some(Outcome::Win) => Score::tablebase_win_at(0),
@@ -86,7 +91,7 @@ impl Analysis {
 
     /// Expected wins, draws and losses in a thousand games.
     pub fn chances(&self, line: &Line) -> [u32; 3] {
-        if self.known_outcome == Some(Outcome::Draw) {
+        if self.known_outcome(line) == Some(Outcome::Draw) {
             [0, 1000, 0]
         } else {
             self.wdl.permille(self.best_known(line))

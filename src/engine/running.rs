@@ -118,7 +118,7 @@ impl RunningSearch {
             permille_full: self.table.permille_full(),
             tablebase_hits: self.shared.tablebase_hits(),
             wdl: WdlModel::new(&self.shared.position, self.shared.settings.use_network),
-            known_outcome: self.shared.known_outcome,
+            ranking: self.shared.ranking.clone(),
         }
     }
 

@@ -11,5 +11,9 @@ mod search;
 mod settings;
 mod support;
 mod table;
+#[cfg(feature = "syzygy")]
+mod table_writer;
+#[cfg(feature = "syzygy")]
+mod tablebases;
 mod uci;
 mod xboard;

@@ -95,16 +95,21 @@ impl<C: Cpu> Searcher<'_, C> {
         fresh: &mut Vec<Line>,
     ) -> Searched<()> {
         fresh.clear();
-        root.candidates = self.shared.root_moves.clone();
+        let shared = self.shared;
+        let mut left = shared.root_moves.clone();
         for slot in previous {
+            let best_rank = left.iter().map(|&mv| shared.rank(mv)).max().flatten();
+            root.candidates.clone_from(&left);
+            root.candidates.retain(|mv| shared.rank(*mv) == best_rank);
             (self.selective_depth, root.leader) = (0, None);
             let expected = previous
                 .iter()
                 .find(|line| root.candidates.contains(&line.best()));
             let line = self.aspire(root, expected.unwrap_or(slot))?;
-            root.candidates.retain(|mv| *mv != line.best());
-            let rank = fresh.partition_point(|other| other.score >= line.score);
-            fresh.insert(rank, line);
+            left.retain(|mv| *mv != line.best());
+            let merit = |line: &Line| (shared.rank(line.best()), line.score);
+            let place = fresh.partition_point(|other| merit(other) >= merit(&line));
+            fresh.insert(place, line);
         }
         Ok(())
     }

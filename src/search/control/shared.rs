@@ -8,9 +8,9 @@ use crossbeam::utils::CachePadded;
 
 use super::clock::Budget;
 use super::relay::Relay;
-use crate::chess::{Game, MoveList, Position};
+use crate::chess::{Game, Move, MoveList, Position};
 use crate::search::Limits;
-use crate::tablebase::{Outcome, Tablebases};
+use crate::tablebase::{Rank, Ranking, Tablebases};
 
 /// What a search takes from the engine's options.
 #[derive(Clone)]
@@ -51,8 +51,8 @@ pub struct SharedState {
     pub settings: Settings,
     /// The moves to choose among.
     pub root_moves: MoveList,
-    /// The result with best play, if the tablebases hold the root.
-    pub known_outcome: Option<Outcome>,
+    /// Each root move's rank and outcome, if the tablebases hold the root.
+    pub ranking: Option<Arc<Ranking>>,
     pub(in crate::layers::search) earlier_keys: Vec<u64>,
     pub(in crate::layers::search) budget: Budget,
     pub(in crate::layers::search) counters: Box<[CachePadded<Counters>]>,
@@ -85,17 +85,20 @@ impl SharedState {
             .tablebases
             .as_ref()
             .filter(|_| position.occupied().len() <= settings.probe_limit);
-        let known_outcome = tables.and_then(|tables| tables.keep_best(game, &mut root_moves));
+        let ranking = tables.and_then(|tables| tables.rank(game, &root_moves));
         let counters: Box<[CachePadded<Counters>]> =
             (0..settings.threads).map(|_| Default::default()).collect();
-        if known_outcome.is_some() {
-            // Every move left keeps the result, and probes would only hide the way to mate.
-            settings.probe_limit = 0;
+        if let Some(ranking) = &ranking {
+            root_moves = ranking.best(settings.lines).collect();
+            if ranking.is_conclusive {
+                // The best rank keeps the result, and probes would only hide the way to mate.
+                settings.probe_limit = 0;
+            }
         }
         Self {
             position,
             root_moves,
-            known_outcome,
+            ranking: ranking.map(Arc::new),
             earlier_keys: game.repeatable_keys().to_vec(),
             budget: Budget::new(&limits, settings.overhead),
             counters,
@@ -108,6 +111,11 @@ impl SharedState {
             limits,
             settings,
         }
+    }
+
+    /// The tablebases' rank of a root move, which goes before its score.
+    pub fn rank(&self, mv: Move) -> Option<Rank> {
+        Some(self.ranking.as_ref()?.of(mv)?.rank)
     }
 
     pub fn stop(&self) {
@@ -153,7 +161,7 @@ impl SharedState {
             .iter()
             .map(|counters| counters.tablebase_hits.load(Relaxed))
             .sum();
-        in_tree + u64::from(self.known_outcome.is_some())
+        in_tree + u64::from(self.ranking.is_some())
     }
 
     /// Notes that the search has had its time. Returns whether it can end now.
