@@ -9,6 +9,7 @@ mod format;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use format::NetworkFile;
@@ -31,7 +32,27 @@ fn embed(source: &Path) -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out.join("shape.rs"), shape)?)
 }
 
+/// What the `compiler` command reports.
+fn describe_build() {
+    let setting = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
+    let compiler = setting("RUSTC").and_then(|rustc| Command::new(rustc).arg("-V").output().ok());
+    let facts = [
+        (
+            "COMPILER",
+            compiler.and_then(|it| String::from_utf8(it.stdout).ok()),
+        ),
+        ("TARGET", setting("TARGET")),
+        ("TARGET_FEATURES", setting("CARGO_CFG_TARGET_FEATURE")),
+        ("FEATURES", setting("CARGO_CFG_FEATURE")),
+    ];
+    for (name, value) in facts {
+        let value = value.as_deref().map_or("none", str::trim);
+        println!("cargo::rustc-env=BUILD_{name}={value}");
+    }
+}
+
 fn main() {
+    describe_build();
     let source = PathBuf::from(
         env::var_os("EVALFILE")
             .filter(|path| !path.is_empty())

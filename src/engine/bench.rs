@@ -25,15 +25,27 @@ impl Totals {
 }
 
 /// Searches each position from a clean start, and shows `observer` each result.
-pub fn run(engine: &mut Engine, depth: u32, mut observer: impl FnMut(&Game, &Analysis)) -> Totals {
+pub fn run(engine: &mut Engine, depth: u32, observer: impl FnMut(&Game, &Analysis)) -> Totals {
+    run_unless(engine, depth, observer, &mut || false).unwrap_or_default()
+}
+
+/// As [`run`], but gives up once `must_stop` says so.
+pub fn run_unless(
+    engine: &mut Engine,
+    depth: u32,
+    mut observer: impl FnMut(&Game, &Analysis),
+    must_stop: &mut dyn FnMut() -> bool,
+) -> Option<Totals> {
     let mut totals = Totals::default();
     for record in POSITIONS.lines().flat_map(epd::parse) {
         let game = Game::new(record.position);
         engine.new_game();
-        let analysis = engine.search(&game, Limits::to_depth(depth)).analysis;
+        let analysis = engine
+            .search_unless(&game, Limits::to_depth(depth), must_stop)?
+            .analysis;
         totals.nodes += analysis.nodes;
         totals.elapsed += analysis.elapsed;
         observer(&game, &analysis);
     }
-    totals
+    Some(totals)
 }

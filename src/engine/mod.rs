@@ -13,6 +13,7 @@ pub use report::{Analysis, Answer, Report, ReportedScore};
 pub use settings::{Setting, SettingError, Settings};
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
@@ -24,6 +25,9 @@ use crate::tt::Table;
 use pool::Pool;
 use running::RunningSearch;
 use skill::Skill;
+
+/// How often a caller that waits for a result looks for a reason to give up.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// The system refused something that the engine needs.
 #[derive(Debug, thiserror::Error)]
@@ -120,6 +124,31 @@ impl Engine {
                 return *answer;
             }
         }
+    }
+
+    /// As [`Engine::search`], but gives up, with no answer, once `must_stop` says so.
+    pub fn search_unless(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        must_stop: &mut dyn FnMut() -> bool,
+    ) -> Option<Answer> {
+        self.cancel();
+        self.start(game, limits);
+        while !must_stop() {
+            if let Ok(Report::Finished(answer)) = self.reports.recv_timeout(POLL_INTERVAL) {
+                return Some(*answer);
+            }
+        }
+        self.cancel();
+        None
+    }
+
+    /// How many nodes the present search has visited.
+    pub fn nodes(&self) -> u64 {
+        self.running
+            .as_ref()
+            .map_or(0, |running| running.shared.nodes())
     }
 
     /// Asks the search to answer now.

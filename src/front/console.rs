@@ -1,25 +1,40 @@
 //! The standard streams, for a front end that must listen to its client and its engine at once.
 
+use std::ffi::OsString;
 use std::fmt::Display;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use crossbeam::channel::{Receiver, bounded, never, select_biased};
+use crossbeam::channel::{Receiver, TryRecvError, bounded, never, select_biased};
 
+use super::options::ProtocolEngine;
+use super::queue::{Line, Queue, Urgency};
 use crate::engine::Report;
-use crate::front::options::ProtocolEngine;
-use crate::notation::text::{Lines, TextLine, TooLong};
+use crate::notation::text::Lines;
 
-/// How many lines the reader may be ahead by, which bounds the memory that input can take.
+/// How many lines the reader may be ahead of the queue by.
 const READ_AHEAD: usize = 8;
+/// Scripts send `quit` right behind a short perft or bench, and still expect its result.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum Event {
-    Line(Result<String, TooLong>),
-    EndOfInput,
+    Line(Line),
     Report(Report),
+    /// A waiting command has made the search's answer unwanted.
+    Abandon,
+    /// Every command has had its turn, and no more will come.
+    EndOfInput,
 }
 
 pub struct Console {
-    input: Receiver<Result<String, TooLong>>,
+    /// None once the input has ended.
+    input: Option<Receiver<Line>>,
+    queue: Queue,
+    /// How long a task may run although a later command asks to end it.
+    patience: Duration,
 }
 
 impl Console {
@@ -29,48 +44,132 @@ impl Console {
         std::thread::Builder::new()
             .name("input".into())
             .spawn(move || {
-                let lines = Lines::conversation(io::stdin().lock()).map_while(Result::ok);
-                lines
-                    .map(|TextLine { text, .. }| text)
-                    .try_for_each(|line| sender.send(line))
+                let mut lines = Lines::conversation(io::stdin().lock()).map_while(Result::ok);
+                lines.try_for_each(|line| sender.send(line.text))
             })?;
-        Ok(Self { input })
+        Ok(Self::new(input, PATIENCE))
     }
 
-    /// Takes `lines` as all the input.
-    pub fn from_lines(lines: Vec<String>) -> Self {
+    /// Takes each argument as a line. OpenBench ends them with `quit`, so that cuts no task short.
+    pub fn from_arguments(arguments: &[OsString]) -> Self {
+        let lines = arguments.iter().map(|argument| argument.as_encoded_bytes());
+        let lines: Vec<_> = lines.flat_map(Lines::conversation).flatten().collect();
         let (sender, input) = bounded(lines.len());
-        let _ = lines.into_iter().try_for_each(|line| sender.send(Ok(line)));
-        Self { input }
+        let _ = lines
+            .into_iter()
+            .try_for_each(|line| sender.send(line.text));
+        Self::new(input, Duration::MAX)
     }
 
-    /// Waits for whatever comes next. The end of input comes once.
-    pub fn next_event(&mut self, engine: &ProtocolEngine) -> Event {
-        select_biased! {
-            recv(engine.reports()) -> report => report.map_or(Event::EndOfInput, Event::Report),
-            recv(self.input) -> line => {
-                match &line {
-                    Ok(Ok(text)) => log(engine, ">>", text),
-                    Ok(Err(TooLong)) => log(engine, ">>", TooLong),
-                    Err(_) => self.input = never(),
+    fn new(input: Receiver<Line>, patience: Duration) -> Self {
+        Self {
+            input: Some(input),
+            queue: Queue::new(|_| Urgency::Waits),
+            patience,
+        }
+    }
+
+    /// Sets the protocol's urgency for the lines still to come.
+    pub fn sort_by(&mut self, urgency_of: fn(&str) -> Urgency) {
+        self.queue.urgency_of = urgency_of;
+    }
+
+    /// Waits for whatever comes next. While the client is owed an answer, lines are read ahead, and
+    /// the search is stopped if one of them asks for that, or if none could end it otherwise.
+    pub fn next_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Event {
+        loop {
+            if let Some(event) = self.due_event(engine, is_searching) {
+                return event;
+            }
+            let input = self.input.clone().filter(|_| !self.queue.is_full());
+            let input = input.unwrap_or_else(never);
+            select_biased! {
+                recv(engine.reports()) -> report => {
+                    return report.map_or(Event::EndOfInput, Event::Report);
                 }
-                line.map_or(Event::EndOfInput, Event::Line)
+                recv(input) -> line => self.receive(line.ok(), &engine.options().log),
             }
         }
     }
+
+    fn due_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Option<Event> {
+        if !is_searching {
+            let end = self.input.is_none().then_some(Event::EndOfInput);
+            return self.queue.pop().map(Event::Line).or(end);
+        } else if let Some(line) = self.queue.pop_concurrent() {
+            return Some(Event::Line(line));
+        } else if self.is_answer_unwanted() {
+            return Some(Event::Abandon);
+        }
+        let is_cut_off =
+            self.input.is_none() || self.queue.is_full() || self.queue.barrier().is_some();
+        if self.queue.first_ending().is_some() || is_cut_off && engine.needs_release() {
+            engine.stop();
+        }
+        None
+    }
+
+    /// Whether a search would be abandoned as soon as it began.
+    pub fn is_answer_unwanted(&self) -> bool {
+        self.queue.first_ending() == Some(Urgency::Abandons)
+    }
+
+    /// For a long task that is no search, and starts now, to ask every so often whether to stop.
+    pub fn watch(&mut self, log: Log) -> impl FnMut() -> bool {
+        let started = Instant::now();
+        move || {
+            while let Some(input) = self.input.as_ref().filter(|_| !self.queue.is_full()) {
+                match input.try_recv() {
+                    Err(TryRecvError::Empty) => break,
+                    line => self.receive(line.ok(), &log),
+                }
+            }
+            self.queue.pass_to_barrier();
+            let ending = self.queue.first_ending();
+            let is_overdue = ending.is_some() && started.elapsed() >= self.patience;
+            if is_overdue && ending == Some(Urgency::Quits) {
+                self.patience = Duration::ZERO;
+            }
+            is_overdue || self.queue.barrier() == Some(Urgency::Stops)
+        }
+    }
+
+    fn receive(&mut self, line: Option<Line>, log: &Log) {
+        match &line {
+            Some(Ok(text)) => log.note(">>", text),
+            Some(Err(cause)) => log.note(">>", cause),
+            None => self.input = None,
+        }
+        line.into_iter().for_each(|line| self.queue.push(line));
+    }
 }
 
-/// Sends `text` and a newline to the client, in one write.
-pub fn say(engine: &ProtocolEngine, text: impl Display) -> io::Result<()> {
-    let text = format!("{text}\n");
-    io::stdout().write_all(text.as_bytes())?;
-    text.lines().for_each(|line| log(engine, "<<", line));
-    Ok(())
-}
+/// Where the conversation is copied to, if anywhere.
+#[derive(Clone, Default)]
+pub struct Log(Option<Arc<File>>);
 
-fn log(engine: &ProtocolEngine, direction: &str, line: impl Display) {
-    if let Some(mut file) = engine.options().log.as_ref() {
-        // A full disk is no reason to lose the game.
-        let _ = file.write_all(format!("{direction} {line}\n").as_bytes());
+impl Log {
+    pub fn append_to(path: &Path) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        // A pipe that nobody reads is then refused, and a full one loses lines rather than time.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+        let file = options.append(true).create(true).open(path)?;
+        Ok(Self(Some(Arc::new(file))))
+    }
+
+    /// Sends `text` and a newline to the client, in one write.
+    pub fn say(&self, text: impl Display) -> io::Result<()> {
+        let text = format!("{text}\n");
+        io::stdout().write_all(text.as_bytes())?;
+        text.lines().for_each(|line| self.note("<<", line));
+        Ok(())
+    }
+
+    fn note(&self, direction: &str, line: impl Display) {
+        if let Some(mut file) = self.0.as_deref() {
+            // A full disk is no reason to lose the game.
+            let _ = file.write_all(format!("{direction} {line}\n").as_bytes());
+        }
     }
 }

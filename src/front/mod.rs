@@ -4,7 +4,9 @@ pub mod cli;
 mod console;
 mod diagram;
 pub mod options;
+mod paths;
 mod play;
+mod queue;
 mod uci;
 mod xboard;
 

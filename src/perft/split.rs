@@ -61,7 +61,6 @@ pub struct Progress {
 
 impl Progress {
     /// Makes the count end soon, with an error.
-    #[allow(dead_code)]
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
     }

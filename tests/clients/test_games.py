@@ -66,3 +66,19 @@ def test_a_saved_game_reads_back(run, seed, tmp_path):
     assert not game.errors
     assert list(game.mainline_moves()) == board.move_stack
     assert game.headers["Result"] == board.result(claim_draw=True)
+
+
+def test_xboard_options_can_all_be_set(xboard):
+    xboard.configure({"SkillLevel": 0, "MoveOverhead": 30, "UseNNUE": False, "ClearHash": None})
+    assert xboard.play(chess.Board(), chess.engine.Limit(depth=9), info=chess.engine.INFO_ALL).info["depth"] < 9
+
+
+@pytest.mark.parametrize(("rank", "score"), [("5Q2", chess.engine.Cp(0)), ("6Q1", chess.engine.Mate(0))])
+def test_xboard_analyses_a_finished_game(xboard, rank, score):
+    board = chess.Board(f"7k/{rank}/6K1/8/8/8/8/8 b - - 0 1")
+    assert xboard.analyse(board, chess.engine.Limit(depth=10))["score"].relative == score
+
+
+def test_xboard_analyses_chosen_moves(xboard):
+    move = chess.Move.from_uci("g1h3")
+    assert xboard.analyse(chess.Board(), chess.engine.Limit(depth=5), root_moves=[move])["pv"][0] == move

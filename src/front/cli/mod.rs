@@ -81,14 +81,11 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
     if let Some(cause) = CodePath::override_error() {
         return Err(cause.into());
     }
-    let words: Vec<String> = arguments
-        .iter()
-        .skip(1)
-        .map(|argument| argument.to_string_lossy().into())
-        .collect();
-    match words.first() {
+    match arguments.get(1) {
         None => return converse(Console::from_stdin()?),
-        Some(first) if is_uci_command(first) => return converse(Console::from_lines(words)),
+        Some(first) if is_uci_command(&first.to_string_lossy()) => {
+            return converse(Console::from_arguments(&arguments[1..]));
+        }
         Some(_) => {}
     }
     match Arguments::try_parse_from(arguments)?.command {
@@ -115,7 +112,7 @@ fn is_uci_command(argument: &str) -> bool {
 
 fn converse(mut console: Console) -> Outcome {
     let engine = ProtocolEngine::new()?;
-    match console.next_event(&engine) {
+    match console.next_event(&engine, false) {
         Event::Line(Ok(line)) if line == "xboard" => xboard::serve(engine, console)?,
         first => uci::serve(engine, console, first)?,
     }

@@ -6,9 +6,9 @@ mod tuning;
 pub use table::OPTIONS;
 pub use tuning::tuning_rows;
 
-use std::fs::File;
 use std::ops::{Deref, DerefMut, RangeInclusive};
 
+use super::console::Log;
 use crate::engine::{Engine, ResourceError, Setting};
 use crate::notation::quoted;
 
@@ -17,7 +17,7 @@ use crate::notation::quoted;
 pub struct Options {
     pub chess960: bool,
     pub show_chances: bool,
-    pub log: Option<File>,
+    pub log: Log,
     log_path: String,
 }
 
@@ -87,6 +87,11 @@ pub enum OptionError {
     Refused { name: &'static str, cause: String },
 }
 
+/// Another name for an option, for clients that cannot send a space in one.
+pub fn as_one_word(name: &str) -> String {
+    name.replace([' ', '_'], "")
+}
+
 impl ProtocolEngine {
     pub fn new() -> Result<Self, ResourceError> {
         Ok(Self {
@@ -99,12 +104,12 @@ impl ProtocolEngine {
         &self.options
     }
 
-    /// Sets the option `name`, whatever its case, and returns any messages for the user. On an
+    /// Sets the option `name`, whatever its case and spaces, and returns any messages for the user. On an
     /// error, the option keeps its value.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<Vec<String>, OptionError> {
         let found = OPTIONS
             .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+            .find(|(known, _)| as_one_word(known).eq_ignore_ascii_case(&as_one_word(name)));
         let &(name, control) = found.ok_or_else(|| OptionError::Unknown(name.into()))?;
         let bad_value = |expected: String| OptionError::Value {
             name,

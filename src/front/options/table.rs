@@ -1,6 +1,5 @@
 //! The one table of options, and what setting each does.
 
-use std::fs::OpenOptions;
 use std::time::Duration;
 
 use once_cell::sync::Lazy;
@@ -8,6 +7,8 @@ use once_cell::sync::Lazy;
 use super::tuning::tunables;
 use super::{Applied, Control, ProtocolEngine};
 use crate::engine::{Setting, Settings};
+use crate::front::console::Log;
+use crate::front::paths;
 use crate::notation::quoted;
 
 pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
@@ -74,7 +75,9 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
         ),
         (
             "SyzygyPath",
-            path(|engine, folders| engine.apply(Setting::SyzygyPath(folders.into()))),
+            path(|engine, folders| {
+                engine.apply(Setting::SyzygyPath(paths::list_meant_by(folders)))
+            }),
         ),
         (
             "SyzygyProbeLimit",
@@ -96,10 +99,9 @@ fn switch(option: &mut bool, on: bool) -> Applied {
 
 fn set_log(engine: &mut ProtocolEngine, path: &str) -> Applied {
     if engine.options.log_path != path {
-        let opened =
-            (!path.is_empty()).then(|| OpenOptions::new().append(true).create(true).open(path));
+        let opened = (!path.is_empty()).then(|| Log::append_to(&paths::meant_by(path)));
         engine.options.log = opened
-            .transpose()
+            .unwrap_or_else(|| Ok(Log::default()))
             .map_err(|cause| format!("cannot open {}: {cause}", quoted(path)))?;
         engine.options.log_path = path.into();
     }

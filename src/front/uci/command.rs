@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::chess::{Color, Game, Position};
+use crate::front::queue::Urgency;
 use crate::notation::{coordinate, fen, quoted, san};
 use crate::search::{GameClock, Limits};
 
@@ -22,18 +23,17 @@ pub enum Verb {
     Bench,
     GenFens,
     Spsa,
+    Compiler,
     /// Part of the protocol, with nothing for us to do.
     Ignored,
-    /// A line that could not be read. The command's arguments are the complaint.
+    /// A line with no command in it. The whole line is the arguments.
     Unknown,
-    /// As `Unknown`, but the line may have been a position.
-    Lost,
 }
 
-#[derive(Clone, Debug)]
-pub struct Command {
+#[derive(Clone, Copy, Debug)]
+pub struct Command<'a> {
     pub verb: Verb,
-    pub arguments: String,
+    pub arguments: &'a str,
 }
 
 impl Verb {
@@ -53,9 +53,20 @@ impl Verb {
             "bench" => Self::Bench,
             "genfens" => Self::GenFens,
             "spsa" => Self::Spsa,
+            "compiler" => Self::Compiler,
             "debug" | "register" => Self::Ignored,
             _ => return None,
         })
+    }
+
+    pub fn urgency(self) -> Urgency {
+        match self {
+            Self::IsReady | Self::PonderHit => Urgency::Concurrent,
+            Self::Go | Self::Bench | Self::GenFens => Urgency::Starts,
+            Self::Stop => Urgency::Stops,
+            Self::Quit => Urgency::Quits,
+            _ => Urgency::Waits,
+        }
     }
 }
 
@@ -76,24 +87,16 @@ pub fn split_at<'a>(text: &'a str, keyword: &str) -> (&'a str, &'a str) {
         .map_or((text, ""), |(before, _, after)| (before, after))
 }
 
-impl Command {
+impl<'a> Command<'a> {
     /// Unknown words before the command are skipped, as the protocol asks.
-    pub fn parse(line: &str) -> Self {
+    pub fn parse(line: &'a str) -> Self {
         let found = split_at_word(line, |word| Verb::named(word).is_some());
-        match found.and_then(|(_, word, arguments)| Some((Verb::named(word)?, arguments))) {
-            _ if line.starts_with('#') => Self {
-                verb: Verb::Ignored,
-                arguments: String::new(),
-            },
-            Some((verb, arguments)) => Self {
-                verb,
-                arguments: arguments.into(),
-            },
-            None => Self {
-                verb: Verb::Unknown,
-                arguments: format!("unknown command {}", quoted(line)),
-            },
-        }
+        let found = found.and_then(|(_, word, arguments)| Some((Verb::named(word)?, arguments)));
+        let (verb, arguments) = match found {
+            _ if line.starts_with('#') => (Verb::Ignored, line),
+            found => found.unwrap_or((Verb::Unknown, line)),
+        };
+        Self { verb, arguments }
     }
 }
 

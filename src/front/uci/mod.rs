@@ -1,54 +1,48 @@
 //! The Universal Chess Interface.
 //!
 //! One thread handles both the client's commands and the search's reports, so there is no race
-//! between them. A command that arrives during a search waits its turn, unless it is about that
-//! search.
+//! between them. The console holds back the commands that must wait for a search.
 
 pub mod command;
 mod extras;
 mod output;
+mod tasks;
 
-use std::collections::VecDeque;
 use std::fmt::Display;
 use std::io;
 
-use super::console::{Console, Event, say};
-use crate::chess::Game;
+use super::console::{Console, Event};
+use crate::chess::{Game, Position};
 use crate::engine::Report;
 use crate::front::options::ProtocolEngine;
+use crate::notation::quoted;
 use command::{Command, Go, Verb};
+use tasks::Task;
 
-pub struct Session {
+struct Session {
     engine: ProtocolEngine,
+    console: Console,
     /// None after a position was rejected: a move for any other position would mislead.
     game: Option<Game>,
-    state: State,
-    waiting: VecDeque<Command>,
-    has_input_ended: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Idle,
-    Searching,
-    /// The search has been told to stop, and its answer is on the way.
-    Stopping,
-    Quit,
+    is_searching: bool,
+    has_quit: bool,
 }
 
 /// Serves a client until `quit` or the end of input. `first` is an event already taken from it.
 pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::Result<()> {
+    console.sort_by(|line| Command::parse(line).verb.urgency());
     let mut session = Session {
         engine,
+        console,
         game: Some(Game::default()),
-        state: State::Idle,
-        waiting: VecDeque::new(),
-        has_input_ended: false,
+        is_searching: false,
+        has_quit: false,
     };
     session.handle(first)?;
-    while session.state != State::Quit && !(session.has_input_ended && session.state == State::Idle)
-    {
-        let event = console.next_event(&session.engine);
+    while !session.has_quit {
+        let event = session
+            .console
+            .next_event(&session.engine, session.is_searching);
         session.handle(event)?;
     }
     Ok(())
@@ -57,12 +51,13 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
 impl Session {
     fn handle(&mut self, event: Event) -> io::Result<()> {
         match event {
-            Event::Line(Ok(line)) => self.admit(Command::parse(&line))?,
-            Event::Line(Err(cause)) => self.admit(Command {
-                verb: Verb::Lost,
-                arguments: cause.to_string(),
-            })?,
-            Event::EndOfInput => self.has_input_ended = true,
+            Event::Line(Ok(line)) => self.execute(Command::parse(&line))?,
+            Event::Line(Err(cause)) => {
+                // The line may have been a position.
+                self.game = None;
+                self.tell(cause)?;
+            }
+            Event::EndOfInput | Event::Abandon => self.has_quit = true,
             Event::Report(Report::Analysis(analysis)) => {
                 self.say(output::analysis(&self.engine, &analysis))?
             }
@@ -70,91 +65,42 @@ impl Session {
                 self.say(output::considering(&self.engine, depth, mv, number))?
             }
             Event::Report(Report::Finished(answer)) => {
-                let in_check = self
-                    .game
-                    .as_ref()
-                    .is_some_and(|game| game.position().in_check());
+                let in_check = self.position().is_ok_and(|position| position.in_check());
+                self.is_searching = false;
                 self.say(output::answer(&self.engine, &answer, in_check))?;
-                self.state = State::Idle;
-                for command in std::mem::take(&mut self.waiting) {
-                    self.admit(command)?;
-                }
             }
-        }
-        if self.has_input_ended && self.engine.needs_release() {
-            self.stop();
         }
         Ok(())
     }
 
-    fn admit(&mut self, command: Command) -> io::Result<()> {
-        match self.state {
-            State::Idle => return self.execute(&command),
-            State::Quit => return Ok(()),
-            State::Searching | State::Stopping => {}
+    fn position(&self) -> Result<Position, String> {
+        let position = self.game.as_ref().map(|game| *game.position());
+        position.ok_or_else(|| "there is no position: the last one was rejected".into())
+    }
+
+    fn execute(&mut self, Command { verb, arguments }: Command) -> io::Result<()> {
+        match verb {
+            Verb::Uci => self.say(output::greeting())?,
+            Verb::IsReady => self.say("readyok")?,
+            Verb::SetOption => self.set_option(arguments)?,
+            Verb::Position => self.set_position(arguments)?,
+            Verb::Go => self.go(arguments)?,
+            Verb::NewGame => self.engine.new_game(),
+            Verb::PonderHit => self.engine.ponder_hit(),
+            Verb::Quit => self.has_quit = true,
+            Verb::Stop | Verb::Ignored => {}
+            Verb::Diagram => self.reply(self.position().map(|it| extras::describe(&it)))?,
+            Verb::Eval => self.reply(
+                self.position()
+                    .map(|it| extras::evaluate(&self.engine, &it)),
+            )?,
+            Verb::Compiler => self.say(extras::compiler())?,
+            Verb::Spsa => self.reply(extras::spsa())?,
+            Verb::Bench => self.run(|task| task.bench(arguments))?,
+            Verb::GenFens => self.run(|task| task.generate_openings(arguments))?,
+            Verb::Unknown => self.tell(format_args!("unknown command {}", quoted(arguments)))?,
         }
-        let is_go_waiting = || self.waiting.iter().any(|command| command.verb == Verb::Go);
-        match command.verb {
-            Verb::IsReady if self.state == State::Searching && !is_go_waiting() => {
-                return self.say("readyok");
-            }
-            Verb::PonderHit if !is_go_waiting() => {
-                self.engine.ponder_hit();
-                return Ok(());
-            }
-            // These wait as well, to end any search that starts before their turn.
-            Verb::Stop | Verb::Quit => self.stop(),
-            Verb::Go | Verb::Bench | Verb::GenFens if self.engine.needs_release() => self.stop(),
-            _ => {}
-        }
-        self.waiting.push_back(command);
         Ok(())
-    }
-
-    fn stop(&mut self) {
-        if self.state == State::Searching {
-            self.engine.stop();
-            self.state = State::Stopping;
-        }
-    }
-
-    fn execute(&mut self, Command { verb, arguments }: &Command) -> io::Result<()> {
-        const NO_POSITION: &str = "there is no position: the last one was rejected";
-        let position = self
-            .game
-            .as_ref()
-            .map(|game| *game.position())
-            .ok_or(NO_POSITION.to_owned());
-        let reply = match verb {
-            Verb::Uci => Ok(output::greeting()),
-            Verb::IsReady => Ok("readyok".into()),
-            Verb::SetOption => return self.set_option(arguments),
-            Verb::Position => return self.set_position(arguments),
-            Verb::Go => return self.go(arguments),
-            Verb::NewGame => {
-                self.engine.new_game();
-                return Ok(());
-            }
-            Verb::Quit => {
-                self.state = State::Quit;
-                return Ok(());
-            }
-            Verb::Stop | Verb::PonderHit | Verb::Ignored => return Ok(()),
-            Verb::Diagram => position.map(|position| extras::describe(&position)),
-            Verb::Eval => position.map(|position| extras::evaluate(&self.engine, &position)),
-            Verb::Bench => extras::bench(&mut self.engine, arguments),
-            Verb::Spsa => extras::spsa(),
-            Verb::GenFens => {
-                return extras::generate_openings(&mut self.engine, arguments)?
-                    .or_else(|cause| self.tell(cause));
-            }
-            Verb::Unknown => Err(arguments.clone()),
-            Verb::Lost => {
-                self.game = None;
-                Err(arguments.clone())
-            }
-        };
-        self.reply(reply)
     }
 
     fn set_option(&mut self, arguments: &str) -> io::Result<()> {
@@ -185,27 +131,46 @@ impl Session {
             self.tell("there is no position to search: the last one was rejected")?;
             return self.say(output::NULL_ANSWER);
         };
-        let go = Go::parse(arguments, game.position());
+        let position = *game.position();
+        let go = Go::parse(arguments, &position);
         go.complaints
             .iter()
             .try_for_each(|complaint| self.tell(complaint))?;
         if let Some(depth) = go.perft_depth {
-            return self.reply(extras::perft(&self.engine, game.position(), depth));
+            return self.run(|task| task.perft(&position, depth));
         }
         self.engine.start(game, go.limits);
-        self.state = State::Searching;
+        self.is_searching = true;
         Ok(())
+    }
+
+    fn run(
+        &mut self,
+        work: impl FnOnce(&mut Task) -> Result<(), tasks::Failure>,
+    ) -> io::Result<()> {
+        let log = self.engine.options().log.clone();
+        let outcome = work(&mut Task {
+            engine: &mut self.engine,
+            must_stop: &mut self.console.watch(log),
+        });
+        match outcome {
+            Ok(()) => Ok(()),
+            Err(tasks::Failure::Output(cause)) => Err(cause),
+            Err(tasks::Failure::Told(cause)) => self.tell(cause),
+        }
     }
 
     fn reply(&self, reply: Result<String, String>) -> io::Result<()> {
         reply.map_or_else(|cause| self.tell(cause), |text| self.say(text))
     }
 
+    /// A message may hold a file's name, which must not start a line of its own.
     fn tell(&self, message: impl Display) -> io::Result<()> {
+        let message = message.to_string().replace(char::is_control, "?");
         self.say(format_args!("info string {message}"))
     }
 
     fn say(&self, text: impl Display) -> io::Result<()> {
-        say(&self.engine, text)
+        self.engine.options().log.say(text)
     }
 }

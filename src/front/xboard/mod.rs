@@ -4,24 +4,23 @@
 //! whatever search the new state calls for.
 
 mod output;
+mod record;
+mod searches;
 mod settings;
 mod timing;
 
-use std::collections::VecDeque;
 use std::fmt::Display;
 use std::io;
-use std::time::Instant;
 
-use super::console::{Console, Event, say};
-use crate::chess::{Color, Game, Move};
-use crate::engine::{Analysis, Answer, Report};
+use super::console::{Console, Event};
+use super::queue::Urgency;
+use crate::chess::{Color, Move};
 use crate::front::options::ProtocolEngine;
 use crate::notation::san::{self, MoveError};
 use crate::notation::{fen, quoted};
-use crate::search::Limits;
+use record::{PASS, Record};
+use searches::{Activity, Search};
 use timing::Timing;
-
-const HINT_NODES: u64 = 50_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -31,129 +30,113 @@ enum Role {
     Analyst,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Activity {
-    Idle,
-    Thinking {
-        since: Instant,
-    },
-    /// Searching the position after the opponent's expected move.
-    Pondering(Move),
-    Analysing,
-}
-
 struct Session {
     engine: ProtocolEngine,
-    game: Game,
+    console: Console,
+    record: Record,
     /// Set by a rejected `setboard`, until there is a position again.
     is_board_lost: bool,
     role: Role,
-    activity: Activity,
+    search: Option<Search>,
     timing: Timing,
     shows_thinking: bool,
     may_ponder: bool,
     expected_reply: Option<Move>,
-    latest: Option<Analysis>,
-    /// Commands that must wait until the engine has moved.
-    waiting: VecDeque<String>,
     has_quit: bool,
 }
 
 /// Serves a client that has said `xboard`, until `quit` or the end of input.
 pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
+    console.sort_by(urgency_of);
     let mut session = Session {
         engine,
-        game: Game::default(),
+        console,
+        record: Record::default(),
         is_board_lost: false,
         role: Role::Player(Color::Black),
-        activity: Activity::Idle,
+        search: None,
         timing: Timing::default(),
         shows_thinking: false,
         may_ponder: false,
         expected_reply: None,
-        latest: None,
-        waiting: VecDeque::new(),
         has_quit: false,
     };
-    let mut is_listening = true;
-    while !session.has_quit && (is_listening || session.is_thinking()) {
-        match console.next_event(&session.engine) {
-            Event::Line(Ok(line)) => session.admit(line)?,
+    while !session.has_quit {
+        let is_thinking = session.activity() == Some(Activity::Thinking);
+        match session.console.next_event(&session.engine, is_thinking) {
+            Event::Line(Ok(line)) => session.execute(&line)?,
             Event::Line(Err(cause)) => session.say(format_args!("Error ({cause}): ..."))?,
-            Event::EndOfInput => is_listening = false,
             Event::Report(report) => session.take_report(report)?,
+            Event::Abandon => session.interrupt(),
+            Event::EndOfInput => session.has_quit = true,
         }
+        session.resume()?;
     }
     Ok(())
 }
 
-impl Session {
-    fn is_thinking(&self) -> bool {
-        matches!(self.activity, Activity::Thinking { .. })
-    }
+fn split_verb(line: &str) -> (&str, &str) {
+    line.split_once(char::is_whitespace)
+        .map_or((line, ""), |(verb, rest)| (verb, rest.trim()))
+}
 
-    fn admit(&mut self, line: String) -> io::Result<()> {
-        let (verb, arguments) = line
-            .split_once(char::is_whitespace)
-            .map_or((&*line, ""), |(verb, rest)| (verb, rest.trim()));
-        let breaks_in = matches!(
-            verb,
-            "?" | "force" | "new" | "result" | "quit" | "undo" | "remove" | "setboard" | "analyze"
-        );
-        let is_in_turn = self.waiting.iter().all(|line| line.starts_with("ping"));
-        if self.is_thinking() && !(breaks_in && is_in_turn) {
-            if matches!(verb, "?" | "quit") {
-                self.engine.stop();
-            }
-            self.waiting.push_back(line);
-            return Ok(());
+/// This matters only while the engine is to move. Nothing waits for pondering or analysis.
+fn urgency_of(line: &str) -> Urgency {
+    match split_verb(line).0 {
+        "?" => Urgency::Stops,
+        "force" | "new" | "result" | "quit" | "undo" | "remove" | "setboard" | "analyze" => {
+            Urgency::Abandons
         }
-        self.execute(verb, arguments, &line)?;
-        self.resume()
+        "post" | "nopost" => Urgency::Concurrent,
+        "go" | "usermove" => Urgency::Starts,
+        _ => Urgency::Waits,
     }
+}
 
-    fn execute(&mut self, verb: &str, arguments: &str, line: &str) -> io::Result<()> {
-        let to_move = self.game.position().side_to_move();
+impl Session {
+    fn execute(&mut self, line: &str) -> io::Result<()> {
+        let (verb, arguments) = split_verb(line);
+        let to_move = self.record.position().side_to_move();
         match verb {
-            "protover" => return self.say(output::features()),
-            "ping" => return self.say(format_args!("pong {arguments}")),
-            "usermove" => return self.take_move(arguments, true),
-            "setboard" => return self.set_board(arguments),
-            "hint" => return self.hint(),
-            "." => return self.report_status(),
-            "?" if self.is_thinking() => self.engine.stop(),
+            "protover" => self.say(output::features())?,
+            "ping" => self.say(format_args!("pong {arguments}"))?,
+            "usermove" => self.take_move(arguments, true)?,
+            "setboard" => self.set_board(arguments)?,
+            "exclude" | "include" => self.restrict(verb, arguments)?,
+            "hint" => self.hint()?,
+            "bk" => self.say(" No opening book\n")?,
+            "." => self.report_status()?,
+            // The console has stopped the search, if there was one.
             "?" => {}
             "quit" => self.has_quit = true,
             "new" => self.new_game(),
             "force" | "result" | "exit" => self.take_role(Role::Observer),
             "analyze" => self.take_role(Role::Analyst),
             "playother" => self.take_role(Role::Player(!to_move)),
-            "go" if self.is_board_lost => return self.say("Error (no legal position): go"),
+            "go" if self.is_board_lost => self.say("Error (no legal position): go")?,
             "go" => {
                 self.take_role(Role::Player(to_move));
-                return self.claim_result();
+                self.claim_result()?;
             }
-            "undo" | "remove" => return self.take_back(verb),
+            "undo" | "remove" => self.take_back(verb)?,
             _ => match self.configure(verb, arguments) {
                 Some(Ok(messages)) => {
-                    return messages
-                        .iter()
-                        .try_for_each(|message| self.say(format_args!("# {message}")));
+                    for message in messages {
+                        self.say(format_args!("# {}", message.replace(char::is_control, "?")))?;
+                    }
                 }
-                Some(Err(cause)) => return self.say(format_args!("Error ({cause}): {verb}")),
-                None => return self.take_move(line, false),
+                Some(Err(cause)) => self.say(format_args!("Error ({cause}): {verb}"))?,
+                None => self.take_move(line, false)?,
             },
         }
         Ok(())
     }
 
-    fn interrupt(&mut self) {
-        self.engine.cancel();
-        (self.activity, self.expected_reply, self.latest) = (Activity::Idle, None, None);
-    }
-
     fn take_role(&mut self, role: Role) {
         self.interrupt();
+        if self.role == Role::Analyst && role != Role::Analyst {
+            self.record.excluded.clear();
+        }
         self.role = role;
     }
 
@@ -164,7 +147,7 @@ impl Session {
             Role::Player(Color::Black)
         });
         let _ = self.set_option("UCI_Chess960", "false");
-        (self.game, self.is_board_lost) = (Game::default(), false);
+        (self.record, self.is_board_lost) = (Record::default(), false);
         self.timing.new_game();
         self.engine.new_game();
     }
@@ -174,7 +157,7 @@ impl Session {
         let position = fen::parse_variant(text, self.engine.options().chess960);
         self.is_board_lost = position.is_err();
         match position {
-            Ok(position) => self.game = Game::new(position),
+            Ok(position) => (self.record, self.timing.first_ply) = (Record::new(position), 0),
             Err(cause) => self.say(format_args!("tellusererror Illegal position: {cause}"))?,
         }
         Ok(())
@@ -182,186 +165,71 @@ impl Session {
 
     fn take_back(&mut self, verb: &str) -> io::Result<()> {
         let plies = if verb == "undo" { 1 } else { 2 };
-        if self.game.moves().len() < plies {
+        if self.record.plies() < plies {
             return self.say(format_args!("Error (no move to take back): {verb}"));
         }
         self.interrupt();
-        (0..plies).for_each(|_| _ = self.game.undo());
+        (0..plies).for_each(|_| self.record.undo());
         Ok(())
     }
 
     fn take_move(&mut self, text: &str, is_announced: bool) -> io::Result<()> {
-        let mv = match san::parse(self.game.position(), text) {
-            Err(MoveError::Unreadable(_)) if !is_announced => {
+        let is_pass = matches!(text, PASS | "--" | "0000" | "pass");
+        let reason = match san::parse(self.record.position(), text) {
+            Err(MoveError::Unreadable(_)) if !is_announced && !is_pass => {
+                let text = quoted(text);
                 return self.say(format_args!(
                     "Error (unknown command): {}",
-                    quoted(text).trim_matches('\'')
+                    text.trim_matches('\'')
                 ));
             }
-            _ if self.is_board_lost => {
-                return self.say(format_args!("Illegal move (no legal position): {text}"));
+            _ if self.is_board_lost => "no legal position".into(),
+            _ if is_pass && self.record.position().in_check() => "no passing in check".into(),
+            _ if is_pass => {
+                self.interrupt();
+                self.record.pass();
+                return self.claim_result();
             }
-            Ok(mv) => mv,
+            Ok(mv) => {
+                self.record.play(mv);
+                self.follow(mv);
+                return self.claim_result();
+            }
             // cutechess sends this before any `setboard` with Black to move, whatever is on the board.
             Err(_) if !is_announced && text == "b2b3" && self.role == Role::Observer => {
                 return Ok(());
             }
-            Err(MoveError::Illegal { reason, .. }) => {
-                return self.say(format_args!("Illegal move ({reason}): {text}"));
-            }
-            Err(cause) => return self.say(format_args!("Illegal move ({cause}): {text}")),
+            Err(MoveError::Illegal { reason, .. }) => reason.to_string(),
+            Err(cause) => cause.to_string(),
         };
-        self.game.play(mv);
-        if self.activity == Activity::Pondering(mv) && self.game.ending().is_none() {
-            self.engine.ponder_hit();
-            self.activity = Activity::Thinking {
-                since: Instant::now(),
-            };
-            return Ok(());
+        self.say(format_args!("Illegal move ({reason}): {text}"))
+    }
+
+    /// `exclude` or `include`, of one move or of `all`.
+    fn restrict(&mut self, verb: &str, text: &str) -> io::Result<()> {
+        let position = self.record.position();
+        let named = match san::parse(position, text) {
+            _ if text == "all" => position.legal_moves().to_vec(),
+            Ok(mv) => vec![mv],
+            Err(cause) => return self.say(format_args!("Error ({cause}): {verb}")),
+        };
+        self.record.excluded.retain(|mv| !named.contains(mv));
+        if verb == "exclude" {
+            self.record.excluded.extend(named);
         }
-        self.interrupt();
-        self.claim_result()
+        if self.role == Role::Analyst {
+            self.interrupt();
+        }
+        Ok(())
     }
 
     fn claim_result(&self) -> io::Result<()> {
-        let ending = self
-            .game
-            .ending()
-            .filter(|_| matches!(self.role, Role::Player(_)));
+        let ending = self.record.game().ending();
+        let ending = ending.filter(|_| matches!(self.role, Role::Player(_)));
         ending.map_or(Ok(()), |ending| self.say(output::claim(ending)))
     }
 
-    /// How many moves the side to move in `game` has made on this clock.
-    fn moves_made(game: &Game) -> u32 {
-        (game.moves().len() / 2) as u32
-    }
-
-    /// Starts the search that the state calls for, and turns to any commands that were waiting.
-    fn resume(&mut self) -> io::Result<()> {
-        if !self.may_ponder && matches!(self.activity, Activity::Pondering(_)) {
-            self.interrupt();
-        }
-        if self.activity == Activity::Idle && !self.is_board_lost && !self.has_quit {
-            self.start_search();
-        }
-        if !self.is_thinking() {
-            for line in std::mem::take(&mut self.waiting) {
-                self.admit(line)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn start_search(&mut self) {
-        let mut game = self.game.clone();
-        let (activity, limits) = match (self.role, self.expected_reply) {
-            (Role::Analyst, _) => (
-                Activity::Analysing,
-                Limits {
-                    infinite: true,
-                    ..Limits::default()
-                },
-            ),
-            _ if game.ending().is_some() => return,
-            (Role::Player(side), _) if side == game.position().side_to_move() => (
-                Activity::Thinking {
-                    since: Instant::now(),
-                },
-                self.timing.limits(Self::moves_made(&game)),
-            ),
-            (Role::Player(_), Some(reply)) if self.may_ponder => {
-                game.play(reply);
-                (
-                    Activity::Pondering(reply),
-                    Limits {
-                        ponder: true,
-                        ..self.timing.limits(Self::moves_made(&game))
-                    },
-                )
-            }
-            _ => return,
-        };
-        self.engine.start(&game, limits);
-        self.activity = activity;
-    }
-
-    fn take_report(&mut self, report: Report) -> io::Result<()> {
-        match (report, self.activity) {
-            (Report::Analysis(analysis), _) => self.post(analysis),
-            (Report::Finished(answer), Activity::Thinking { since }) => {
-                self.make_move(*answer, since)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn post(&mut self, analysis: Analysis) -> io::Result<()> {
-        let assumed = if let Activity::Pondering(reply) = self.activity {
-            Some(reply)
-        } else {
-            None
-        };
-        if self.shows_thinking || self.role == Role::Analyst {
-            self.say(output::thinking(&analysis, self.game.position(), assumed))?;
-        }
-        self.latest = Some(analysis);
-        Ok(())
-    }
-
-    fn make_move(&mut self, answer: Answer, since: Instant) -> io::Result<()> {
-        if let Some(mv) = answer.best {
-            self.post(answer.analysis)?;
-            self.timing
-                .charge(since.elapsed(), Self::moves_made(&self.game));
-            let text = output::write_move(self.game.position(), mv, self.engine.options().chess960);
-            self.game.play(mv);
-            self.say(format_args!("move {text}"))?;
-            self.claim_result()?;
-        }
-        (self.activity, self.expected_reply, self.latest) = (Activity::Idle, answer.ponder, None);
-        self.resume()
-    }
-
-    fn hint(&mut self) -> io::Result<()> {
-        let mut hint = self.expected_reply.filter(|_| !self.is_thinking());
-        hint = hint.or_else(|| Some(self.latest.as_ref()?.lines.first()?.best()));
-        if hint.is_none() && !self.is_board_lost {
-            self.interrupt();
-            hint = self
-                .engine
-                .search(
-                    &self.game,
-                    Limits {
-                        nodes: Some(HINT_NODES),
-                        ..Limits::default()
-                    },
-                )
-                .best;
-        }
-        hint.map_or(Ok(()), |mv| {
-            self.say(format_args!(
-                "Hint: {}",
-                san::write(self.game.position(), mv)
-            ))
-        })
-    }
-
-    fn report_status(&self) -> io::Result<()> {
-        let Some(analysis) = &self.latest else {
-            return Ok(());
-        };
-        let (depth, moves) = (
-            analysis.lines.first().map_or(0, |line| line.depth),
-            self.game.position().legal_moves().len(),
-        );
-        self.say(format_args!(
-            "stat01: {} {} {depth} 0 {moves}",
-            analysis.elapsed.as_millis() / 10,
-            analysis.nodes
-        ))
-    }
-
     fn say(&self, text: impl Display) -> io::Result<()> {
-        say(&self.engine, text)
+        self.engine.options().log.say(text)
     }
 }

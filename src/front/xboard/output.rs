@@ -3,9 +3,10 @@
 use crate::chess::{Ending, Move, Position};
 use crate::engine::{Analysis, ReportedScore};
 use crate::front::NAME;
-use crate::front::options::{Control, OPTIONS};
+use crate::front::options::{Control, OPTIONS, as_one_word};
 use crate::notation::{coordinate, pgn, san};
 use crate::search::Line;
+use crate::tt::Bound;
 
 const MATE_SCORE: i32 = 100_000;
 /// The options that the protocol has commands of its own for.
@@ -23,7 +24,7 @@ pub fn features() -> String {
         format!("feature myname=\"{NAME}\" variants=\"normal,fischerandom\" egt=\"syzygy\""),
         "feature ping=1 setboard=1 usermove=1 playother=1 san=0 time=1 draw=0 reuse=1 analyze=1"
             .into(),
-        "feature sigint=0 sigterm=0 colors=0 memory=1 smp=1 nps=1 debug=1".into(),
+        "feature sigint=0 sigterm=0 colors=0 memory=1 smp=1 nps=1 debug=1 exclude=1".into(),
     ];
     for (name, control) in OPTIONS
         .iter()
@@ -37,7 +38,11 @@ pub fn features() -> String {
             Control::Path { .. } => "-file ".into(),
             Control::Button { .. } => "-button".into(),
         };
-        lines.push(format!("feature option=\"{name} {description}\""));
+        // python-chess cannot read a name with a space. Other clients' settings are stored under it.
+        let alias = name.contains(' ').then(|| as_one_word(name));
+        for name in alias.as_deref().into_iter().chain([*name]) {
+            lines.push(format!("feature option=\"{name} {description}\""));
+        }
     }
     lines.push("feature done=1".into());
     lines.join("\n")
@@ -73,8 +78,13 @@ pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>)
                 }
             });
         let moves = moves.collect::<Vec<_>>().join(" ");
+        let mark = match line.bound {
+            Bound::Lower => " !",
+            Bound::Upper => " ?",
+            _ => "",
+        };
         format!(
-            "{} {score} {} {} {moves}",
+            "{} {score} {} {} {moves}{mark}",
             line.depth,
             analysis.elapsed.as_millis() / 10,
             analysis.nodes
@@ -87,6 +97,16 @@ pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>)
         .map(row)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// The analysis of a mate or a stalemate. It holds at any depth that a client may be waiting for.
+pub fn no_moves(position: &Position) -> String {
+    const ANY_DEPTH: u32 = 255;
+    if position.in_check() {
+        format!("{ANY_DEPTH} {} 0 0 (checkmate)", -MATE_SCORE)
+    } else {
+        format!("{ANY_DEPTH} 0 0 0 (stalemate)")
+    }
 }
 
 pub fn claim(ending: Ending) -> String {

@@ -10,6 +10,9 @@ impl Session {
         verb: &str,
         arguments: &str,
     ) -> Option<Result<Vec<String>, String>> {
+        if matches!(verb, "easy" | "level" | "st" | "sd" | "nps") {
+            self.reconsider_pondering();
+        }
         let timing = &mut self.timing;
         let understood = match verb {
             "post" | "nopost" => {
@@ -20,7 +23,7 @@ impl Session {
                 self.may_ponder = verb == "hard";
                 Some(())
             }
-            "level" => timing.set_level(arguments),
+            "level" => timing.set_level(arguments, self.record.plies()),
             "st" => parse_time(arguments, 1.0).map(|time| timing.per_move = Some(time)),
             "sd" => arguments
                 .parse()
@@ -30,7 +33,7 @@ impl Session {
                 .parse()
                 .ok()
                 .map(|rate| timing.node_rate = Some(rate).filter(|&rate| rate > 0)),
-            "time" => parse_time(arguments, 0.01).map(|time| timing.remaining = time),
+            "time" => parse_time(arguments, 0.01).map(|time| timing.set_time(time)),
             "cores" => return Some(self.set_option("Threads", arguments)),
             "memory" => return Some(self.set_option("Hash", arguments)),
             "egtpath" => match arguments.split_once(char::is_whitespace) {
@@ -55,7 +58,7 @@ impl Session {
             }
             "variant" => return Some(Err("unsupported variant".into())),
             "xboard" | "accepted" | "rejected" | "random" | "computer" | "name" | "rating"
-            | "ics" | "otim" | "draw" | "bk" => Some(()),
+            | "ics" | "otim" | "draw" => Some(()),
             _ => return None,
         };
         Some(understood.map(|()| Vec::new()).ok_or("bad number".into()))
