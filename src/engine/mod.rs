@@ -24,7 +24,7 @@ use crate::tablebase::Tablebases;
 use crate::tt::Table;
 use pool::Pool;
 use running::RunningSearch;
-use skill::Skill;
+use skill::Handicap;
 
 /// How often a caller that waits for a result looks for a reason to give up.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -98,16 +98,16 @@ impl Engine {
     /// Starts a search of the game's position, and returns at once.
     pub fn start(&mut self, game: &Game, mut limits: Limits) {
         self.settle();
-        let (mut settings, skill) = (self.search_settings(), Skill(self.settings.skill_level));
+        let mut settings = self.search_settings();
         let shown_lines = settings.lines;
-        skill.restrain(&mut limits, &mut settings);
+        let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
         let shared = SharedState::new(game, limits, settings);
         self.table.begin_search();
         self.is_fresh = false;
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),
-            skill,
+            handicap,
             shown_lines,
             self.reporter.clone(),
         ));

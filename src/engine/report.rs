@@ -31,7 +31,7 @@ pub struct Answer {
     pub best: Option<Move>,
     /// The reply that the search expects.
     pub ponder: Option<Move>,
-    /// Its first line starts with `best`.
+    /// Its first line starts with `best`, unless a search with no limit was below full strength.
     pub analysis: Analysis,
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crossbeam::channel::Sender;
 use parking_lot::{Condvar, Mutex};
 
-use super::skill::Skill;
+use super::skill::Handicap;
 use super::throttle::Throttle;
 use super::{Analysis, Answer, Report};
 use crate::chess::Move;
@@ -18,7 +18,7 @@ use crate::tt::Table;
 pub struct RunningSearch {
     pub shared: SharedState,
     table: Arc<Table>,
-    skill: Skill,
+    handicap: Handicap,
     shown_lines: usize,
     reporter: Sender<Report>,
     /// Each finished thread's index and lines.
@@ -30,14 +30,14 @@ impl RunningSearch {
     pub fn new(
         shared: SharedState,
         table: Arc<Table>,
-        skill: Skill,
+        handicap: Handicap,
         shown_lines: usize,
         reporter: Sender<Report>,
     ) -> Self {
         Self {
             shared,
             table,
-            skill,
+            handicap,
             shown_lines,
             reporter,
             results: Mutex::default(),
@@ -54,11 +54,14 @@ impl RunningSearch {
 
     pub fn run(&self, worker: &mut Worker, thread: usize) {
         let mut throttle = Throttle::default();
-        let lines = worker.search(&self.shared, &self.table, thread, &mut |progress| {
+        let mut observer = |progress: Progress| {
             if thread == 0 && throttle.admits(progress, &self.shared) {
                 self.send(self.report(progress));
             }
-        });
+        };
+        let lines = self
+            .handicap
+            .search(worker, &self.shared, &self.table, thread, &mut observer);
         let mut results = self.results.lock();
         if thread == 0 {
             self.signalled
@@ -90,9 +93,9 @@ impl RunningSearch {
             by_thread = vec![elect(&by_thread.concat()).into_iter().cloned().collect()];
         }
         let mut lines = by_thread.into_iter().next().unwrap_or_default();
-        self.skill.choose(&mut lines);
-        let best = lines.first().map(Line::best);
-        let ponder = lines.first().and_then(|line| {
+        let played = self.handicap.choose(&mut lines, &self.shared);
+        let best = played.as_ref().map(Line::best);
+        let ponder = played.as_ref().and_then(|line| {
             line.moves
                 .get(1)
                 .copied()

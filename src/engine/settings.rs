@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::skill::Skill;
+use super::skill::{FULL_LEVEL, RATINGS};
 use super::{Engine, ResourceError};
 use crate::platform::OutOfMemory;
 use crate::search::Settings as SearchSettings;
@@ -29,6 +29,10 @@ pub enum Setting {
     MultiPv(usize),
     /// From 0, which a beginner can beat, to 20, which is full strength.
     SkillLevel(u32),
+    /// Whether [`Setting::Elo`] sets the strength, in place of the skill level.
+    LimitStrength(bool),
+    /// The rating to play at, on the scale of Stockfish 15.1's `UCI_Elo`.
+    Elo(u32),
     /// Whether to evaluate with the network, or else with the classical terms.
     UseNetwork(bool),
     /// The folders of Syzygy tables, joined as in `PATH`. Empty for none.
@@ -51,6 +55,10 @@ pub struct Settings {
     pub multi_pv: usize,
     /// See [`Setting::SkillLevel`].
     pub skill_level: u32,
+    /// See [`Setting::LimitStrength`].
+    pub limit_strength: bool,
+    /// See [`Setting::Elo`].
+    pub elo: u32,
     /// See [`Setting::UseNetwork`].
     pub use_network: bool,
     /// See [`Setting::SyzygyPath`].
@@ -69,7 +77,9 @@ impl Settings {
     /// The range of [`Setting::MultiPv`].
     pub const MULTI_PV: RangeInclusive<usize> = 1..=256;
     /// The range of [`Setting::SkillLevel`].
-    pub const SKILL_LEVEL: RangeInclusive<u32> = 0..=Skill::FULL.0;
+    pub const SKILL_LEVEL: RangeInclusive<u32> = 0..=FULL_LEVEL;
+    /// The range of [`Setting::Elo`].
+    pub const ELO: RangeInclusive<u32> = RATINGS;
     /// The range of [`Setting::SyzygyProbeLimit`].
     pub const SYZYGY_PROBE_LIMIT: RangeInclusive<u32> = 0..=7;
 }
@@ -81,7 +91,9 @@ impl Default for Settings {
             hash_megabytes: 16,
             move_overhead: Duration::from_millis(10),
             multi_pv: 1,
-            skill_level: Skill::FULL.0,
+            skill_level: FULL_LEVEL,
+            limit_strength: false,
+            elo: *RATINGS.start(),
             use_network: true,
             syzygy_path: OsString::new(),
             syzygy_probe_limit: *Self::SYZYGY_PROBE_LIMIT.end(),
@@ -151,6 +163,8 @@ impl Engine {
             Setting::SkillLevel(level) => {
                 settings.skill_level = within("SkillLevel", level, Settings::SKILL_LEVEL)?
             }
+            Setting::LimitStrength(is_limited) => settings.limit_strength = is_limited,
+            Setting::Elo(elo) => settings.elo = within("Elo", elo, Settings::ELO)?,
             Setting::UseNetwork(use_network) => self.set_evaluation(use_network),
             Setting::SyzygyPath(folders) => return Ok(self.set_tablebases(folders)),
             Setting::SyzygyProbeLimit(men) => {

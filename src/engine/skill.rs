@@ -1,37 +1,198 @@
-//! Playing below full strength: a shallow search, and a shaky hand in choosing among its lines.
+//! Playing below full strength: a small search, and a shaky hand in choosing among its lines.
+//!
+//! The search is counted in nodes and has one thread, so a level is the same on every machine.
 
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+
+use super::Settings;
+use crate::chess::Game;
+use crate::eval::WdlModel;
 use crate::platform::Random;
-use crate::search::{Limits, Line, Settings};
+use crate::search::{self, Limits, Line, Progress, SharedState, Worker};
+use crate::tt::Table;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Skill(pub u32);
+pub const FULL_LEVEL: u32 = 20;
+
+/// Ratings, and the levels that play at them. `tools/calibrate.py` measures these.
+const RATED_LEVELS: [(u32, f64); 5] = [
+    (1350, 4.5),
+    (1500, 6.0),
+    (2000, 10.0),
+    (2500, 14.5),
+    (2850, 18.5),
+];
+pub const RATINGS: RangeInclusive<u32> = RATED_LEVELS[0].0..=RATED_LEVELS[RATED_LEVELS.len() - 1].0;
+
+/// Enough to corner a bare king. Nobody enjoys an opponent who cannot finish.
+const MATING_NODES: u64 = 20_000;
+
+/// A level below the full one. It may lie between two whole levels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Skill(f64);
 
 impl Skill {
-    pub const FULL: Self = Self(20);
-
-    fn handicap(self) -> u32 {
-        Self::FULL.0.saturating_sub(self.0)
-    }
-
-    pub fn restrain(self, limits: &mut Limits, settings: &mut Settings) {
-        if self.handicap() > 0 {
-            limits.depth = Some(limits.depth.unwrap_or(u32::MAX).min(1 + self.0 / 2));
-            settings.lines = settings.lines.max(2 + self.handicap().pow(2) as usize / 10);
-            settings.probe_limit = 0;
+    fn of(settings: &Settings) -> Option<Self> {
+        if settings.limit_strength {
+            Some(Self::rated(settings.elo))
+        } else {
+            (settings.skill_level < FULL_LEVEL).then(|| Self(settings.skill_level.into()))
         }
     }
 
-    /// Moves the line to play to the front, judging each with a random error.
-    pub fn choose(self, lines: &mut [Line]) {
-        let (largest_error, mut random) = (
-            self.handicap().pow(2) * (2 + self.handicap() / 8),
-            Random::unpredictable(),
-        );
-        let judged = lines
-            .iter()
-            .map(|line| line.score + random.below(largest_error as usize) as i32);
-        if let Some((chosen, _)) = judged.enumerate().min_by_key(|&(_, score)| -score) {
-            lines[..=chosen].rotate_right(1);
+    fn rated(elo: u32) -> Self {
+        let climbed = RATED_LEVELS
+            .array_windows()
+            .map(|&[(low, from), (high, to)]| {
+                (to - from) * f64::from(elo.clamp(low, high) - low) / f64::from(high - low)
+            });
+        Self(RATED_LEVELS[0].1 + climbed.sum::<f64>())
+    }
+
+    /// No iteration begins after this many. It doubles every two levels.
+    fn nodes(self) -> u64 {
+        (40.0 * (self.0 / 2.0).exp2()) as u64
+    }
+
+    /// How many of the best moves may be played.
+    fn candidates(self) -> usize {
+        3 + (24.0 * 0.8f64.powf(self.0)).round() as usize
+    }
+
+    /// A move that is worse by this many centipawns is played `e` times less often.
+    fn temperature(self) -> f64 {
+        400.0 * 0.78f64.powf(self.0)
+    }
+
+    fn restrain(self, limits: &mut Limits, settings: &mut search::Settings) {
+        cap(&mut limits.soft_nodes, self.nodes());
+        settings.lines = settings.lines.max(self.candidates());
+        settings.probe_limit = 0;
+    }
+
+    /// The index of the line to play. A mate that has been seen is never let go.
+    fn pick(self, lines: &[Line], search: &SharedState) -> usize {
+        if lines.first().is_some_and(|best| best.score.is_win()) {
+            return 0;
+        }
+        let scale = WdlModel::new(&search.position, search.settings.use_network);
+        let mut random = Random::unpredictable();
+        // The largest after Gumbel noise is a draw from the softmax.
+        let judged = lines.iter().take(self.candidates()).map(|line| {
+            let uniform = (f64::from(random.bits() as u32) + 0.5) / 32f64.exp2();
+            f64::from(scale.centipawns(line.score)) - self.temperature() * (-uniform.ln()).ln()
+        });
+        let best = judged.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map_or(0, |(index, _)| index)
+    }
+}
+
+fn cap(limit: &mut Option<u64>, most: u64) {
+    *limit = Some(limit.map_or(most, |limit| limit.min(most)));
+}
+
+/// How one search is weakened.
+pub enum Handicap {
+    None,
+    /// The search itself is the level's small one.
+    Playing(Skill),
+    /// The search is left whole, and a small one before it picks the move.
+    Analysing(Skill, Box<SharedState>, OnceLock<Box<Line>>),
+}
+
+impl Handicap {
+    /// Cuts `limits` and `search` down to the level in `settings`.
+    pub fn impose(
+        settings: &Settings,
+        game: &Game,
+        limits: &mut Limits,
+        search: &mut search::Settings,
+    ) -> Self {
+        let Some(skill) = Skill::of(settings) else {
+            return Self::None;
+        };
+        let position = game.position();
+        let has_allowance =
+            limits.clock.is_some() || limits.move_time.is_some() || limits.nodes.is_some();
+        let is_analysis = limits.infinite || !has_allowance;
+        if !position.by_color(!position.side_to_move()).several() {
+            if !is_analysis {
+                cap(&mut limits.soft_nodes, skill.nodes().max(MATING_NODES));
+            }
+            Self::None
+        } else if is_analysis {
+            let (mut limits, mut search) = (limits.clone(), search.clone());
+            (search.threads, search.lines) = (1, 1);
+            skill.restrain(&mut limits, &mut search);
+            // `stop` does not reach this search, so it must be short in any position.
+            cap(&mut limits.nodes, 2 * skill.nodes() + MATING_NODES);
+            let small = Box::new(SharedState::new(game, limits, search));
+            Self::Analysing(skill, small, OnceLock::new())
+        } else {
+            skill.restrain(limits, search);
+            Self::Playing(skill)
+        }
+    }
+
+    /// One thread's part, as in [`Worker::search`].
+    pub fn search(
+        &self,
+        worker: &mut Worker,
+        shared: &SharedState,
+        table: &Table,
+        thread: usize,
+        observer: &mut dyn FnMut(Progress),
+    ) -> Vec<Line> {
+        match self {
+            Self::Playing(_) if thread > 0 => return Vec::new(),
+            Self::Analysing(skill, small, choice) if thread == 0 => {
+                // The deep results in the main table would lend it their strength.
+                let own = Table::new(1).ok();
+                let lines = worker.search(small, own.as_ref().unwrap_or(table), 0, &mut |_| {});
+                if let Some(line) = lines.get(skill.pick(&lines, small)) {
+                    choice.get_or_init(|| Box::new(line.clone()));
+                }
+            }
+            _ => {}
+        }
+        worker.search(shared, table, thread, observer)
+    }
+
+    /// The line to play. It goes to the front of `lines`, where a match runner looks for it,
+    /// unless they are an open-ended analysis, which must stay true.
+    pub fn choose(&self, lines: &mut Vec<Line>, shared: &SharedState) -> Option<Line> {
+        match self {
+            Self::None => {}
+            Self::Playing(skill) => {
+                let index = skill.pick(lines, shared);
+                lines.get_mut(..=index)?.rotate_right(1);
+            }
+            Self::Analysing(.., choice) if !shared.limits.is_bounded() => {
+                return choice.get().map(|line| Line::clone(line));
+            }
+            Self::Analysing(.., choice) => {
+                let choice: &Line = choice.get()?;
+                let deep = lines.iter().position(|line| line.best() == choice.best());
+                let line = deep.map_or_else(|| choice.clone(), |index| lines.remove(index));
+                lines.insert(0, line);
+            }
+        }
+        lines.first().cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_point_of_rating_raises_the_level_a_little() {
+        for elo in RATINGS.skip(1) {
+            let step = Skill::rated(elo).0 - Skill::rated(elo - 1).0;
+            assert!(0.0 < step && step < 0.05, "{elo}: {step}");
+        }
+        for (elo, level) in RATED_LEVELS {
+            assert!((Skill::rated(elo).0 - level).abs() < 1e-9);
         }
     }
 }

@@ -10,6 +10,7 @@ mod protocols;
 mod rules;
 mod search;
 mod settings;
+mod strength;
 mod support;
 mod table;
 #[cfg(feature = "syzygy")]

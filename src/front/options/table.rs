@@ -58,6 +58,18 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
             ),
         ),
         (
+            "UCI_LimitStrength",
+            Control::check(default.limit_strength, |engine, on| {
+                engine.apply(Setting::LimitStrength(on))
+            }),
+        ),
+        (
+            "UCI_Elo",
+            Control::spin(default.elo, Settings::ELO, |engine, _, elo| {
+                engine.apply(Setting::Elo(elo as u32))
+            }),
+        ),
+        (
             "Use NNUE",
             Control::check(default.use_network, |engine, on| {
                 engine.apply(Setting::UseNetwork(on))
