@@ -107,6 +107,14 @@ impl Position {
         Self::from_back_ranks([[Rook, Knight, Bishop, Queen, King, Bishop, Knight, Rook]; 2])
     }
 
+    /// The Chess960 start with this number in Scharnagl's order, modulo 960. The usual one is 518.
+    pub fn chess960(number: usize) -> Self {
+        let bishops = [2 * (number % 4) + 1, 2 * (number / 4 % 4)];
+        let pairs = (0..4).flat_map(|first| (first..4).map(move |second| (first, second)));
+        let (first, second) = pairs.cycle().nth(number % 960 / 96).unwrap_or_default();
+        Self::from_back_ranks([back_rank(bishops, [number / 16 % 6, first, second]); 2])
+    }
+
     /// A Chess960 start, with a back rank drawn for each side.
     #[cfg(feature = "internal")]
     pub fn random_start(random: &mut Random) -> Self {
@@ -152,12 +160,18 @@ impl Position {
 
 #[cfg(feature = "internal")]
 fn random_back_rank(random: &mut Random) -> [PieceKind; 8] {
+    let bishops = [2 * random.below(4), 2 * random.below(4) + 1];
+    back_rank(bishops, [6, 5, 4].map(|free| random.below(free)))
+}
+
+/// The queen and then each knight take the free file that `places` counts to. The king stands
+/// between the rooks on those left.
+fn back_rank(bishops: [usize; 2], places: [usize; 3]) -> [PieceKind; 8] {
     use PieceKind::{Bishop, King, Knight, Queen, Rook};
     let mut rank = [Rook; 8];
-    let bishops = [2 * random.below(4), 2 * random.below(4) + 1];
     let mut free: Vec<_> = (0..8).filter(|file| !bishops.contains(file)).collect();
-    for kind in [Queen, Knight, Knight] {
-        rank[free.remove(random.below(free.len()))] = kind;
+    for (kind, place) in [Queen, Knight, Knight].into_iter().zip(places) {
+        rank[free.remove(place)] = kind;
     }
     (rank[bishops[0]], rank[bishops[1]], rank[free[1]]) = (Bishop, Bishop, King);
     rank

@@ -1,28 +1,51 @@
 //! Noticing a request to exit, so that the terminal can be restored first.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
+use once_cell::sync::OnceCell;
+use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::flag;
 
-/// From now on, a signal that would end the process only makes [`is_requested`] true.
-pub fn intercept() {
-    #[cfg(unix)]
-    {
-        extern "C" fn note(_: libc::c_int) {
-            IS_REQUESTED.store(true, Relaxed);
-        }
-        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT] {
-            // SAFETY: the handler only stores to an atomic, which is allowed in a signal handler.
-            unsafe {
-                libc::signal(
-                    signal,
-                    note as extern "C" fn(libc::c_int) as libc::sighandler_t,
-                )
-            };
-        }
+#[cfg(unix)]
+const HANG_UP: &[i32] = &[signal_hook::consts::SIGHUP];
+#[cfg(not(unix))]
+const HANG_UP: &[i32] = &[];
+
+#[derive(Default)]
+struct Flags {
+    is_requested: Arc<AtomicBool>,
+    is_fatal: Arc<AtomicBool>,
+}
+
+/// While this lives, a signal that would end the process is only noted.
+pub struct Interception(&'static Flags);
+
+impl Interception {
+    pub fn begin() -> io::Result<Self> {
+        // A handler cannot be taken out again, so it is told when to act as the default would.
+        static FLAGS: OnceCell<Flags> = OnceCell::new();
+        let flags = FLAGS.get_or_try_init(|| {
+            let flags = Flags::default();
+            for &signal in TERM_SIGNALS.iter().chain(HANG_UP) {
+                flag::register_conditional_default(signal, flags.is_fatal.clone())?;
+                flag::register(signal, flags.is_requested.clone())?;
+            }
+            io::Result::Ok(flags)
+        })?;
+        flags.is_requested.store(false, SeqCst);
+        flags.is_fatal.store(false, SeqCst);
+        Ok(Self(flags))
+    }
+
+    pub fn is_exit_requested(&self) -> bool {
+        self.0.is_requested.load(SeqCst)
     }
 }
 
-pub fn is_requested() -> bool {
-    IS_REQUESTED.load(Relaxed)
+impl Drop for Interception {
+    fn drop(&mut self) {
+        self.0.is_fatal.store(true, SeqCst);
+    }
 }

@@ -6,6 +6,7 @@ mod layers;
 mod notation;
 mod perft;
 mod pgn;
+mod play;
 mod protocols;
 mod rules;
 mod search;

@@ -4,55 +4,73 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position as Point, Rect};
 use ratatui::style::{Color as Paint, Style};
 
-use super::Contest;
-use super::sprites::{Sprites, glyph};
-use crate::chess::{Bitboard, Move, Piece, Square};
+use super::{Contest, sprites};
+use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Square};
 
 /// A square's width and height in cells, largest first.
 const SQUARE_SIZES: [(u16, u16); 6] = [(11, 5), (9, 4), (7, 3), (5, 2), (3, 1), (2, 1)];
+/// Letters would be lost in wider squares.
+const WIDEST_PLAIN: u16 = 7;
 
-/// Colours of the 256-colour palette, for a light square and for a dark one. They stay distinct
-/// where tmux reduces them to eight.
-type Shades = [u8; 2];
-const PLAIN: Shades = [109, 67];
-const LAST_MOVE: Shades = [143, 142];
-const SELECTED: Shades = [35, 35];
-const TARGET: Shades = [114, 71];
-const HINT: Shades = [176, 133];
-const CHECK: Shades = [167, 167];
+/// How a square is set off.
+#[derive(Clone, Copy)]
+struct Highlight {
+    /// Colours of the 256-colour palette, for a light square and for a dark one. They stay
+    /// distinct where tmux reduces them to eight.
+    shades: [u8; 2],
+    /// What stands on each side of its centre, where there are no colours.
+    brackets: [char; 2],
+}
+
+const fn highlight(shades: [u8; 2], brackets: [char; 2]) -> Highlight {
+    Highlight { shades, brackets }
+}
+
+const ORDINARY: Highlight = highlight([109, 67], [' ', ' ']);
+const LAST_MOVE: Highlight = highlight([143, 142], ['\'', '\'']);
+const SELECTED: Highlight = highlight([35, 35], ['[', ']']);
+const TARGET: Highlight = highlight([114, 71], ['(', ')']);
+const HINT: Highlight = highlight([176, 133], ['{', '}']);
+const CHECK: Highlight = highlight([167, 167], ['!', '!']);
 /// For White's pieces and for Black's.
 const PIECES: [u8; 2] = [231, 16];
 const MARKS: u8 = 234;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    Coloured,
+    /// For `NO_COLOR`: letters, shading and brackets.
+    Plain,
+}
 
 #[derive(Clone, Copy)]
 pub struct BoardView {
     corner: Point,
     square_size: (u16, u16),
     is_flipped: bool,
+    look: Look,
 }
 
 impl BoardView {
-    pub fn fitting(space: Rect, is_flipped: bool) -> Option<Self> {
+    pub fn fitting(space: Rect, is_flipped: bool, look: Look) -> Option<Self> {
         let square_size = SQUARE_SIZES
             .into_iter()
+            .filter(|&(width, _)| look == Look::Coloured || width <= WIDEST_PLAIN)
             .find(|&(width, height)| 8 * width <= space.width && 8 * height <= space.height)?;
         Some(Self {
             corner: space.as_position(),
             square_size,
             is_flipped,
+            look,
         })
     }
 
     pub fn area(self) -> Rect {
-        Rect::new(
-            self.corner.x,
-            self.corner.y,
-            8 * self.square_size.0,
-            8 * self.square_size.1,
-        )
+        let (width, height) = self.square_size;
+        Rect::new(self.corner.x, self.corner.y, 8 * width, 8 * height)
     }
 
-    fn area_of(self, square: Square) -> Rect {
+    pub fn area_of(self, square: Square) -> Rect {
         let (width, height) = self.square_size;
         let seen = Square::new(square.index() ^ if self.is_flipped { 7 } else { 56 });
         Rect::new(
@@ -70,60 +88,43 @@ impl BoardView {
     }
 
     pub fn draw(self, buffer: &mut Buffer, contest: &Contest, selected: Option<Square>) {
-        let position = contest.game.position();
-        let ends = |mv: Option<&Move>| {
-            mv.map_or(Bitboard::EMPTY, |mv| mv.from().bit() | mv.arrival().1.bit())
-        };
-        let moves = position
-            .legal_moves()
-            .into_iter()
-            .filter(|mv| Some(mv.from()) == selected);
-        // A king that castles by one step or none is sent to its rook instead.
-        let target = |mv: Move| {
-            if mv.is_castle() && position.needs_chess960() {
-                mv.to()
-            } else {
-                mv.arrival().1
-            }
-        };
-        let targets = moves.fold(Bitboard::EMPTY, |targets, mv| targets | target(mv).bit());
-        let checked = if position.in_check() {
-            position.king(position.side_to_move()).bit()
-        } else {
-            Bitboard::EMPTY
-        };
-        let highlights = [
-            (selected.map_or(Bitboard::EMPTY, Square::bit), SELECTED),
-            (checked, CHECK),
-            (targets, TARGET),
-            (ends(contest.hint.as_ref()), HINT),
-            (ends(contest.game.moves().last()), LAST_MOVE),
-        ];
+        let targets = targets(contest, selected);
+        let highlights = highlights(contest, selected, targets);
         for square in Bitboard::FULL {
-            let area = self.area_of(square);
-            let shades = highlights
-                .iter()
-                .find(|(squares, _)| squares.contains(square))
-                .map_or(PLAIN, |&(_, shades)| shades);
-            let shade = shades[usize::from(Bitboard::DARK_SQUARES.contains(square))];
-            buffer.set_style(
-                area,
-                Style::new()
-                    .bg(Paint::Indexed(shade))
-                    .fg(Paint::Indexed(MARKS)),
+            let (area, piece) = (
+                self.area_of(square),
+                contest.shown_position().piece_on(square),
             );
-            self.label(buffer, square);
-            match position.piece_on(square) {
-                Some(piece) => draw_piece(buffer, area, piece),
-                None if targets.contains(square) => _ = buffer[centre(area)].set_symbol("●"),
-                None => {}
+            let is_dark = Bitboard::DARK_SQUARES.contains(square);
+            let found = highlights
+                .iter()
+                .find(|(squares, _)| squares.contains(square));
+            let highlight = found.map(|&(_, highlight)| highlight);
+            if self.look == Look::Plain {
+                draw_plain_square(buffer, area, is_dark, piece, highlight);
+            } else {
+                let shade = highlight.unwrap_or(ORDINARY).shades[usize::from(is_dark)];
+                let style = Style::new()
+                    .bg(Paint::Indexed(shade))
+                    .fg(Paint::Indexed(MARKS));
+                buffer.set_style(area, style);
+                match piece {
+                    Some(piece) => draw_piece(buffer, area, piece),
+                    None if targets.contains(square) => _ = buffer[centre(area)].set_symbol("●"),
+                    None => {}
+                }
             }
+            self.label(buffer, square);
         }
     }
 
     /// Files and ranks are named in the corners of the edge squares, which costs no room.
     fn label(self, buffer: &mut Buffer, square: Square) {
         let area = self.area_of(square);
+        // Beside a piece's letter, a file's would read as another piece.
+        if self.look == Look::Plain && area.height == 1 {
+            return;
+        }
         if area.left() == self.area().left() && area.width > 2 {
             buffer[(area.left(), area.top())].set_char(char::from(b'1' + square.rank() as u8));
         }
@@ -133,6 +134,49 @@ impl BoardView {
     }
 }
 
+/// Where the selected piece may go.
+fn targets(contest: &Contest, selected: Option<Square>) -> Bitboard {
+    let position = contest.shown_position();
+    // A king that castles by one step or none is sent to its rook instead.
+    let target = |mv: Move| {
+        if mv.is_castle() && position.needs_chess960() {
+            mv.to()
+        } else {
+            mv.arrival().1
+        }
+    };
+    let moves = position
+        .legal_moves()
+        .into_iter()
+        .filter(|mv| Some(mv.from()) == selected);
+    moves.fold(Bitboard::EMPTY, |targets, mv| targets | target(mv).bit())
+}
+
+/// The first that holds a square applies to it.
+fn highlights(
+    contest: &Contest,
+    selected: Option<Square>,
+    targets: Bitboard,
+) -> [(Bitboard, Highlight); 5] {
+    let position = contest.shown_position();
+    let only = |square: Option<Square>| square.map_or(Bitboard::EMPTY, Square::bit);
+    let ends = |mv: Option<Move>| only(mv.map(Move::from)) | only(mv.map(|mv| mv.arrival().1));
+    let checked = position
+        .in_check()
+        .then(|| position.king(position.side_to_move()));
+    let last = contest.sheet.turns()[..contest.shown_plies()].last();
+    [
+        (only(selected), SELECTED),
+        (only(checked), CHECK),
+        (targets, TARGET),
+        (
+            ends(contest.hint.filter(|_| contest.looking_back.is_none())),
+            HINT,
+        ),
+        (ends(last.map(|turn| turn.mv)), LAST_MOVE),
+    ]
+}
+
 fn centre(area: Rect) -> (u16, u16) {
     (
         area.x + (area.width - 1) / 2,
@@ -140,22 +184,68 @@ fn centre(area: Rect) -> (u16, u16) {
     )
 }
 
+/// White's pieces are capitals, in reverse.
+fn draw_plain_square(
+    buffer: &mut Buffer,
+    area: Rect,
+    is_dark: bool,
+    piece: Option<Piece>,
+    highlight: Option<Highlight>,
+) {
+    for cell in area.positions().filter(|_| is_dark) {
+        buffer[cell].set_char('░');
+    }
+    if piece.is_none() && highlight.is_none() {
+        return;
+    }
+    let [open, close] = highlight.unwrap_or(ORDINARY).brackets;
+    let style = match piece.map(Piece::color) {
+        Some(Color::White) => Style::new().bold().reversed(),
+        _ => Style::new().bold(),
+    };
+    let ((x, y), letter) = (centre(area), piece.map_or(' ', Piece::letter));
+    if area.width > 2 {
+        buffer.set_string(x - 1, y, format!("{open}{letter}{close}"), style);
+    } else {
+        buffer.set_string(x, y, format!("{letter}{close}"), style);
+    }
+}
+
 fn draw_piece(buffer: &mut Buffer, area: Rect, piece: Piece) {
     let paint = Paint::Indexed(PIECES[piece.color().index()]);
-    let Some(sprites) = Sprites::for_height(area.height) else {
-        buffer[centre(area)]
-            .set_symbol(glyph(piece.kind()))
-            .set_fg(paint);
-        return;
-    };
-    let (width, height) = sprites.size();
-    let (left, top) = (
-        area.x + (area.width - width) / 2,
-        2 * area.y + (2 * area.height - height) / 2,
+    match area.height {
+        1 => {
+            _ = buffer[centre(area)]
+                .set_symbol(sprites::solid_glyph(piece.kind()))
+                .set_fg(paint)
+        }
+        rows if 2 * rows < sprites::HEIGHT => draw_counter(buffer, area, piece, paint),
+        _ => draw_sprite(buffer, area, piece.kind(), paint),
+    }
+}
+
+/// A counter in the piece's colour, with its glyph and its letter. A pawn's is small.
+fn draw_counter(buffer: &mut Buffer, area: Rect, piece: Piece, paint: Paint) {
+    let (x, y) = centre(area);
+    let ink = Paint::Indexed(PIECES[(!piece.color()).index()]);
+    if area.height > 2 && piece.kind() != PieceKind::Pawn {
+        for (row, edge) in [(y - 1, " ▄▄▄ "), (y, "▐   ▌"), (y + 1, " ▀▀▀ ")] {
+            buffer.set_string(x - 2, row, edge, paint);
+        }
+    }
+    buffer.set_style(
+        Rect::new(x - 1, y, 3, 1),
+        Style::new().bg(paint).fg(ink).bold(),
     );
+    buffer[(x - 1, y)].set_symbol(sprites::glyph(piece));
+    buffer[(x + 1, y)].set_char(piece.kind().letter().to_ascii_uppercase());
+}
+
+fn draw_sprite(buffer: &mut Buffer, area: Rect, kind: PieceKind, paint: Paint) {
+    let left = area.x + (area.width - sprites::WIDTH) / 2;
+    let top = 2 * area.y + (2 * area.height - sprites::HEIGHT) / 2;
     for cell in area.positions() {
-        let is_set =
-            |y: u16| sprites.is_set(piece.kind(), cell.x.wrapping_sub(left), y.wrapping_sub(top));
+        let is_set = |y: u16| sprites::is_set(kind, cell.x.wrapping_sub(left), y.wrapping_sub(top));
         let block = match (is_set(2 * cell.y), is_set(2 * cell.y + 1)) {
             (true, true) => '█',
             (true, false) => '▀',

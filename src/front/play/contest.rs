@@ -1,18 +1,22 @@
-//! The game and its commands, whichever way they are shown.
+//! The course of a game, whichever way it is shown: whose turn it is, the clocks and the result.
 
-use std::io::{self, ErrorKind};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant};
 
-use super::saving;
-use crate::chess::{Color, Game, Move, PieceKind, Position};
-use crate::engine::{Analysis, Engine, Report, Setting};
-use crate::front::{NAME, diagram};
-use crate::notation::pgn;
-use crate::notation::san::{self, MoveError};
-use crate::search::Limits;
+use super::archive::{Archived, Heading};
+use super::clock::{self, TimeControl};
+use super::opponent::{Decision, Opponent, Purpose, Strength};
+use super::question::Question;
+use super::scoresheet::{Scoresheet, Verdict};
+use crate::chess::{Color, Move, Position};
+use crate::engine::Engine;
+use crate::front::diagram;
+use crate::notation::pgn::{self, Element};
+use crate::notation::san;
+use crate::platform::Random;
+use crate::search::{GameClock, Limits};
 
-pub const HELP: &str =
-    "Type a move (e4, Nf3, O-O, e2e4), or: undo, hint, flip, line, resign, new, save [FILE], quit.";
+/// What the engine keeps back on its clock, for the screen to notice its move.
+const SCREEN_DELAY: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Player {
@@ -20,328 +24,276 @@ pub enum Player {
     Engine,
 }
 
-/// What the next input answers.
-pub enum Question {
-    /// Which of these moves, which differ only in the piece promoted to.
-    Promotion(Vec<Move>),
-    Overwrite(String),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    Move,
-    Hint,
+/// What was settled before the first move.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub players: [Player; 2],
+    /// None for a random Chess960 start in each new game.
+    pub start: Option<Position>,
+    pub strength: Strength,
+    /// For a hint, and for each of the engine's moves if there is no clock.
+    pub thinking_time: Duration,
+    pub clock: Option<TimeControl>,
 }
 
 pub struct Contest {
-    pub game: Game,
-    pub is_flipped: bool,
-    pub shows_line: bool,
-    pub has_quit: bool,
-    pub question: Option<Question>,
-    pub hint: Option<Move>,
-    /// The engine's latest line, with its score for White.
-    pub line: String,
+    pub(super) terms: Terms,
+    pub(super) sheet: Scoresheet,
+    pub(super) heading: Heading,
+    pub(super) opponent: Opponent,
+    /// A script is asked nothing that it did not expect, and claims every draw.
+    pub(super) is_on_screen: bool,
+    pub(super) is_flipped: bool,
+    pub(super) shows_line: bool,
+    pub(super) has_quit: bool,
+    pub(super) question: Option<Question>,
+    pub(super) hint: Option<Move>,
+    /// How many moves are shown, while the players look back. The game goes on meanwhile.
+    pub(super) looking_back: Option<usize>,
     /// What there is to tell the players. Whoever shows these removes them.
-    pub messages: Vec<String>,
-    engine: Engine,
-    players: [Player; 2],
-    skill: u8,
-    thinking_time: Duration,
-    searching_for: Option<Purpose>,
-    resigned: Option<Color>,
+    pub(super) messages: Vec<String>,
+    /// The moves before this one were not played on the present clock.
+    first_timed_ply: usize,
+    /// When the clock was last read. None while it waits for an opened game to go on.
+    last_tick: Option<Instant>,
+    /// The time that the side to move has taken so far.
+    spent: Duration,
+}
+
+impl Terms {
+    fn blank_game(&self) -> Archived {
+        let any_chess960 = || Position::chess960(Random::unpredictable().below(960));
+        let start = self.start.unwrap_or_else(any_chess960);
+        let mut heading = Heading::new(start);
+        for color in Color::BOTH {
+            heading.sign(color, self.players[color.index()], self.strength);
+        }
+        let sheet = Scoresheet::new(start);
+        Archived { heading, sheet }
+    }
 }
 
 impl Contest {
-    pub fn new(
-        engine: Engine,
-        start: Position,
-        players: [Player; 2],
-        skill: u8,
-        thinking_time: Duration,
-    ) -> Self {
+    pub fn new(engine: Engine, terms: Terms, opened: Option<Archived>, is_on_screen: bool) -> Self {
+        let is_opened = opened.is_some();
+        let reclocked = opened.as_ref().filter(|game| game.clock() != terms.clock);
+        let first_timed_ply = reclocked.map_or(0, |game| game.sheet.turns().len());
+        let Archived { heading, sheet } = opened.unwrap_or_else(|| terms.blank_game());
         let mut contest = Self {
-            game: Game::new(start),
-            is_flipped: players == [Player::Engine, Player::Human],
+            terms,
+            sheet,
+            heading,
+            opponent: Opponent::new(engine, terms.strength),
+            is_on_screen,
+            is_flipped: terms.players == [Player::Engine, Player::Human],
             shows_line: false,
             has_quit: false,
             question: None,
             hint: None,
-            line: String::new(),
-            messages: vec![HELP.into()],
-            engine,
-            players,
-            skill,
-            thinking_time,
-            searching_for: None,
-            resigned: None,
+            looking_back: None,
+            messages: Vec::new(),
+            first_timed_ply,
+            last_tick: (!is_opened).then(Instant::now),
+            spent: Duration::ZERO,
         };
         contest.begin_turn();
         contest
     }
 
-    pub fn name(&self, color: Color) -> &'static str {
-        if self.players[color.index()] == Player::Human {
-            "Human"
-        } else {
-            NAME
-        }
+    pub(super) fn start_again(&mut self) {
+        Archived {
+            heading: self.heading,
+            sheet: self.sheet,
+        } = self.terms.blank_game();
+        self.opponent.new_game();
+        (self.looking_back, self.first_timed_ply) = (None, 0);
+        self.last_tick = Some(Instant::now());
+        self.tell("New game.");
+        self.begin_turn();
     }
 
-    fn to_move(&self) -> Player {
-        self.players[self.game.position().side_to_move().index()]
+    pub(super) fn position(&self) -> &Position {
+        self.sheet.game().position()
+    }
+
+    pub(super) fn shown_plies(&self) -> usize {
+        self.looking_back.unwrap_or(self.sheet.turns().len())
+    }
+
+    pub(super) fn shown_position(&self) -> &Position {
+        self.sheet.position_at(self.shown_plies())
+    }
+
+    pub(super) fn player(&self, color: Color) -> Player {
+        self.terms.players[color.index()]
+    }
+
+    pub(super) fn is_between_people(&self) -> bool {
+        self.terms.players == [Player::Human; 2]
+    }
+
+    pub(super) fn awaits(&self, player: Player) -> bool {
+        self.player(self.position().side_to_move()) == player && self.result().is_none()
+    }
+
+    /// Whether there is a draw that nobody has claimed. The engine claims every one.
+    fn awaits_claim(&self) -> bool {
+        self.is_on_screen && self.is_between_people() && self.sheet.claimable().is_some()
     }
 
     /// The result as PGN writes it, once there is one.
-    pub fn result(&self) -> Option<&'static str> {
-        let by_rule = self.game.ending().map(|ending| ending.winner());
-        self.resigned
-            .map(|loser| Some(!loser))
-            .or(by_rule)
+    pub(super) fn result(&self) -> Option<&'static str> {
+        let ending = self.sheet.game().ending().filter(|_| !self.awaits_claim());
+        let by_verdict = self.sheet.verdict().map(Verdict::winner);
+        by_verdict
+            .or(ending.map(|ending| ending.winner()))
             .map(pgn::result)
     }
 
-    pub fn status(&self) -> String {
-        let status = self.resigned.map_or_else(
-            || diagram::status(&self.game),
-            |loser| format!("{loser} resigns: {} wins", !loser),
-        );
-        self.result()
-            .map_or(status.clone(), |result| format!("{status} ({result})"))
-    }
-
-    pub fn is_thinking(&self) -> bool {
-        self.searching_for.is_some()
-    }
-
-    pub fn awaits_human(&self) -> bool {
-        self.to_move() == Player::Human && self.result().is_none()
-    }
-
-    /// Takes in what the engine has reported: with `wait`, until its search is over.
-    pub fn listen(&mut self, wait: bool) {
-        while self.is_thinking() {
-            let reports = self.engine.reports();
-            match if wait {
-                reports.recv().ok()
-            } else {
-                reports.try_recv().ok()
-            } {
-                Some(Report::Analysis(analysis)) => self.note_line(&analysis),
-                Some(Report::Considering { .. }) => {}
-                Some(Report::Finished(answer)) => {
-                    self.note_line(&answer.analysis);
-                    return self.conclude(answer.best);
-                }
-                None => return,
-            }
-        }
-    }
-
-    fn note_line(&mut self, analysis: &Analysis) {
-        if let Some(line) = analysis.lines.first() {
-            let (position, reported_score) = (self.game.position(), analysis.reported_score(line));
-            let for_white = if position.side_to_move() == Color::White {
-                reported_score
-            } else {
-                -reported_score
+    pub(super) fn status(&self) -> String {
+        if let Some(plies) = self.looking_back {
+            let Some(turn) = self.sheet.turns()[..plies].last() else {
+                return "Looking back at the start".into();
             };
-            self.line = format!(
-                "{for_white} at depth {}: {}",
-                line.depth,
-                san::write_numbered(position, &line.moves).join(" ")
-            );
+            let number = san::move_number(self.sheet.position_at(plies - 1));
+            return format!("Looking back at {number} {}", turn.name);
         }
-    }
-
-    fn conclude(&mut self, best: Option<Move>) {
-        match (self.searching_for.take(), best) {
-            (Some(Purpose::Move), Some(mv)) => self.play(mv),
-            (Some(Purpose::Hint), Some(mv)) => {
-                self.hint = Some(mv);
-                self.tell(format!("Hint: {}", san::write(self.game.position(), mv)));
+        let by_rule = || diagram::status(self.sheet.game());
+        let status = self
+            .sheet
+            .verdict()
+            .map_or_else(by_rule, |verdict| verdict.to_string());
+        match self.result() {
+            Some(result) => format!("{status} ({result})"),
+            None if self.awaits_claim() => {
+                format!(
+                    "{status} may be claimed. {} to move",
+                    self.position().side_to_move()
+                )
             }
-            _ => {}
+            None => status,
         }
     }
 
-    fn think(&mut self, purpose: Purpose) {
-        self.engine.cancel();
-        let skill = if purpose == Purpose::Hint {
-            20
+    /// What `color` has left, in a game with clocks.
+    pub(super) fn time_left(&self, color: Color) -> Option<Duration> {
+        let base = self.terms.clock?.base;
+        let timed = self
+            .sheet
+            .turns()
+            .get(self.first_timed_ply..)
+            .unwrap_or_default();
+        let last = timed.iter().rfind(|turn| turn.mv.piece().color() == color);
+        let banked = last.and_then(|turn| turn.clock).unwrap_or(base);
+        let is_running = color == self.position().side_to_move();
+        Some(if is_running {
+            banked.saturating_sub(self.spent)
         } else {
-            self.skill
-        };
-        let _ = self.engine.set(Setting::SkillLevel(skill.into()));
-        self.engine.start(
-            &self.game,
-            Limits {
-                move_time: Some(self.thinking_time),
-                ..Limits::default()
-            },
-        );
-        self.searching_for = Some(purpose);
+            banked
+        })
     }
 
-    fn begin_turn(&mut self) {
-        self.engine.cancel();
-        (self.searching_for, self.hint) = (None, None);
-        if self.to_move() == Player::Engine && self.result().is_none() {
+    /// Brings the clock up to `now`, which may end the game.
+    pub(super) fn tick(&mut self, now: Instant) {
+        let Some(last) = self.last_tick else { return };
+        self.last_tick = Some(now.max(last));
+        if self.result().is_none() {
+            self.spent += now.saturating_duration_since(last);
+            if self.time_left(self.position().side_to_move()) == Some(Duration::ZERO) {
+                self.conclude(Verdict::out_of_time(self.position()));
+            }
+        }
+    }
+
+    /// Takes in the time and what the engine has reported: with `wait`, until its search is over.
+    pub(super) fn listen(&mut self, wait: bool) {
+        let decision = self.opponent.listen(wait);
+        self.tick(Instant::now());
+        match decision.filter(|_| self.result().is_none()) {
+            Some(Decision::Move(mv)) => self.play(mv),
+            Some(Decision::Hint(mv)) => {
+                self.hint = Some(mv);
+                self.tell(format!("Hint: {}", san::write(self.position(), mv)));
+            }
+            Some(Decision::Draw { is_accepted }) => self.settle_offer(is_accepted),
+            None => {}
+        }
+    }
+
+    pub(super) fn settle_offer(&mut self, is_accepted: bool) {
+        if is_accepted {
+            self.tell("The draw is accepted.");
+            self.conclude(Verdict::Agreed);
+        } else {
+            self.tell("The draw is declined.");
+        }
+    }
+
+    pub(super) fn think(&mut self, purpose: Purpose) {
+        let left = self.time_left(self.position().side_to_move());
+        let mut limits = Limits::default();
+        match self
+            .terms
+            .clock
+            .zip(left)
+            .filter(|_| purpose == Purpose::Move)
+        {
+            Some((control, left)) => {
+                limits.clock = Some(GameClock {
+                    remaining: left.saturating_sub(SCREEN_DELAY),
+                    increment: control.increment,
+                    moves_to_go: None,
+                })
+            }
+            None => limits.move_time = Some(self.terms.thinking_time),
+        }
+        self.opponent.think(purpose, self.sheet.game(), limits);
+    }
+
+    /// Drops whatever was about the last position.
+    fn leave_position(&mut self) {
+        self.opponent.cancel();
+        self.hint = None;
+        self.question
+            .take_if(|question| question.is_about_the_position());
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.leave_position();
+        self.spent = Duration::ZERO;
+        self.first_timed_ply = self.first_timed_ply.min(self.sheet.turns().len());
+        if self.awaits(Player::Engine) {
             self.think(Purpose::Move);
         }
     }
 
-    fn play(&mut self, mv: Move) {
-        let position = self.game.position();
-        self.tell(format!(
-            "{} plays {}",
-            position.side_to_move(),
-            san::write(position, mv)
-        ));
-        self.game.play(mv);
+    pub(super) fn conclude(&mut self, verdict: Verdict) {
+        self.leave_position();
+        self.sheet.conclude(verdict);
+    }
+
+    pub(super) fn play(&mut self, mv: Move) {
+        let side = self.position().side_to_move();
+        self.tell(format!("{side} plays {}", san::write(self.position(), mv)));
+        let timed = self.terms.clock.zip(self.time_left(side));
+        let left = timed.map(|(control, left)| left + control.increment);
+        let note = left.map(|left| Element::Comment(clock::to_comment(left).into()));
+        self.sheet.play(mv, left, note.into_iter().collect());
+        self.heading
+            .sign(side, self.player(side), self.terms.strength);
+        self.last_tick.get_or_insert_with(Instant::now);
         self.begin_turn();
     }
 
-    fn tell(&mut self, message: impl Into<String>) {
+    pub(super) fn pgn(&mut self) -> Vec<u8> {
+        if let Some(control) = self.terms.clock {
+            self.heading.set_clock(control);
+        }
+        self.heading
+            .write(&self.sheet, self.result().unwrap_or(pgn::NO_RESULT))
+    }
+
+    pub(super) fn tell(&mut self, message: impl Into<String>) {
         self.messages.push(message.into());
-    }
-
-    /// Acts on a move, a command, or the answer to a question.
-    pub fn submit(&mut self, text: &str) {
-        let text = text.trim();
-        if self
-            .question
-            .take()
-            .is_some_and(|question| self.answer(question, text))
-        {
-            return;
-        }
-        let (word, rest) = text
-            .split_once(char::is_whitespace)
-            .map_or((text, ""), |(word, rest)| (word, rest.trim()));
-        match word.to_lowercase().as_str() {
-            "" => {}
-            "help" | "?" => self.tell(HELP),
-            "quit" | "exit" => self.has_quit = true,
-            "flip" => self.is_flipped ^= true,
-            "line" => self.shows_line ^= true,
-            "save" => self.save(if rest.is_empty() {
-                saving::free_name()
-            } else {
-                rest.into()
-            }),
-            "undo" => self.undo(),
-            "new" => {
-                (self.game, self.resigned, self.line) =
-                    (Game::new(*self.game.start()), None, String::new());
-                self.engine.new_game();
-                self.tell("New game.");
-                self.begin_turn();
-            }
-            _ if self.result().is_some() => {
-                self.tell("The game is over. Try undo, new, save or quit.")
-            }
-            "resign" => self.resign(),
-            _ if !self.awaits_human() => self.tell("It is the engine's move."),
-            "hint" => self.think(Purpose::Hint),
-            _ => self.try_move(text),
-        }
-    }
-
-    fn try_move(&mut self, text: &str) {
-        match san::parse(self.game.position(), text) {
-            Ok(mv) => self.play(mv),
-            Err(MoveError::Ambiguous { moves, .. })
-                if moves
-                    .iter()
-                    .all(|mv| mv.from() == moves[0].from() && mv.promotion().is_some()) =>
-            {
-                self.tell("Promote to a queen, rook, bishop or knight? (q, r, b, n)");
-                self.question = Some(Question::Promotion(moves));
-            }
-            Err(cause @ MoveError::Unreadable(_)) => {
-                self.tell(format!("{cause} or a command. Type help for the list."))
-            }
-            Err(cause) => self.tell(format!("{cause}.")),
-        }
-    }
-
-    /// Whether `text` was an answer. Anything else drops the question.
-    fn answer(&mut self, question: Question, text: &str) -> bool {
-        let text = text.to_lowercase();
-        match question {
-            Question::Promotion(moves) => {
-                let is_named = |kind: PieceKind| {
-                    text == kind.to_string() || text == kind.letter().to_lowercase().to_string()
-                };
-                let chosen = moves
-                    .into_iter()
-                    .find(|mv| mv.promotion().is_some_and(|piece| is_named(piece.kind())));
-                chosen.map(|mv| self.play(mv)).is_some()
-            }
-            Question::Overwrite(path) if matches!(text.as_str(), "y" | "yes") => {
-                self.report_save(&path, saving::replace(&path, &self.pgn()));
-                true
-            }
-            Question::Overwrite(_) => {
-                self.tell("Not saved.");
-                matches!(text.as_str(), "n" | "no")
-            }
-        }
-    }
-
-    /// Goes back to the last position in which a person was to move.
-    fn undo(&mut self) {
-        let is_human = |mv: &Move| self.players[mv.piece().color().index()] == Player::Human;
-        if self.resigned.take().is_some() {
-            self.tell("Resignation withdrawn.");
-        } else if let Some(kept) = self.game.moves().iter().rposition(is_human) {
-            while self.game.moves().len() > kept {
-                self.game.undo();
-            }
-            self.line.clear();
-            self.tell("Move taken back.");
-        } else {
-            return self.tell("There is no move to take back.");
-        }
-        self.begin_turn();
-    }
-
-    fn resign(&mut self) {
-        let side = self.game.position().side_to_move();
-        self.resigned = [side, !side]
-            .into_iter()
-            .find(|side| self.players[side.index()] == Player::Human);
-        if self.resigned.is_some() {
-            self.begin_turn()
-        } else {
-            self.tell("Only a person can resign.")
-        }
-    }
-
-    fn pgn(&self) -> String {
-        pgn::write(
-            &self.game,
-            Color::BOTH.map(|color| self.name(color)),
-            self.result().unwrap_or("*"),
-            SystemTime::now(),
-        )
-    }
-
-    fn save(&mut self, path: String) {
-        match saving::create(&path, &self.pgn()) {
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-                self.tell(format!("{path} exists. Overwrite it? (yes, no)"));
-                self.question = Some(Question::Overwrite(path));
-            }
-            saved => self.report_save(&path, saved),
-        }
-    }
-
-    fn report_save(&mut self, path: &str, saved: io::Result<()>) {
-        self.tell(saved.map_or_else(
-            |cause| format!("Cannot save {path}: {cause}"),
-            |()| format!("Saved {path}"),
-        ));
     }
 }

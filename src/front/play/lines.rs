@@ -2,31 +2,32 @@
 
 use std::io::{self, Write};
 
-use super::Contest;
+use super::commands::GREETING;
+use super::{Contest, clock};
+use crate::chess::Color;
 use crate::front::diagram;
 use crate::notation::text::Lines;
 
 pub fn run(mut contest: Contest) -> io::Result<()> {
-    let (mut input, mut out, mut shown) =
-        (Lines::new(io::stdin().lock()), io::stdout(), String::new());
+    let (mut input, mut out) = (Lines::new(io::stdin().lock()), io::stdout());
+    let mut shown = String::new();
+    writeln!(out, "{GREETING}")?;
     while !contest.has_quit {
-        contest
-            .messages
-            .drain(..)
-            .try_for_each(|message| writeln!(out, "{message}"))?;
-        let mut view = format!(
-            "\n{}\n\n{}",
-            diagram::board(contest.game.position(), contest.is_flipped),
-            contest.status()
-        );
-        if contest.shows_line && !contest.line.is_empty() {
-            view += &format!("\nEngine's line: {}", contest.line);
+        let question = contest.question.as_ref().map(ToString::to_string);
+        for message in contest.messages.drain(..).chain(question) {
+            writeln!(out, "{message}")?;
         }
+        let view = view(&contest);
         if view != shown {
             writeln!(out, "{view}")?;
             shown = view;
+            if let [Some(white), Some(black)] =
+                Color::BOTH.map(|side| contest.time_left(side).map(clock::face))
+            {
+                writeln!(out, "Clocks: White {white}, Black {black}")?;
+            }
         }
-        if contest.is_thinking() {
+        if contest.opponent.is_thinking() {
             contest.listen(true);
             continue;
         }
@@ -37,4 +38,13 @@ pub fn run(mut contest: Contest) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn view(contest: &Contest) -> String {
+    let board = diagram::board(contest.shown_position(), contest.is_flipped);
+    let mut view = format!("\n{board}\n\n{}", contest.status());
+    if contest.shows_line && !contest.opponent.line.is_empty() {
+        view += &format!("\nEngine's line: {}", contest.opponent.line);
+    }
+    view
 }

@@ -1,20 +1,36 @@
 //! A game for people to play.
 
+mod archive;
 mod board_view;
+mod clock;
+mod commands;
 mod contest;
 mod lines;
+mod opponent;
 mod panel_view;
+mod question;
 mod saving;
+mod scoresheet;
 mod screen;
 mod sprites;
+mod terminal;
+#[cfg(test)]
+mod tests;
 
-pub use contest::{Contest, Player};
+pub use archive::Archived;
+pub use clock::TimeControl;
+pub use contest::{Contest, Player, Terms};
+pub use opponent::Strength;
 
 use std::io::{self, IsTerminal};
 
-pub fn run(contest: Contest) -> io::Result<()> {
-    if io::stdin().is_terminal() && io::stdout().is_terminal() {
-        screen::run(contest)
+use crate::engine::Engine;
+
+pub fn run(engine: Engine, terms: Terms, opened: Option<Archived>) -> io::Result<()> {
+    let is_on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let contest = Contest::new(engine, terms, opened, is_on_screen);
+    if is_on_screen {
+        terminal::run(contest)
     } else {
         lines::run(contest)
     }

@@ -1,30 +1,24 @@
-//! The full-screen game: its terminal, its keys and its mouse.
+//! The full-screen game: its layout, its keys and its mouse.
 
-use std::io;
-use std::time::Duration;
-
+use ratatui::Frame;
 use ratatui::crossterm::event::{
-    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEvent, KeyEventKind,
-    KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use ratatui::crossterm::execute;
 use ratatui::layout::{Position as Point, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
-use ratatui::{DefaultTerminal, Frame};
 
-use super::Contest;
-use super::board_view::BoardView;
-use super::contest::Question;
-use super::panel_view::{self, Button};
+use super::board_view::{BoardView, Look};
+use super::panel_view::{self, Button, Panel};
+use super::question::{Departure, Question};
+use super::{Contest, Player};
 use crate::chess::Square;
-use crate::platform::termination;
 
-/// How often the screen catches up with the engine.
-const FRAME: Duration = Duration::from_millis(50);
 const LONGEST_INPUT: usize = 500;
+const GREETING: &str = "Click or drag a piece, or type a move. The arrow keys look back.";
 
-struct Screen {
-    contest: Contest,
+pub struct Screen {
+    pub contest: Contest,
+    look: Look,
     typed: String,
     message: String,
     selected: Option<Square>,
@@ -33,82 +27,65 @@ struct Screen {
     buttons: Vec<Button>,
 }
 
-pub fn run(contest: Contest) -> io::Result<()> {
-    termination::intercept();
-    let default_hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        restore();
-        default_hook(panic);
-    }));
-    let mut screen = Screen {
-        contest,
-        typed: String::new(),
-        message: String::new(),
-        selected: None,
-        board: None,
-        buttons: Vec::new(),
-    };
-    let played = ratatui::try_init().and_then(|mut terminal| screen.play(&mut terminal));
-    restore();
-    played
-}
-
-fn restore() {
-    let _ = execute!(io::stdout(), DisableMouseCapture);
-    let _ = ratatui::try_restore();
-}
-
 impl Screen {
-    fn play(&mut self, terminal: &mut DefaultTerminal) -> io::Result<()> {
-        execute!(io::stdout(), EnableMouseCapture)?;
-        while !self.contest.has_quit && !termination::is_requested() {
-            self.contest.listen(false);
-            if let Some(message) = self.contest.messages.drain(..).next_back() {
-                self.message = message;
-            }
-            terminal.draw(|frame| self.draw(frame))?;
-            if event::poll(FRAME)? {
-                match event::read()? {
-                    Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
-                    Event::Mouse(mouse) => self.point(mouse),
-                    _ => {}
-                }
-            }
+    pub fn new(contest: Contest, look: Look) -> Self {
+        Self {
+            contest,
+            look,
+            typed: String::new(),
+            message: GREETING.into(),
+            selected: None,
+            board: None,
+            buttons: Vec::new(),
         }
-        Ok(())
     }
 
-    fn draw(&mut self, frame: &mut Frame) {
+    pub fn draw(&mut self, frame: &mut Frame) {
+        if !self.contest.messages.is_empty() {
+            self.message = std::mem::take(&mut self.contest.messages).join("\n");
+        }
+        self.selected
+            .take_if(|_| !self.contest.awaits(Player::Human));
+        let question = self.contest.question.as_ref().map(ToString::to_string);
+        let message = question.as_ref().unwrap_or(&self.message);
         let area = frame.area();
-        self.board = BoardView::fitting(
-            Rect {
-                width: area.width.saturating_sub(panel_view::NARROWEST),
-                ..area
-            },
-            self.contest.is_flipped,
-        );
+        let space = Rect {
+            width: area.width.saturating_sub(panel_view::NARROWEST),
+            ..area
+        };
+        self.board = BoardView::fitting(space, self.contest.is_flipped, self.look);
         self.buttons.clear();
         let Some(board) = self.board else {
-            let notice = format!(
-                "The window is too small for the board. {} > {}",
-                self.contest.status(),
-                self.typed
-            );
+            let (status, typed) = (self.contest.status(), &self.typed);
+            let notice =
+                format!("The window is too small for the board. {status}. {message} > {typed}");
+            // Ratatui panics if it leaves the cursor hidden on a terminal that has been closed.
+            frame.set_cursor_position(area.as_position());
             return frame.render_widget(Paragraph::new(notice).wrap(Wrap { trim: true }), area);
         };
         board.draw(frame.buffer_mut(), &self.contest, self.selected);
         let left = board.area().right() + 1;
+        let width = (area.right() - left).min(panel_view::WIDEST);
         let height = board
             .area()
             .height
             .max(area.height.min(panel_view::SHORTEST));
-        let panel = Rect::new(
-            left,
-            area.y,
-            (area.right() - left).min(panel_view::WIDEST),
-            height,
-        );
-        self.buttons = panel_view::draw(frame, panel, &self.contest, &self.message, &self.typed);
+        let panel = Panel {
+            contest: &self.contest,
+            look: self.look,
+            message,
+            typed: &self.typed,
+        };
+        self.buttons = panel.draw(frame, Rect::new(left, area.y, width, height));
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            // Windows also tells of each key's release.
+            Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
+            Event::Mouse(mouse) => self.point(mouse),
+            _ => {}
+        }
     }
 
     fn submit(&mut self, text: &str) {
@@ -117,27 +94,48 @@ impl Screen {
     }
 
     fn press(&mut self, key: KeyEvent) {
+        // On Windows, AltGr arrives as Control with Alt, and is for typing.
+        let is_control =
+            key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
         let is_promoting =
             matches!(self.contest.question, Some(Question::Promotion(_))) && self.typed.is_empty();
         match key.code {
-            KeyCode::Char('c' | 'd') if key.modifiers == KeyModifiers::CONTROL => {
-                self.contest.has_quit = true
-            }
-            KeyCode::Char(_) if key.modifiers == KeyModifiers::CONTROL => {}
+            KeyCode::Char(letter) if is_control => self.control(letter.to_ascii_lowercase()),
             KeyCode::Char(letter) if is_promoting && "qrbnQRBN".contains(letter) => {
                 self.submit(&letter.to_string())
             }
             KeyCode::Char(letter) if self.typed.len() < LONGEST_INPUT => self.typed.push(letter),
-            KeyCode::Backspace => _ = self.typed.pop(),
-            KeyCode::Enter if self.typed.is_empty() => {}
-            KeyCode::Enter => {
-                let typed = std::mem::take(&mut self.typed);
-                self.submit(&typed);
-            }
+            KeyCode::Backspace => self.control('h'),
+            KeyCode::Enter => self.control('j'),
             KeyCode::Esc => {
                 self.typed.clear();
                 self.submit("");
             }
+            KeyCode::Left => self.submit("back"),
+            KeyCode::Right => self.submit("next"),
+            KeyCode::Home | KeyCode::Up => self.submit("first"),
+            KeyCode::End | KeyCode::Down => self.submit("last"),
+            _ => {}
+        }
+    }
+
+    /// Some terminals send Backspace as Ctrl-H, and Enter as Ctrl-J.
+    fn control(&mut self, letter: char) {
+        let was_asked = matches!(
+            self.contest.question,
+            Some(Question::Abandon(Departure::Quit))
+        );
+        match letter {
+            'c' | 'd' => {
+                self.typed.clear();
+                self.submit(if was_asked { "yes" } else { "quit" });
+            }
+            'h' => _ = self.typed.pop(),
+            'j' if !self.typed.is_empty() => {
+                let typed = std::mem::take(&mut self.typed);
+                self.submit(&typed);
+            }
+            'u' => self.typed.clear(),
             _ => {}
         }
     }
@@ -166,18 +164,20 @@ impl Screen {
     }
 
     fn touch(&mut self, square: Square) {
-        let position = *self.contest.game.position();
+        let position = *self.contest.position();
         let is_own = position.by_color(position.side_to_move()).contains(square);
         let castles = |from: Square| {
-            position
-                .legal_moves()
+            let moves = position.legal_moves();
+            moves
                 .iter()
                 .any(|mv| mv.from() == from && mv.to() == square)
         };
+        let may_move = self.contest.awaits(Player::Human) && self.contest.looking_back.is_none();
         match self.selected {
             Some(from) if from == square => self.selected = None,
             Some(from) if !is_own || castles(from) => self.submit(&format!("{from}{square}")),
-            _ if !self.contest.awaits_human() => self.submit(&square.to_string()),
+            // The contest says why not.
+            _ if !may_move => self.submit(&square.to_string()),
             _ if is_own => {
                 self.submit("");
                 self.selected = Some(square);

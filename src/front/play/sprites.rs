@@ -1,18 +1,9 @@
 //! The pieces as pictures. A terminal cell holds two pixels, one above the other.
 
-use crate::chess::PieceKind;
+use crate::chess::{Color, Piece, PieceKind};
 
 /// Pawn, knight, bishop, rook, queen and king, side by side with a space between.
-const SMALL: &[&str] = &[
-    "....... ....... ...#... ....... ....... ...#...",
-    "....... ..###.. ..#.#.. .#.#.#. #..#..# ..###..",
-    "...#... .#####. ..###.. .#####. .#.#.#. .#.#.#.",
-    "..###.. ...###. ...#... ..###.. .#####. .#####.",
-    "..###.. ..####. .##.##. .#####. ..###.. .#####.",
-    "....... ....... ....... ....... ....... .......",
-];
-
-const LARGE: &[&str] = &[
+const SHEET: [&str; HEIGHT as usize] = [
     "......... ......... ....#.... ......... ....#.... ....#....",
     "......... ...#.#... ...##.... ..#.#.#.. .#..#..#. ...###...",
     "....#.... ..#####.. ..##.##.. ..#####.. .#.###.#. ....#....",
@@ -23,35 +14,25 @@ const LARGE: &[&str] = &[
     "......... ......... ......... ......... ......... .........",
 ];
 
-/// The pictures for squares of one size.
-#[derive(Clone, Copy)]
-pub struct Sprites(&'static [&'static str]);
+/// In pixels. Any smaller, and the pieces cannot be told apart.
+pub const WIDTH: u16 = 9;
+pub const HEIGHT: u16 = 8;
 
-impl Sprites {
-    /// None if a square this many cells high is too small for pictures.
-    pub fn for_height(rows: u16) -> Option<Self> {
-        [LARGE, SMALL]
-            .into_iter()
-            .find(|sheet| sheet.len() <= 2 * usize::from(rows))
-            .map(Self)
-    }
-
-    /// In pixels.
-    pub fn size(self) -> (u16, u16) {
-        ((self.0[0].len() / 6) as u16, self.0.len() as u16)
-    }
-
-    pub fn is_set(self, kind: PieceKind, x: u16, y: u16) -> bool {
-        let (width, height) = self.size();
-        x < width
-            && y < height
-            && self.0[usize::from(y)].as_bytes()
-                [kind.index() * usize::from(width + 1) + usize::from(x)]
-                == b'#'
-    }
+pub fn is_set(kind: PieceKind, x: u16, y: u16) -> bool {
+    let column = kind.index() * usize::from(WIDTH + 1) + usize::from(x);
+    x < WIDTH && y < HEIGHT && SHEET[usize::from(y)].as_bytes()[column] == b'#'
 }
 
-/// For the smallest squares. The selector asks for text, where some terminals would draw an emoji.
-pub fn glyph(kind: PieceKind) -> &'static str {
+/// For painting in the piece's colour. The selector asks for text, where some terminals would
+/// draw an emoji.
+pub fn solid_glyph(kind: PieceKind) -> &'static str {
     ["♟\u{fe0e}", "♞", "♝", "♜", "♛", "♚"][kind.index()]
+}
+
+/// As in print.
+pub fn glyph(piece: Piece) -> &'static str {
+    match piece.color() {
+        Color::White => ["♙", "♘", "♗", "♖", "♕", "♔"][piece.kind().index()],
+        Color::Black => solid_glyph(piece.kind()),
+    }
 }

@@ -1,0 +1,197 @@
+//! A game to and from PGN, with its players, their strength and their clocks.
+
+use std::io::BufRead;
+use std::time::{Duration, SystemTime};
+
+use super::clock::{self, TimeControl};
+use super::scoresheet::{Scoresheet, Verdict};
+use super::{Player, Strength};
+use crate::chess::{Color, Game, Position};
+use crate::engine::Settings;
+use crate::front::NAME;
+use crate::notation::pgn::{self, Element, Fault, Reader, Record, Tag};
+
+const HUMAN: &str = "Human";
+/// The engine's name in any release.
+const ENGINE: &str = "Cavalcade";
+const NAME_TAGS: [&str; 2] = ["White", "Black"];
+const ELO_TAGS: [&str; 2] = ["WhiteElo", "BlackElo"];
+const SKILL_TAG: &str = "SkillLevel";
+const CLOCK_TAG: &str = "TimeControl";
+
+/// All of a game's PGN but its moves: the tags, and any comment before the first move.
+pub struct Heading(Record);
+
+/// A game from a file.
+pub struct Archived {
+    pub(super) heading: Heading,
+    pub(super) sheet: Scoresheet,
+}
+
+impl Heading {
+    pub fn new(start: Position) -> Self {
+        let (game, now) = (Game::new(start), SystemTime::now());
+        Self(Record::casual(&game, [HUMAN; 2], pgn::NO_RESULT, now))
+    }
+
+    fn text(&self, tag: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.0.tag(tag)?).replace(char::is_control, " "))
+    }
+
+    fn set(&mut self, tag: &'static str, value: Option<String>) {
+        self.0.tags.retain(|old| !old.is(tag));
+        self.0.tags.extend(value.map(|value| Tag::new(tag, value)));
+    }
+
+    pub fn name(&self, color: Color) -> String {
+        self.text(NAME_TAGS[color.index()]).unwrap_or("?".into())
+    }
+
+    fn is_engine(&self, color: Color) -> bool {
+        self.name(color).starts_with(ENGINE)
+    }
+
+    /// Names whoever now plays a side. A person keeps the name that a file gave them.
+    pub fn sign(&mut self, color: Color, player: Player, strength: Strength) {
+        let (name, elo) = match (player, strength) {
+            (Player::Human, _) if !self.is_engine(color) => return,
+            (Player::Human, _) => (HUMAN, None),
+            (Player::Engine, Strength::Elo(elo)) => (NAME, Some(elo.to_string())),
+            (Player::Engine, Strength::Level(_)) => (NAME, None),
+        };
+        self.set(NAME_TAGS[color.index()], Some(name.into()));
+        self.set(ELO_TAGS[color.index()], elo);
+        if player == Player::Engine {
+            let level = match strength {
+                Strength::Level(level) if strength != Strength::FULL => Some(level.to_string()),
+                _ => None,
+            };
+            self.set(SKILL_TAG, level);
+        }
+    }
+
+    pub fn set_clock(&mut self, control: TimeControl) {
+        self.set(CLOCK_TAG, Some(control.to_tag()));
+    }
+
+    pub fn write(&self, sheet: &Scoresheet, result: &'static str) -> Vec<u8> {
+        let mut whole = Self(self.0.clone());
+        whole.set("Result", Some(result.into()));
+        whole.set("PlyCount", None);
+        match sheet.verdict() {
+            Some(Verdict::Recorded(_)) => {}
+            Some(Verdict::OutOfTime { .. }) => {
+                whole.set("Termination", Some("time forfeit".into()))
+            }
+            _ => whole.set("Termination", None),
+        }
+        for turn in sheet.turns() {
+            whole.0.movetext.push(turn.mv.into());
+            whole.0.movetext.extend_from_slice(&turn.notes);
+        }
+        whole.0.result = result;
+        whole.0.to_bytes()
+    }
+}
+
+impl Archived {
+    /// The game with this number, from 1.
+    pub fn read(file: impl BufRead, number: usize) -> Result<Self, String> {
+        let (mut reader, mut stray_text) = (Reader::new(file), None);
+        while let Some(game) = reader.next() {
+            match game.map_err(|cause| cause.to_string())? {
+                Err(fault) if fault.game.is_none() => _ = stray_text.get_or_insert(fault),
+                _ if reader.games() < number => {}
+                game => return Self::from_record(game.map_err(|fault| fault.to_string())?),
+            }
+        }
+        Err(match (reader.games(), stray_text) {
+            (0, Some(fault)) => format!("it holds no game: {fault}"),
+            (0, None) => "it holds no game".into(),
+            (last, _) => format!("there is no game {number}: the last is game {last}"),
+        })
+    }
+
+    fn from_record(mut record: Record) -> Result<Self, String> {
+        let (mut plies, mut depth) = (Vec::new(), 0);
+        for element in std::mem::take(&mut record.movetext) {
+            depth += usize::from(element == Element::Open);
+            depth -= usize::from(element == Element::Close);
+            match (element, plies.last_mut()) {
+                (Element::Ply(ply), _) if depth == 0 => plies.push((ply, Vec::new())),
+                (note, Some((_, notes))) => notes.push(note),
+                (note, None) => record.movetext.push(note),
+            }
+        }
+        let mut sheet = Scoresheet::new(record.start);
+        for (ply, notes) in plies {
+            let null_move = || format!("line {}: {}", ply.line, Fault::NullMove);
+            sheet.play(ply.mv.ok_or_else(null_move)?, clock_in(&notes), notes);
+        }
+        if let Some(verdict) = verdict(&sheet, record.result) {
+            sheet.conclude(verdict);
+        }
+        sheet.mark_saved();
+        let heading = Heading(record);
+        Ok(Self { heading, sheet })
+    }
+
+    pub fn start(&self) -> Position {
+        *self.sheet.game().start()
+    }
+
+    /// Those who played it here. In anyone else's game, a person takes the side to move.
+    pub fn players(&self) -> [Player; 2] {
+        let engines = Color::BOTH.map(|color| self.heading.is_engine(color));
+        let is_between_people = Color::BOTH.map(|color| self.heading.name(color)) == [HUMAN; 2];
+        let is_over = self.heading.0.result != pgn::NO_RESULT;
+        let waiting = !self.sheet.game().position().side_to_move();
+        Color::BOTH.map(|color| match engines {
+            [true, false] | [false, true] if engines[color.index()] => Player::Engine,
+            [true, false] | [false, true] => Player::Human,
+            _ if is_between_people || is_over || color != waiting => Player::Human,
+            _ => Player::Engine,
+        })
+    }
+
+    pub fn strength(&self) -> Option<Strength> {
+        let number = |tag| self.heading.text(tag)?.parse().ok();
+        let engine = Color::BOTH
+            .into_iter()
+            .find(|&side| self.heading.is_engine(side))?;
+        let elo = number(ELO_TAGS[engine.index()]).filter(|elo| Settings::ELO.contains(elo));
+        let level = number(SKILL_TAG).filter(|level| Settings::SKILL_LEVEL.contains(level));
+        elo.map(Strength::Elo).or(level.map(Strength::Level))
+    }
+
+    /// Its time control, if the file also says how much time was left.
+    pub fn clock(&self) -> Option<TimeControl> {
+        let is_known = self
+            .sheet
+            .turns()
+            .last()
+            .is_none_or(|turn| turn.clock.is_some());
+        TimeControl::from_tag(&self.heading.text(CLOCK_TAG)?).filter(|_| is_known)
+    }
+}
+
+/// The clock reading among a move's notes, short of any variation.
+fn clock_in(notes: &[Element]) -> Option<Duration> {
+    let mut own = notes.iter().take_while(|note| **note != Element::Open);
+    own.find_map(|note| match note {
+        Element::Comment(text) => clock::from_comment(&String::from_utf8_lossy(text)),
+        _ => None,
+    })
+}
+
+/// What it takes, beyond the last position, to give a game its `result`.
+fn verdict(sheet: &Scoresheet, result: &str) -> Option<Verdict> {
+    let winners = [Some(Color::White), Some(Color::Black), None];
+    let winner = winners
+        .into_iter()
+        .find(|&winner| pgn::result(winner) == result)?;
+    match sheet.game().ending() {
+        Some(ending) if ending.winner() == winner => sheet.claimable().map(Verdict::Claimed),
+        _ => Some(Verdict::Recorded(winner)),
+    }
+}

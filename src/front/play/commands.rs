@@ -1,0 +1,221 @@
+//! What a player can type or click.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::opponent::Purpose;
+use super::question::{Departure, Question};
+use super::scoresheet::{Turn, Verdict};
+use super::{Contest, Player, saving};
+use crate::chess::{Move, PieceKind};
+use crate::notation::san::{self, MoveError};
+
+pub const GREETING: &str =
+    "Type a move (e4, Nf3, O-O, e2e4), or: undo, hint, flip, line, resign, new, save [FILE], quit.";
+const MORE_HELP: &str = "Also: redo, draw, claim; first, back, next, last, resume.";
+
+impl Contest {
+    /// Acts on a move, a command, or the answer to a question.
+    pub(super) fn submit(&mut self, text: &str) {
+        self.tick(Instant::now());
+        let text = text.trim();
+        if let Some(question) = self.question.take()
+            && self.answer(question, &text.to_lowercase())
+        {
+            return;
+        }
+        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        match word.to_lowercase().as_str() {
+            "" => {}
+            "help" | "?" => self.tell(format!("{GREETING}\n{MORE_HELP}")),
+            "quit" | "exit" => self.depart_with_care(Departure::Quit),
+            "new" => self.depart_with_care(Departure::New),
+            "flip" => self.is_flipped ^= true,
+            "line" => self.shows_line ^= true,
+            "save" => self.save(rest.trim()),
+            "undo" => self.undo(),
+            "redo" => self.redo(),
+            "first" => self.look_at(0),
+            "back" => self.look_at(self.shown_plies().saturating_sub(1)),
+            "next" | "forward" => self.look_at(self.shown_plies() + 1),
+            "last" => self.look_at(usize::MAX),
+            "resume" => match self.looking_back {
+                Some(plies) => self.depart_with_care(Departure::Resume(plies)),
+                None => self.tell("Go back first, to where you want to play on from."),
+            },
+            _ if self.looking_back.is_some() => {
+                self.tell("Type resume to play on from here, or last to return to the game.")
+            }
+            _ if self.result().is_some() => {
+                self.tell("The game is over. Try undo, new, save or quit.")
+            }
+            "resign" => self.resign(),
+            _ if !self.awaits(Player::Human) => self.tell("It is the engine's move."),
+            "hint" => self.think(Purpose::Hint),
+            word @ ("draw" | "claim") => match self.sheet.claimable() {
+                Some(ending) => self.conclude(Verdict::Claimed(ending)),
+                None if word == "claim" => self.tell(
+                    "There is no draw to claim: that takes a third repetition, or fifty moves \
+                     with no capture or pawn move.",
+                ),
+                None if self.is_between_people() => self.ask(Question::DrawOffer),
+                None => self.think(Purpose::DrawOffer),
+            },
+            _ => self.try_move(text),
+        }
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.question = Some(question);
+    }
+
+    /// Whether `text` was an answer. Anything else drops the question.
+    fn answer(&mut self, question: Question, text: &str) -> bool {
+        let (is_yes, is_no) = (matches!(text, "y" | "yes"), matches!(text, "n" | "no"));
+        match question {
+            Question::Promotion(moves) => return self.promote(&moves, text),
+            Question::Overwrite(path) if is_yes => {
+                let saved = saving::replace(&path, &self.pgn());
+                self.report_save(&path, saved);
+            }
+            Question::Overwrite(_) => self.tell("Not saved."),
+            Question::DrawOffer => self.settle_offer(is_yes),
+            Question::Abandon(departure) if matches!(text, "s" | "save") => {
+                self.save("");
+                if !self.sheet.is_unsaved() {
+                    self.depart(departure);
+                }
+                return true;
+            }
+            Question::Abandon(departure) if is_yes => self.depart(departure),
+            Question::Abandon(_) => {}
+        }
+        is_yes || is_no
+    }
+
+    fn try_move(&mut self, text: &str) {
+        let is_one_promotion = |moves: &[Move]| {
+            moves
+                .iter()
+                .all(|mv| mv.from() == moves[0].from() && mv.promotion().is_some())
+        };
+        match san::parse(self.position(), text) {
+            Ok(mv) => self.play(mv),
+            Err(MoveError::Ambiguous { moves, .. }) if is_one_promotion(&moves) => {
+                self.ask(Question::Promotion(moves))
+            }
+            Err(cause @ MoveError::Unreadable(_)) => {
+                self.tell(format!("{cause} or a command. Type help for the list."))
+            }
+            Err(cause) => self.tell(format!("{cause}.")),
+        }
+    }
+
+    /// Whether `text` names the piece of one of `moves`.
+    fn promote(&mut self, moves: &[Move], text: &str) -> bool {
+        let is_named = |kind: PieceKind| {
+            text == kind.to_string() || text == kind.letter().to_lowercase().to_string()
+        };
+        let is_chosen = |mv: &&Move| mv.promotion().is_some_and(|piece| is_named(piece.kind()));
+        moves
+            .iter()
+            .find(is_chosen)
+            .map(|&mv| self.play(mv))
+            .is_some()
+    }
+
+    fn depart_with_care(&mut self, departure: Departure) {
+        if self.is_on_screen && self.sheet.is_unsaved() {
+            self.ask(Question::Abandon(departure));
+        } else {
+            self.depart(departure);
+        }
+    }
+
+    fn depart(&mut self, departure: Departure) {
+        match departure {
+            Departure::New => self.start_again(),
+            Departure::Quit => self.has_quit = true,
+            Departure::Resume(plies) => self.take_back(plies, "Playing on from here."),
+        }
+    }
+
+    fn look_at(&mut self, plies: usize) {
+        self.looking_back = (plies < self.sheet.turns().len()).then_some(plies);
+    }
+
+    /// Withdraws a result that the players chose, or goes back to a person's last turn.
+    fn undo(&mut self) {
+        let turns = self.sheet.turns();
+        let is_human = |turn: &Turn| self.player(turn.mv.piece().color()) == Player::Human;
+        match (self.sheet.verdict(), turns.iter().rposition(is_human)) {
+            (Some(Verdict::Resigned(_)), _) => {
+                self.take_back(turns.len(), "Resignation withdrawn.")
+            }
+            (Some(Verdict::Agreed | Verdict::OutOfTime { .. }), _) | (Some(_), None) => {
+                self.take_back(turns.len(), "Result withdrawn.")
+            }
+            (_, Some(kept)) => self.take_back(kept, "Move taken back."),
+            (None, None) => self.tell("There is no move to take back."),
+        }
+    }
+
+    fn take_back(&mut self, kept: usize, message: &str) {
+        self.sheet.take_back(kept);
+        self.carry_on(message);
+    }
+
+    fn redo(&mut self) {
+        if self.sheet.redo() {
+            self.carry_on("Redone.");
+        } else {
+            self.tell("There is nothing to redo.");
+        }
+    }
+
+    fn carry_on(&mut self, message: &str) {
+        self.looking_back = None;
+        self.opponent.line.clear();
+        self.tell(message);
+        self.begin_turn();
+    }
+
+    fn resign(&mut self) {
+        let side = self.position().side_to_move();
+        let mut sides = [side, !side].into_iter();
+        match sides.find(|&side| self.player(side) == Player::Human) {
+            Some(loser) => self.conclude(Verdict::Resigned(loser)),
+            None => self.tell("Only a person can resign."),
+        }
+    }
+
+    fn save(&mut self, typed: &str) {
+        match typed {
+            "" => self.save_as(saving::free_name("game")),
+            _ => match saving::path_from(typed) {
+                Ok(path) => self.save_as(path),
+                Err(cause) => self.tell(format!("Cannot save {typed}: {cause}")),
+            },
+        }
+    }
+
+    pub(super) fn save_as(&mut self, path: PathBuf) {
+        match saving::create(&path, &self.pgn()) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
+                self.ask(Question::Overwrite(path))
+            }
+            saved => self.report_save(&path, saved),
+        }
+    }
+
+    fn report_save(&mut self, path: &Path, saved: io::Result<()>) {
+        match saved {
+            Ok(()) => {
+                self.sheet.mark_saved();
+                self.tell(format!("Saved {}", path.display()));
+            }
+            Err(cause) => self.tell(format!("Cannot save {}: {cause}", path.display())),
+        }
+    }
+}

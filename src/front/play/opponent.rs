@@ -1,0 +1,210 @@
+//! The engine's side of a game: its moves, its hints and its answers to draw offers.
+
+use std::fmt;
+
+use crate::chess::{Color, Game, Move, Position};
+use crate::engine::{Analysis, Answer, Engine, Report, ReportedScore, Setting};
+use crate::notation::san;
+use crate::platform::Random;
+use crate::search::Limits;
+
+/// In its first moves, the engine plays any of its best few that is within a margin of the best.
+const OPENING_MOVES: u32 = 5;
+const OPENING_PIECES: u32 = 28;
+const OPENING_LINES: usize = 4;
+const OPENING_MARGIN: i32 = 15;
+
+/// The engine takes a draw if it is this many centipawns worse.
+const WORSE: i32 = 50;
+/// It also takes one if it is no better than this, late in the game or with few pieces left.
+const LEVEL: i32 = 15;
+const LATE_MOVE: u32 = 30;
+const FEW_PIECES: u32 = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    Level(u32),
+    Elo(u32),
+}
+
+impl Strength {
+    pub const FULL: Self = Self::Level(20);
+
+    fn settings(self) -> [Setting; 2] {
+        match self {
+            Self::Level(level) => [Setting::LimitStrength(false), Setting::SkillLevel(level)],
+            Self::Elo(elo) => [Setting::LimitStrength(true), Setting::Elo(elo)],
+        }
+    }
+}
+
+impl fmt::Display for Strength {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Level(level) => write!(out, "level {level}"),
+            Self::Elo(elo) => write!(out, "{elo} Elo"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Move,
+    Hint,
+    /// To answer an offer from the side to move.
+    DrawOffer,
+}
+
+pub enum Decision {
+    Move(Move),
+    Hint(Move),
+    Draw { is_accepted: bool },
+}
+
+pub struct Opponent {
+    engine: Engine,
+    strength: Strength,
+    /// What the search under way is for, and its position.
+    task: Option<(Purpose, Position)>,
+    /// The latest line, with its score for White.
+    pub line: String,
+}
+
+impl Opponent {
+    pub fn new(engine: Engine, strength: Strength) -> Self {
+        Self {
+            engine,
+            strength,
+            task: None,
+            line: String::new(),
+        }
+    }
+
+    pub fn is_thinking(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn new_game(&mut self) {
+        self.cancel();
+        self.engine.new_game();
+        self.line.clear();
+    }
+
+    pub fn cancel(&mut self) {
+        self.engine.cancel();
+        self.task = None;
+    }
+
+    /// Only its own moves are weakened.
+    pub fn think(&mut self, purpose: Purpose, game: &Game, limits: Limits) {
+        self.cancel();
+        let (position, is_moving) = (*game.position(), purpose == Purpose::Move);
+        let strength = if is_moving {
+            self.strength
+        } else {
+            Strength::FULL
+        };
+        if strength != Strength::FULL {
+            // What a hint left in the table would make it stronger than was asked for.
+            self.forget_full_strength();
+        }
+        let is_opening = position.fullmove_number() <= OPENING_MOVES
+            && position.occupied().len() >= OPENING_PIECES;
+        let varies = is_moving && is_opening && strength == Strength::FULL;
+        let lines = Setting::MultiPv(if varies { OPENING_LINES } else { 1 });
+        for setting in strength.settings().into_iter().chain([lines]) {
+            // Every value is within its range.
+            let _ = self.engine.set(setting);
+        }
+        self.engine.start(game, limits);
+        self.task = Some((purpose, position));
+    }
+
+    fn forget_full_strength(&mut self) {
+        let last = self.engine.settings();
+        if !last.limit_strength && Strength::Level(last.skill_level) == Strength::FULL {
+            self.engine.new_game();
+        }
+    }
+
+    /// Takes in what the engine has reported: with `wait`, until its search is over.
+    pub fn listen(&mut self, wait: bool) -> Option<Decision> {
+        let (purpose, position) = self.task?;
+        loop {
+            let reports = self.engine.reports();
+            let report = if wait {
+                reports.recv().ok()
+            } else {
+                reports.try_recv().ok()
+            };
+            match report? {
+                Report::Analysis(analysis) => self.note_line(&position, &analysis, 0),
+                Report::Finished(answer) => {
+                    self.task = None;
+                    return self.decide(purpose, &position, &answer);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn decide(
+        &mut self,
+        purpose: Purpose,
+        position: &Position,
+        answer: &Answer,
+    ) -> Option<Decision> {
+        let analysis = &answer.analysis;
+        let scores: Vec<_> = analysis
+            .lines
+            .iter()
+            .map(|line| analysis.reported_score(line))
+            .collect();
+        let best = *scores.first()?;
+        let rivals = scores
+            .iter()
+            .take_while(|&&score| is_as_good(score, best))
+            .count();
+        let chosen = Random::unpredictable().below(rivals);
+        self.note_line(position, analysis, chosen);
+        let mv = analysis.lines[chosen].best();
+        Some(match purpose {
+            Purpose::Move => Decision::Move(mv),
+            Purpose::Hint => Decision::Hint(mv),
+            Purpose::DrawOffer => Decision::Draw {
+                is_accepted: accepts_draw(position, -best),
+            },
+        })
+    }
+
+    fn note_line(&mut self, position: &Position, analysis: &Analysis, index: usize) {
+        if let Some(line) = analysis.lines.get(index) {
+            let score = analysis.reported_score(line);
+            let for_white = if position.side_to_move() == Color::White {
+                score
+            } else {
+                -score
+            };
+            let moves = san::write_numbered(position, &line.moves).join(" ");
+            self.line = format!("{for_white} at depth {}: {moves}", line.depth);
+        }
+    }
+}
+
+fn is_as_good(score: ReportedScore, best: ReportedScore) -> bool {
+    use ReportedScore::Centipawns;
+    match (score, best) {
+        (Centipawns(score), Centipawns(best)) => best - score <= OPENING_MARGIN,
+        _ => score == best,
+    }
+}
+
+/// `score` is the engine's own.
+fn accepts_draw(position: &Position, score: ReportedScore) -> bool {
+    let is_played_out =
+        position.fullmove_number() >= LATE_MOVE || position.occupied().len() <= FEW_PIECES;
+    match score {
+        ReportedScore::Centipawns(lead) => lead <= if is_played_out { LEVEL } else { -WORSE },
+        ReportedScore::Mate(moves) => moves < 0,
+    }
+}

@@ -1,0 +1,64 @@
+//! What a player is asked before something is done.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::chess::Move;
+
+/// What the next input answers.
+pub enum Question {
+    /// Which of these moves, which differ only in the piece promoted to.
+    Promotion(Vec<Move>),
+    Overwrite(PathBuf),
+    DrawOffer,
+    /// Whether to do this although the game is unsaved.
+    Abandon(Departure),
+}
+
+/// A way of leaving a game behind.
+#[derive(Clone, Copy)]
+pub enum Departure {
+    New,
+    Quit,
+    /// Playing on from after this many moves.
+    Resume(usize),
+}
+
+impl Question {
+    pub fn answers(&self) -> &'static [&'static str] {
+        match self {
+            Self::Promotion(_) => &["Queen", "Rook", "Bishop", "Knight"],
+            Self::Overwrite(_) | Self::DrawOffer => &["Yes", "No"],
+            Self::Abandon(_) => &["Yes", "No", "Save"],
+        }
+    }
+
+    /// Whether it means nothing once the game has moved on.
+    pub fn is_about_the_position(&self) -> bool {
+        matches!(self, Self::Promotion(_) | Self::DrawOffer)
+    }
+}
+
+impl fmt::Display for Question {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Promotion(_) => {
+                out.write_str("Promote to a queen, rook, bishop or knight? (q, r, b, n)")
+            }
+            Self::Overwrite(path) => {
+                write!(out, "{} exists. Overwrite it? (yes, no)", path.display())
+            }
+            Self::DrawOffer => {
+                out.write_str("A draw is offered. Does the other player accept? (yes, no)")
+            }
+            Self::Abandon(departure) => {
+                let deed = match departure {
+                    Departure::New => "Start again",
+                    Departure::Quit => "Quit",
+                    Departure::Resume(_) => "Drop its later moves",
+                };
+                write!(out, "The game is not saved. {deed} anyway? (yes, no, save)")
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Taking over the terminal for the full-screen game, and giving it back.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use crossbeam::channel::{Receiver, bounded};
+use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
+use ratatui::crossterm::{cursor, execute};
+
+use super::board_view::Look;
+use super::screen::Screen;
+use super::{Contest, saving};
+use crate::platform::termination::Interception;
+
+/// How often the screen catches up with the clocks and the engine.
+const FRAME: Duration = Duration::from_millis(50);
+/// The engine's clock runs until its move is noticed.
+const THINKING_FRAME: Duration = Duration::from_millis(15);
+const QUEUED_EVENTS: usize = 256;
+
+pub fn run(contest: Contest) -> io::Result<()> {
+    static RESTORE_ON_PANIC: Once = Once::new();
+    RESTORE_ON_PANIC.call_once(|| {
+        let default_hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            default_hook(panic);
+        }));
+    });
+    let signals = Interception::begin()?;
+    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let mut screen = Screen::new(
+        contest,
+        if is_plain {
+            Look::Plain
+        } else {
+            Look::Coloured
+        },
+    );
+    let played = play(&mut screen, &signals);
+    restore();
+
+    let contest = &mut screen.contest;
+    if !contest.has_quit && contest.sheet.is_unsaved() {
+        // There is nobody left to ask.
+        contest.save_as(saving::free_name("interrupted"));
+    }
+    for message in &contest.messages {
+        let _ = writeln!(io::stdout(), "{message}");
+    }
+    played.or_else(|cause| if is_open() { Err(cause) } else { Ok(()) })
+}
+
+fn play(screen: &mut Screen, signals: &Interception) -> io::Result<()> {
+    let mut terminal = ratatui::try_init()?;
+    execute!(io::stdout(), EnableMouseCapture)?;
+    let keyboard = Keyboard::listen()?;
+    while !screen.contest.has_quit && !signals.is_exit_requested() && is_open() {
+        screen.contest.listen(false);
+        terminal.draw(|frame| screen.draw(frame))?;
+        let is_thinking = screen.contest.opponent.is_thinking();
+        let frame = if is_thinking { THINKING_FRAME } else { FRAME };
+        if let Ok(event) = keyboard.events.recv_timeout(frame) {
+            screen.handle(event?);
+        }
+    }
+    Ok(())
+}
+
+/// A terminal that has been closed no longer answers as one.
+fn is_open() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+fn restore() {
+    let _ = execute!(io::stdout(), DisableMouseCapture, cursor::Show);
+    let _ = ratatui::try_restore();
+}
+
+/// Events are read on a thread of their own, because crossterm never returns from reading a
+/// terminal that has been closed.
+struct Keyboard {
+    events: Receiver<io::Result<Event>>,
+    /// The thread ends when this has gone.
+    _listener: Arc<()>,
+}
+
+impl Keyboard {
+    fn listen() -> io::Result<Self> {
+        let ((sender, events), listener) = (bounded(QUEUED_EVENTS), Arc::new(()));
+        let heard = Arc::downgrade(&listener);
+        std::thread::Builder::new()
+            .name("input".into())
+            .spawn(move || {
+                while heard.strong_count() > 0 {
+                    let event = event::poll(FRAME)
+                        .and_then(|is_ready| is_ready.then(event::read).transpose());
+                    if let Some(event) = event.transpose() {
+                        let _ = sender.send(event);
+                    }
+                }
+            })?;
+        Ok(Self {
+            events,
+            _listener: listener,
+        })
+    }
+}

@@ -1,0 +1,264 @@
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use cavalcade::chess::Position;
+use cavalcade::notation::fen;
+
+use crate::support::*;
+
+const RELEASED: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/fixtures/saved-by-0.1.0.pgn"
+);
+const PEOPLE: [&str; 2] = ["--black", "human"];
+
+/// Plays with `folder` as both the working folder and home.
+fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
+    let mut command = program();
+    command.arg("play").args(flags).current_dir(folder);
+    let mut child = command
+        .env("HOME", folder)
+        .env("USERPROFILE", folder)
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(typed.as_bytes())
+        .unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// What is saved after `typed`, in a game that may open `opened` as `in.pgn`.
+fn saved(test: &str, opened: &str, flags: &[&str], typed: &str) -> String {
+    let folder = scratch_folder(test);
+    fs::write(folder.join("in.pgn"), opened).unwrap();
+    play_in(&folder, flags, &format!("{typed}save\n"));
+    fs::read_to_string(folder.join("game.pgn")).unwrap()
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in {text}");
+    }
+}
+
+#[test]
+fn a_name_is_read_as_a_shell_would() {
+    let folder = scratch_folder("play-names");
+    let names = [
+        ("\"my game.pgn\"", "my game.pgn"),
+        ("'it is'.pgn", "it is.pgn"),
+        ("~/a.pgn", "a.pgn"),
+        ("~/\"b c.pgn\"", "b c.pgn"),
+        ("Bob's game #1.pgn", "Bob's game #1.pgn"),
+        ("~d.pgn", "~d.pgn"),
+        #[cfg(unix)]
+        ("e\\ f.pgn", "e f.pgn"),
+    ];
+    for (typed, name) in names {
+        play_in(&folder, &PEOPLE, &format!("save {typed}\n"));
+        assert!(folder.join(name).is_file(), "{typed}");
+    }
+    let text = play_in(
+        &folder,
+        &PEOPLE,
+        "save \"open\nsave ''\nsave ~\nsave none/a.pgn\n",
+    );
+    assert_eq!(lines_starting(&text, "Cannot save").len(), 4, "{text}");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), names.len());
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_a_files_mode_and_its_links() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = scratch_folder("play-modes");
+    let (path, link) = (folder.join("a.pgn"), folder.join("link.pgn"));
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    fs::write(&path, "old").unwrap();
+    symlink(&path, &link).unwrap();
+    play_in(&folder, &PEOPLE, "save\n");
+    assert_eq!(mode(&folder.join("game.pgn")), mode(&path));
+    for (wanted, mv, is_written) in [
+        (0o600, "e4", true),
+        (0o664, "d4", true),
+        (0o444, "c4", false),
+    ] {
+        fs::set_permissions(&path, fs::Permissions::from_mode(wanted)).unwrap();
+        play_in(&folder, &PEOPLE, &format!("{mv}\nsave link.pgn\nyes\n"));
+        assert!(mode(&path) == wanted && link.is_symlink());
+        assert_eq!(fs::read_to_string(&path).unwrap().contains(mv), is_written);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_fails_leaves_everything_as_it_was() {
+    let folder = scratch_folder("play-full");
+    fs::write(folder.join("old.pgn"), "precious").unwrap();
+    let script = "trap '' XFSZ; ulimit -f 0; printf 'e4\\nsave\\nsave old.pgn\\nyes\\n' | \"$0\" play --black human";
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_cavalcade")])
+        .current_dir(&folder);
+    let text = String::from_utf8(shell.output().unwrap().stdout).unwrap();
+    assert_has(&text, &["Cannot save game.pgn", "Cannot save old.pgn"]);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(fs::read(folder.join("old.pgn")).unwrap(), b"precious");
+}
+
+#[test]
+fn a_script_is_asked_nothing_and_claims_every_draw() {
+    let typed = "Nf3\nNf6\nNg1\nNg8\n".repeat(2) + "new\ne4\nquit\ne5\n";
+    let text = output(&["play", "--black", "human"], typed);
+    assert_has(
+        &text,
+        &[
+            "threefold repetition (1/2-1/2)",
+            "New game.",
+            "White plays e4",
+        ],
+    );
+    assert!(!text.contains('?') && !text.contains("plays e5"));
+}
+
+#[test]
+fn a_game_saved_by_the_first_release_goes_on() {
+    let open = |game, typed| {
+        saved(
+            "play-released",
+            "",
+            &["--open", RELEASED, "--game", game],
+            typed,
+        )
+    };
+    assert_has(&open("1", ""), &["1. f3 e5 2. g4 Qh4# 0-1"]);
+    assert_has(&open("2", "Rf7\n"), &["Chess960", "9. O-O O-O-O 10. Rf7 *"]);
+}
+
+#[test]
+fn an_opened_game_keeps_its_tags_notes_and_result() {
+    let file = "1. d4 *\n\n[White \"A\"]\n[ECO \"C20\"]\n\n{first} 1. e4 $1 (1. c4 {other}) e5 {last} 0-1\n";
+    let open = |typed| {
+        saved(
+            "play-notes",
+            file,
+            &["--open", "in.pgn", "--game", "2"],
+            typed,
+        )
+    };
+    let whole = open("");
+    assert_has(
+        &whole,
+        &[
+            "[White \"A\"]",
+            "[ECO \"C20\"]",
+            "{first} 1. e4 $1 (",
+            "{last} 0-1",
+        ],
+    );
+    assert_eq!(open("first\nnext\n"), whole);
+    assert_eq!(open("undo\nundo\nredo\nredo\nredo\n"), whole);
+    assert_has(
+        &open("back\nresume\nc5\n"),
+        &["[Result \"*\"]", "{other}", "1... c5 *"],
+    );
+}
+
+#[test]
+fn the_players_strength_and_clocks_come_back() {
+    let flags = ["--white", "engine", "--elo", "1500", "--clock", "90+30"];
+    let file = saved("play-terms", "", &flags, "");
+    assert_has(
+        &file,
+        &[
+            "[WhiteElo \"1500\"]",
+            "[TimeControl \"5400+30\"]",
+            "{[%clk 1:",
+        ],
+    );
+    let (before, reading) = file.split_once("%clk ").unwrap();
+    let file = format!(
+        "{before}%clk 0:40:00]{}",
+        reading.split_once(']').unwrap().1
+    );
+    let again = saved("play-terms", &file, &["--open", "in.pgn"], "Nf6\n");
+    assert_has(&again, &["[WhiteElo \"1500\"]", "Nf6 {[%clk 1:", " 2. "]);
+    let last = again.rsplit_once("%clk ").unwrap().1;
+    assert!(
+        last.starts_with("0:40:") || last.starts_with("0:39:"),
+        "{again}"
+    );
+}
+
+#[test]
+fn what_cannot_be_opened_or_set_is_refused_with_its_cause() {
+    let path = scratch_folder("play-refusals").join("in.pgn");
+    let open = ["--open", path.to_str().unwrap()];
+    for (file, flags, cause) in [
+        ("", &open[..], "holds no game"),
+        ("1. e4 e5\n2. Ke3 *", &open, "game 1, line 2"),
+        ("1. e4 -- 2. d4 *", &open, "null move"),
+        (
+            "1. e4 *",
+            &[open[0], open[1], "--game", "3"],
+            "the last is game 1",
+        ),
+        ("", &["--clock", "0+1"], "as in 5+3"),
+        ("", &["--clock", "1e30"], "1000 hours"),
+        ("", &["--elo", "900"], "1350"),
+        ("", &["--threads", "0"], "Threads"),
+        ("", &["--hash", "0"], "Hash"),
+    ] {
+        fs::write(&path, file).unwrap();
+        let output = run(&[&["play"], flags].concat(), "");
+        assert_eq!(output.status.code(), Some(2));
+        assert_has(&String::from_utf8_lossy(&output.stderr), &[cause]);
+    }
+}
+
+#[test]
+fn the_engine_takes_a_draw_only_if_it_has_no_hope_of_more() {
+    for (start, answer) in [
+        ("startpos", "declined"),
+        ("q3k3/8/8/8/8/8/8/4K3 w", "declined"),
+        ("4k3/8/8/8/8/8/8/Q3K3 w", "Draw by agreement (1/2-1/2)"),
+    ] {
+        let text = output(&["play", "--fen", start, "--time", "0.1"], "claim\ndraw\n");
+        assert_has(&text, &["no draw to claim", answer]);
+    }
+    let text = output(&["play", "--black", "human"], "draw\ne4\ndraw\nyes\n");
+    assert_has(&text, &["declined", "White plays e4", "Draw by agreement"]);
+}
+
+#[test]
+fn openings_vary_at_full_strength() {
+    let text = output(&["play", "--time", "0.03"], "Nf3\nnew\n".repeat(25));
+    let replies: HashSet<_> = lines_starting(&text, "Black plays").into_iter().collect();
+    assert!(replies.len() > 1, "{replies:?}");
+}
+
+#[test]
+fn chess960_starts_have_their_usual_numbers() {
+    let starts: Vec<_> = (0..960)
+        .map(|number| fen::write(&Position::chess960(number)))
+        .collect();
+    assert_eq!(starts.iter().collect::<HashSet<_>>().len(), 960);
+    for (number, rank) in [(0, "bbqnnrkr"), (518, "rnbqkbnr"), (959, "rkrnnqbb")] {
+        assert_eq!(&starts[number][..8], rank);
+    }
+    let file = saved("play-960", "", &["--chess960", "0", "--black", "human"], "");
+    assert_has(&file, &["[Variant \"Chess960\"]", "[FEN \"bbqnnrkr/"]);
+    let text = output(
+        &["play", "--chess960", "--black", "human"],
+        "new\n".repeat(9),
+    );
+    assert!(lines_starting(&text, "8 ").len() > 2, "{text}");
+}
