@@ -43,7 +43,12 @@ pub fn parse_guessing_variant(text: &str) -> Result<Position, FenError> {
 
 /// As [`parse`], but with `chess960`, `K` and `Q` name the outermost rooks, as in X-FEN.
 pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
-    let mut fields = text.split_whitespace();
+    let mut rest = text;
+    let mut fields = (0..).map_while(|index| {
+        let field = first_field(rest.trim_start(), index);
+        rest = &rest.trim_start()[field.len()..];
+        Some(field).filter(|field| !field.is_empty())
+    });
     let mut setup = Setup::empty();
     read_board(fields.next().ok_or(FenError::Empty)?, &mut setup)?;
     setup.side_to_move = match fields.next().ok_or(FenError::NoSide)? {
@@ -69,6 +74,15 @@ pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
     match fields.next() {
         Some(surplus) => Err(FenError::Surplus(surplus.into())),
         None => Ok(setup.into_position()?),
+    }
+}
+
+/// The field that starts `text`, which is the FEN's `index`th from 0. Some suites run the halfmove
+/// clock into the dash before it.
+pub(super) fn first_field(text: &str, index: usize) -> &str {
+    match text.as_bytes() {
+        [b'-', b'0'..=b'9', ..] if index == 3 => "-",
+        _ => text.split(char::is_whitespace).next().unwrap_or_default(),
     }
 }
 

@@ -11,12 +11,16 @@ pub mod text;
 /// Someone's input, quoted for a message: short, and free of control characters.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 80;
-    let printable = |letter: char| if letter.is_control() { '?' } else { letter };
-    let shown: String = text.chars().take(LONGEST).map(printable).collect();
+    let shown = printable(&text.chars().take(LONGEST).collect::<String>());
     let ellipsis = if text.chars().nth(LONGEST).is_some() {
         "..."
     } else {
         ""
     };
     format!("'{shown}{ellipsis}'")
+}
+
+/// Someone's text, without the control characters that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
 }

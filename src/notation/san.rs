@@ -91,7 +91,7 @@ pub fn write_numbered(start: &Position, moves: &[Move]) -> Vec<String> {
     numbered.collect()
 }
 
-/// Splits a list of moves at spaces and commas, keeping a detached `+`, `!` or `e.p.` with its move.
+/// Splits a list of moves at spaces and commas, keeping a detached `+`, `e.p.` or `= Q` with its move.
 pub fn split_moves(text: &str) -> Vec<String> {
     let mut moves: Vec<String> = Vec::new();
     for word in text
@@ -99,7 +99,7 @@ pub fn split_moves(text: &str) -> Vec<String> {
         .filter(|word| !word.is_empty())
     {
         match moves.last_mut() {
-            Some(last) if is_annotation(word) => *last += &format!(" {word}"),
+            Some(last) if is_annotation(word) || is_promotion(word) => *last += &format!(" {word}"),
             _ => moves.push(word.into()),
         }
     }
@@ -109,6 +109,19 @@ pub fn split_moves(text: &str) -> Vec<String> {
 /// Whether a word only says something of the move before it, as `+` and `e.p.` do.
 pub(super) fn is_annotation(word: &str) -> bool {
     without_comments(word).is_empty()
+}
+
+fn is_promotion(word: &str) -> bool {
+    let piece = without_comments(word).trim_matches(['=', '(', ')']);
+    matches!(
+        piece.as_bytes(),
+        [] | [b'Q' | b'R' | b'B' | b'N' | b'q' | b'r' | b'b' | b'n']
+    )
+}
+
+/// Whether `text` could name a move in some position.
+pub(super) fn is_move_shaped(text: &str) -> bool {
+    !intents(without_comments(text)).is_empty()
 }
 
 fn without_comments(text: &str) -> &str {

@@ -80,7 +80,7 @@ impl<R: BufRead> Lines<R> {
 }
 
 /// cutechess sends a path in Latin-1, whatever the file system calls it, and other clients in UTF-8.
-fn text_of(line: &[u8]) -> String {
+pub fn text_of(line: &[u8]) -> String {
     // Files that were joined have a mark at each seam.
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
     let text =

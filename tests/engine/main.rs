@@ -1,6 +1,7 @@
 //! All integration tests, in one program so that the engine is compiled into them once.
 
 mod commands;
+mod epd;
 mod evaluation;
 mod layers;
 mod notation;
@@ -8,6 +9,7 @@ mod perft;
 mod pgn;
 mod play;
 mod protocols;
+mod review;
 mod rules;
 mod search;
 mod settings;

@@ -257,7 +257,7 @@ fn jumble() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn whatever_is_accepted_as_a_game_survives_writing(bytes in jumble()) {

@@ -2,19 +2,20 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
-use crate::notation::text::Lines;
+use crate::notation::text::{self, Lines};
 use crate::notation::{epd, fen, pgn};
 
-type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Prints a line, and returns the error that `println!` would panic with.
 macro_rules! emit {
@@ -23,6 +24,11 @@ macro_rules! emit {
     };
 }
 pub(super) use emit;
+
+/// Prints one line of JSON, whose keys are in alphabetical order.
+pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
+    emit!("{}", serde_json::to_value(report)?)
+}
 
 #[derive(Args)]
 pub struct Start {
@@ -61,29 +67,49 @@ pub fn engine_with(settings: &[Setting]) -> Fallible<Engine> {
 /// A line's number, and its record or what is wrong with it.
 pub type NumberedRecord = (usize, Result<epd::Record, String>);
 
-/// The records of an EPD or FEN file, or of standard input for `-`, one at a time.
-pub fn read_records(
-    path: &Path,
-) -> io::Result<impl Iterator<Item = io::Result<NumberedRecord>> + Send + use<>> {
+/// A file whose errors give its name.
+struct NamedFile {
+    name: String,
+    input: Box<dyn Read + Send>,
+}
+
+impl Read for NamedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input
+            .read(buffer)
+            .map_err(|cause| unreadable(&self.name, &cause))
+    }
+}
+
+fn unreadable(name: &str, cause: &io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot read {name}: {cause}"))
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
     let name = path.display().to_string();
-    let named = move |cause: io::Error| io::Error::other(format!("cannot read {name}: {cause}"));
-    let input: Box<dyn BufRead + Send> = match path.to_str() {
-        Some("-") => Box::new(BufReader::new(io::stdin())),
-        _ => Box::new(BufReader::new(File::open(path).map_err(&named)?)),
+    let input: Box<dyn Read + Send> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(|cause| unreadable(&name, &cause))?),
     };
-    let lines = Lines::new(input).filter(|line| {
+    Ok(text::decoded(NamedFile { name, input }))
+}
+
+/// The records of an EPD or FEN file, one at a time.
+pub fn read_records(input: impl BufRead) -> impl Iterator<Item = io::Result<NumberedRecord>> {
+    let lines = Lines::conversation(input).filter(|line| {
         !line
             .as_ref()
             .is_ok_and(|line| line.text.as_deref().is_ok_and(epd::is_comment))
     });
-    Ok(lines.map(move |line| {
-        let line = line.map_err(&named)?;
+    lines.map(|line| {
+        let line = line?;
         let record = line
             .text
             .map_err(|cause| cause.to_string())
             .and_then(|text| epd::parse(&text).map_err(|cause| cause.to_string()));
         Ok((line.number, record))
-    }))
+    })
 }
 
 /// A bar on standard error, drawn only if that is a terminal. Without a length it only counts.

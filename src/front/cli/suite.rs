@@ -1,16 +1,41 @@
 //! `perft --suite`.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::Outcome;
 use super::perft::{Conditions, watched};
-use super::shared::{emit, read_records};
+use super::shared::{emit, emit_json, open, read_records};
 use crate::notation::epd::Record;
 use crate::notation::fen;
 use crate::perft::Perft;
+
+#[derive(Default, Serialize)]
+struct Results {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    failures: Vec<Failure>,
+    nodes: u128,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    line: usize,
+    error: String,
+}
+
+#[derive(Serialize)]
+struct Report<'a, C> {
+    #[serde(flatten)]
+    conditions: C,
+    #[serde(flatten)]
+    results: &'a Results,
+}
 
 pub fn run(
     perft: &Perft,
@@ -19,46 +44,51 @@ pub fn run(
     conditions: Conditions,
     as_json: bool,
 ) -> Outcome {
-    let (records, started) = (read_records(path)?, Instant::now());
+    let (records, started) = (read_records(open(path)?), Instant::now());
     if !as_json {
         emit!("{}", conditions.text)?;
     }
-    let (mut passed, mut skipped, mut nodes, mut failures) = (0, 0, 0u128, Vec::new());
+    let mut results = Results::default();
     for record in records {
-        let (number, record) = record?;
-        match record.and_then(|record| check(perft, &record, max_depth)) {
-            Ok(None) => skipped += 1,
-            Ok(Some(counted)) => (passed, nodes) = (passed + 1, nodes.saturating_add(counted)),
-            Err(cause) => {
-                if !as_json {
-                    emit!("line {number}: {cause}")?;
-                }
-                failures.push(json!({ "line": number, "error": cause }));
+        let (line, record) = record?;
+        let checked = record.and_then(|record| check(perft, &record, max_depth));
+        results.failed += usize::from(checked.is_err());
+        match checked {
+            Ok(None) => results.skipped += 1,
+            Ok(Some(nodes)) => {
+                results.passed += 1;
+                results.nodes = results.nodes.saturating_add(nodes);
             }
+            Err(error) if as_json => results.failures.push(Failure { line, error }),
+            Err(error) => emit!("line {line}: {error}")?,
         }
     }
-    let (failed, seconds) = (failures.len(), started.elapsed().as_secs_f64());
+    results.seconds = started.elapsed().as_secs_f64();
+    let Results {
+        passed,
+        failed,
+        skipped,
+        nodes,
+        seconds,
+        ..
+    } = results;
     if passed + skipped + failed == 0 {
         return Err(format!("{} holds no positions", path.display()).into());
     } else if as_json {
-        let mut report = conditions.json;
-        let figures = [
-            ("passed", json!(passed)),
-            ("failed", json!(failed)),
-            ("skipped", json!(skipped)),
-            ("failures", json!(failures)),
-            ("nodes", json!(nodes)),
-            ("seconds", json!(seconds)),
-        ];
-        report.extend(figures.map(|(name, value)| (name.into(), value)));
-        emit!("{}", Value::Object(report))?;
+        emit_json(&Report {
+            conditions: conditions.json,
+            results: &results,
+        })?;
     } else {
         if skipped > 0 {
             emit!("{skipped} skipped: they have no count at depth {max_depth} or less")?;
         }
         emit!("{nodes} nodes in {seconds:.3} s\n{passed} passed, {failed} failed")?;
     }
-    Ok(failed == 0)
+    if passed + failed == 0 {
+        writeln!(io::stderr(), "nothing was checked: raise --max-depth")?;
+    }
+    Ok(passed > 0 && failed == 0)
 }
 
 /// The nodes counted, or none if every count was too deep to check.

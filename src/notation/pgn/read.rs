@@ -130,13 +130,13 @@ pub fn read_moves(start: &Position, text: &str) -> Result<Game, Fault> {
     record.game().ok_or(Fault::NullMove)
 }
 
-/// Whether a line starts with a tag or an opening move, and so shows its file to be PGN.
+/// Whether a line starts with a tag or a move, and so shows its file to be PGN.
 pub fn opens_a_game(line: &[u8]) -> bool {
     let mut lexer = Lexer::new(line);
     let mut tokens = std::iter::from_fn(|| lexer.next()).map(|lexeme| lexeme.token);
     match tokens.find(|token| !matches!(token, Token::Comment(_) | Token::Number { .. })) {
         Some(Token::Tag(tag)) => tag.is_ok(),
-        Some(Token::Word(word)) => san::parse(&Position::start(), &word).is_ok(),
+        Some(Token::Word(word)) => san::is_move_shaped(words::split_glyph(&word).0),
         _ => false,
     }
 }

@@ -48,7 +48,8 @@ pub(super) fn result(word: &[u8]) -> Option<&'static str> {
 /// A word without the glyph that ends it, and that glyph.
 pub(super) fn split_glyph(word: &str) -> (&str, Option<u8>) {
     let split = match word {
-        // Scid's marks for a novelty and a diagram.
+        // Marks for an editor's remark, a novelty and a diagram.
+        "RR" => Some(("", 145)),
         "N" => Some(("", 146)),
         "D" => Some(("", 201)),
         _ => GLYPHS

@@ -114,7 +114,7 @@ fn braced(text: &[u8]) -> Vec<u8> {
         b'\n' => byte,
         _ => byte.max(b' '),
     });
-    [b'{'].into_iter().chain(safe).chain([b'}']).collect()
+    [b"{", safe.collect::<Vec<_>>().trim_ascii(), b"}"].concat()
 }
 
 /// In UTC.

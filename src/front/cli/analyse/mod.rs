@@ -1,0 +1,184 @@
+//! `analyse`: its flags, and the run over a file of positions or of games.
+
+mod annotate;
+mod finding;
+mod games;
+mod graph;
+mod input;
+mod jobs;
+mod positions;
+mod review;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use indicatif::ProgressBar;
+
+use super::Outcome;
+use super::shared::{Fallible, emit, engine_with, progress_bar};
+use crate::engine::{Engine, Setting};
+use crate::platform::core_count;
+use crate::search::Limits;
+use finding::Finding;
+use games::Games;
+use input::{Format, Input};
+use jobs::{Searches, Subject};
+use positions::Positions;
+
+const DEFAULT_DEPTH: u32 = 14;
+
+/// Review the games of a PGN file, or search the positions of a FEN or EPD file and score its tests
+#[derive(Args)]
+#[command(
+    alias = "analyze",
+    after_help = "\
+Examples:
+  cavalcade analyse games.pgn
+  cavalcade analyse games.pgn --movetime 500 --pgn > reviewed.pgn
+  cavalcade analyse positions.epd --depth 18 --multipv 3
+  cat positions.fen | cavalcade analyse - --nodes 100000 --jobs 4 --json"
+)]
+pub struct Analyse {
+    /// "-" is standard input
+    file: PathBuf,
+    /// [default: 14]
+    #[arg(long, value_name = "D", group = "limit", value_parser = value_parser!(u32).range(1..))]
+    depth: Option<u32>,
+    #[arg(long, value_name = "N", group = "limit", value_parser = value_parser!(u64).range(1..))]
+    nodes: Option<u64>,
+    #[arg(long, value_name = "MS", group = "limit", value_parser = value_parser!(u64).range(1..))]
+    movetime: Option<u64>,
+    /// How many of the best moves get a score and a line [default: 1]
+    #[arg(long, value_name = "N")]
+    multipv: Option<usize>,
+    /// How many positions to search at once [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Each job's table [default: 16, or 1 for very short searches]
+    #[arg(long, value_name = "MB")]
+    hash: Option<usize>,
+    /// Print one JSON object for each position or move
+    #[arg(long)]
+    json: bool,
+    /// Print the games with scores, glyphs and better lines
+    #[arg(long, conflicts_with = "json")]
+    pgn: bool,
+}
+
+/// What is done with one kind of file.
+trait Report: Default + 'static {
+    type Subject: Subject;
+
+    /// Each subject in turn, or a message that says where the file is wrong, and how.
+    fn read(
+        input: Input,
+    ) -> impl Iterator<Item = io::Result<Result<Self::Subject, String>>> + Send + 'static;
+
+    fn print(
+        &mut self,
+        subject: &Self::Subject,
+        findings: &[Finding],
+        flags: &Analyse,
+    ) -> io::Result<()>;
+
+    fn summary(&self) -> String;
+}
+
+impl Analyse {
+    pub fn run(self) -> Outcome {
+        let (format, input) = input::open(&self.file)?;
+        match format {
+            Format::Epd if self.pgn => {
+                let name = self.file.display();
+                Err(format!("--pgn writes games, and {name} is not a PGN file").into())
+            }
+            Format::Epd => self.report::<Positions>(input),
+            Format::Pgn => self.report::<Games>(input),
+        }
+    }
+
+    fn report<R: Report>(&self, input: Input) -> Outcome {
+        let jobs = self.jobs.map_or_else(core_count, usize::from);
+        let engines = (0..jobs).map(|_| self.engine()).collect::<Fallible<_>>()?;
+        let searches = Searches::start(engines, &self.limits(), R::read(input))?;
+        let (bar, mut report) = (self.progress_bar::<R>()?, R::default());
+        let (mut good, mut bad) = (0usize, 0usize);
+        while let Some(subject) = searches.next_subject() {
+            match subject? {
+                Ok(subject) => {
+                    let findings = searches.findings(&subject).inspect(|_| bar.inc(1));
+                    let findings: Vec<_> = findings.collect::<Result<_, _>>()?;
+                    bar.suspend(|| report.print(&subject, &findings, self))?;
+                    good += 1;
+                }
+                Err(cause) => {
+                    bar.suspend(|| writeln!(io::stderr(), "{cause}"))?;
+                    bad += 1;
+                }
+            }
+        }
+        bar.finish_and_clear();
+        if good + bad == 0 {
+            return Err(format!("{} holds no positions or games", self.file.display()).into());
+        }
+        let mut summary = report.summary();
+        summary.extend((bad > 0).then(|| format!(", {bad} unreadable")));
+        if self.json || self.pgn {
+            writeln!(io::stderr(), "{summary}")?;
+        } else {
+            emit!("{summary}")?;
+        }
+        Ok(bad == 0)
+    }
+
+    /// The engine of each job.
+    fn engine(&self) -> Fallible<Engine> {
+        // The table is cleared for each position, which would take longer than a very short search.
+        let is_short = self.depth.is_some_and(|depth| depth <= 8)
+            || self.nodes.is_some_and(|nodes| nodes <= 20_000);
+        engine_with(&[
+            Setting::Hash(self.hash.unwrap_or(if is_short { 1 } else { 16 })),
+            Setting::MoveOverhead(Duration::ZERO),
+            Setting::MultiPv(self.multipv.unwrap_or(1)),
+        ])
+    }
+
+    fn limits(&self) -> Limits {
+        let move_time = self.movetime.map(Duration::from_millis);
+        let limits = Limits {
+            depth: self.depth,
+            nodes: self.nodes,
+            move_time,
+            ..Limits::default()
+        };
+        if limits.is_bounded() {
+            limits
+        } else {
+            Limits::to_depth(DEFAULT_DEPTH)
+        }
+    }
+
+    /// It only counts, until a second reading of the file has found how many searches there will be.
+    /// That has its own thread, so that a huge file does not hold up the first result.
+    fn progress_bar<R: Report>(&self) -> io::Result<ProgressBar> {
+        let bar = progress_bar(None);
+        if !bar.is_hidden() && self.file.is_file() {
+            let (subjects, shown) = (R::read(input::open(&self.file)?.1), bar.downgrade());
+            std::thread::Builder::new().spawn(move || {
+                let wanted = subjects.take_while(|_| shown.upgrade().is_some());
+                let searches = wanted
+                    .map_while(Result::ok)
+                    .flatten()
+                    .map(|subject| subject.searches());
+                let length = searches.sum::<usize>() as u64;
+                if let Some(bar) = shown.upgrade() {
+                    bar.set_style(progress_bar(Some(length)).style());
+                    bar.set_length(length);
+                }
+            })?;
+        }
+        Ok(bar)
+    }
+}

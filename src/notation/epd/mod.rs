@@ -1,0 +1,165 @@
+//! Extended Position Description: a FEN, with or without its counters, and then operations.
+//!
+//! An operation is understood, or unknown and skipped whole, or the line is refused.
+
+mod operations;
+
+use super::fen::{self, FenError};
+use super::quoted;
+use super::san::{self, MoveError};
+use crate::chess::{Move, Position};
+use operations::{Opcode, Operation};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub position: Position,
+    pub id: Option<String>,
+    /// `bm`
+    pub best_moves: Vec<Move>,
+    /// `am`
+    pub avoid_moves: Vec<Move>,
+    /// `dm 3` or `bm #3`, in moves: negative if the side to move is mated.
+    pub mate: Option<i32>,
+    /// `D1 20`: depths and their perft counts.
+    pub perft_counts: Vec<(u32, u128)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EpdError {
+    #[error(transparent)]
+    Fen(#[from] FenError),
+    #[error("in {0}, {1}")]
+    Move(&'static str, MoveError),
+    #[error("{} should be {}", quoted(.0), .1)]
+    Operation(String, &'static str),
+}
+
+/// Whether a line of a file is a comment.
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("//")
+}
+
+/// Whether a word has the shape of a FEN's first field.
+pub fn is_board(word: &str) -> bool {
+    let is_rank = |rank: &str| rank.starts_with(|letter: char| letter.is_ascii_alphanumeric());
+    word.split('/').count() == 8 && word.split('/').all(is_rank)
+}
+
+/// Reads one line. Operations other than `bm`, `am`, `dm`, `id`, `hmvc`, `fmvn` and perft counts
+/// are skipped. `KQkq` castling rights that fit no classical position are read as X-FEN.
+pub fn parse(line: &str) -> Result<Record, EpdError> {
+    let (mut fields, rest) = split_fen(line);
+    let operations = operations::split(rest);
+    for operation in &operations {
+        let index = match operation.opcode {
+            Opcode::HalfmoveClock => 4,
+            Opcode::MoveNumber => 5,
+            _ => continue,
+        };
+        operation.number::<u32>("followed by one number")?;
+        fields.resize(6, "-");
+        fields[index] = operation.operands[0].text;
+    }
+    let mut record = Record {
+        position: fen::parse_guessing_variant(&fields.join(" "))?,
+        id: None,
+        best_moves: Vec::new(),
+        avoid_moves: Vec::new(),
+        mate: None,
+        perft_counts: Vec::new(),
+    };
+    if rest.starts_with(|letter: char| !letter.is_alphabetic() && letter != ';') {
+        return Err(EpdError::Operation(
+            rest.into(),
+            "an operation, such as bm e4",
+        ));
+    }
+    operations
+        .iter()
+        .try_for_each(|operation| record.apply(operation))?;
+    Ok(record)
+}
+
+impl Record {
+    fn apply(&mut self, operation: &Operation) -> Result<(), EpdError> {
+        match operation.opcode {
+            Opcode::BestMove | Opcode::AvoidMove => self.add_moves(operation)?,
+            Opcode::DirectMate => {
+                let moves = operation.number("followed by a number of moves")?;
+                self.set_mate(moves, operation)?;
+            }
+            Opcode::Id => self.id = Some(operation.string()),
+            Opcode::Perft => {
+                let expected = "a depth and a count, such as D1 20";
+                let depth = operation.name[1..]
+                    .parse()
+                    .map_err(|_| operation.malformed(expected))?;
+                self.perft_counts.push((depth, operation.number(expected)?));
+            }
+            // Its operations would be taken for this position's.
+            Opcode::Unknown if is_board(operation.name) => {
+                return Err(operation.malformed("on a line of its own"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_moves(&mut self, operation: &Operation) -> Result<(), EpdError> {
+        let words: Vec<_> = operation.operands.iter().map(|word| word.text).collect();
+        let texts = san::split_moves(&words.join(" "));
+        if texts.is_empty() {
+            return Err(operation.malformed("followed by moves"));
+        }
+        for text in texts {
+            let is_best = operation.opcode == Opcode::BestMove;
+            match (
+                is_best,
+                mate_length(&text),
+                san::parse(&self.position, &text),
+            ) {
+                (true, Some(moves), _) => self.set_mate(moves, operation)?,
+                (true, _, Ok(mv)) => self.best_moves.push(mv),
+                (true, _, Err(cause)) => return Err(EpdError::Move("bm", cause)),
+                (false, _, Ok(mv)) => self.avoid_moves.push(mv),
+                // Whichever was meant, it is avoided if all are.
+                (false, _, Err(MoveError::Ambiguous { moves, .. })) => {
+                    self.avoid_moves.extend(moves)
+                }
+                (false, _, Err(cause)) => return Err(EpdError::Move("am", cause)),
+            }
+        }
+        Ok(())
+    }
+
+    fn set_mate(&mut self, moves: i32, operation: &Operation) -> Result<(), EpdError> {
+        if *self.mate.get_or_insert(moves) != moves {
+            return Err(operation.malformed("the line's only length of mate"));
+        }
+        Ok(())
+    }
+}
+
+fn mate_length(text: &str) -> Option<i32> {
+    text.strip_prefix('#')?.parse().ok()
+}
+
+/// The FEN's fields, up to six, and the operations, which may follow them without a semicolon.
+fn split_fen(mut text: &str) -> (Vec<&str>, &str) {
+    let mut fields = Vec::new();
+    loop {
+        text = text.trim_start();
+        let word = fen::first_field(text.split(';').next().unwrap_or_default(), fields.len());
+        let is_operation = match fields.len() {
+            0 | 1 => false,
+            2 | 3 => Opcode::named(word).is_some(),
+            4 | 5 => word.starts_with(char::is_alphabetic),
+            _ => true,
+        };
+        if word.is_empty() || is_operation {
+            return (fields, text);
+        }
+        fields.push(word);
+        text = &text[word.len()..];
+    }
+}

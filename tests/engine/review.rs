@@ -1,0 +1,168 @@
+use cavalcade::notation::epd;
+use cavalcade::notation::pgn::{Element, Reader};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Black walks into a mate, which White gives.
+const SCHOLAR: &str =
+    "[White \"A\"]\n[Black \"B\x1b\"]\n\n1. e4 e5 2. Bc4 Nc6\n3. Qh5 Nf6 4. Qxf7# 1-0\n";
+
+/// The exit code and the two streams.
+fn analyse(flags: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
+    let result = run(&[&["analyse", "-", "--depth", "5"], flags].concat(), input);
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into();
+    (
+        result.status.code().unwrap(),
+        text(&result.stdout),
+        text(&result.stderr),
+    )
+}
+
+fn column(objects: &str, name: &str) -> Value {
+    let rows = objects.lines().map(|line| line.parse::<Value>().unwrap());
+    rows.map(|row| row[name].clone()).collect()
+}
+
+#[test]
+fn a_review_names_the_blunder_and_draws_the_score() {
+    let (code, text, errors) = analyse(&[], SCHOLAR);
+    assert_eq!((code, errors.as_str()), (0, ""));
+    assert!(text.starts_with("Game 1: A - B?, 1-0\n"), "{text}");
+    assert!(lines_starting(&text, "  +3 ")[0].ends_with(" ██"), "{text}");
+    assert!(lines_starting(&text, "   0 ")[0].ends_with("?─"), "{text}");
+    let blunder = lines_starting(&text, "  3... Nf6??")[0];
+    assert!(
+        blunder.contains("blunder: ")
+            && blunder.contains(" to #1, Black's")
+            && blunder.ends_with(" to 0%")
+    );
+    assert!(
+        text.contains("better: 3... ") && text.contains("\n1 game, 7 moves, "),
+        "{text}"
+    );
+}
+
+#[test]
+fn json_has_an_object_for_each_move_and_goes_on_past_a_bad_game() {
+    let input = "1. e4 --\n2. d4 *\n\n1. e5 *\n[Variant \"Chess960\"]\n[FEN \"4k3/8/8/8/8/8/8/4K2R w K - 0 1\"]\nO-O *";
+    let (code, objects, errors) = analyse(&["--json", "--jobs", "3"], input);
+    assert!(
+        code == 1
+            && errors.starts_with("game 2, line 4: 'e5'")
+            && errors.ends_with("1 unreadable\n"),
+        "{errors}"
+    );
+    assert_eq!(column(&objects, "game"), json!([1, 1, 1, 3]));
+    assert_eq!(column(&objects, "ply"), json!([1, 2, 3, 1]));
+    assert_eq!(column(&objects, "line"), json!([1, 1, 2, 7]));
+    assert_eq!(
+        column(&objects, "played"),
+        json!(["e2e4", "0000", "d2d4", "e1h1"])
+    );
+    assert_eq!(column(&objects, "fen")[3], "4k3/8/8/8/8/8/8/4K2R w K - 0 1");
+    assert!(!objects.contains("\"lines\""));
+    assert_eq!(analyse(&["--json", "--jobs", "1"], input).1, objects);
+}
+
+#[test]
+fn multipv_lists_the_lines() {
+    for input in [MATE_IN_ONE, &format!("[FEN \"{MATE_IN_ONE}\"] Kd2")] {
+        let row: Value = analyse(&["--json", "--multipv", "3"], input)
+            .1
+            .parse()
+            .unwrap();
+        assert_eq!(row["lines"].as_array().unwrap().len(), 3);
+        assert_eq!(
+            row["lines"][0],
+            json!({ "score": { "mate": 1 }, "pv": ["a1a8"] })
+        );
+        assert_ne!(row["lines"][1]["pv"][0], row["lines"][2]["pv"][0]);
+    }
+    assert_eq!(
+        analyse(&["--multipv", "3"], MATE_IN_ONE).1.lines().count(),
+        4
+    );
+    assert_eq!(analyse(&["--multipv", "0"], MATE_IN_ONE).0, 2);
+}
+
+#[test]
+fn annotating_keeps_the_games_notes_and_adds_nothing_twice() {
+    let input = b"[White \"M\xfcller\"]\n{start} 1. e4 {[%eval 9.99] [%clk 0:01:00] caf\xe9} (1. d4 {[%eval 8.88]} (1. c4)) \
+        e5 $14 2. Bc4 Nc6 3. Qh5 Nf6 ; a } b\n4. Qf3!? 1-0";
+    let annotate = |input: &[u8]| run(&["analyse", "-", "--depth", "5", "--pgn"], input).stdout;
+    let written = annotate(input);
+    let text: String = written.iter().map(|&byte| char::from(byte)).collect();
+    let text = text.replace('\n', " ");
+    for part in [
+        "[White \"Müller\"]",
+        "{start} 1. e4 {[%eval ",
+        "] [%clk 0:01:00] café} ( 1. d4 {[%eval 8.88]} ( 1. c4 ) ) 1... e5 $14 {",
+        "3... Nf6 $4 {[%eval #1] a ) b} ( 3... ",
+        "4. Qf3 $5 {[%eval ",
+        "( 4. Qxf7# {#1} ) 1-0",
+    ] {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+    assert!(!text.contains("9.99"));
+    assert_eq!(annotate(&written), written);
+    assert_eq!(analyse(&["--pgn"], MATE_IN_ONE).0, 2);
+}
+
+#[test]
+fn a_draw_by_repetition_throws_a_win_away() {
+    // The long shuffle also passes the point at which old moves are forgotten.
+    for rounds in [2, 60] {
+        let shuffle = "Kd8 Qb1 Ke8 Qa1 ".repeat(rounds);
+        let input = format!("[FEN \"4k3/8/8/8/8/8/8/Q3K3 b - - 0 1\"] {shuffle}");
+        let written = run(&["analyse", "-", "--depth", "2", "--pgn"], input).stdout;
+        let record = Reader::new(&written[..]).next().unwrap().unwrap().unwrap();
+        assert_eq!(record.main_line().count(), 4 * rounds);
+        let is_score = |element: &&Element| matches!(element, Element::Comment(text) if text.starts_with(b"[%eval"));
+        assert_eq!(
+            record.movetext.iter().rfind(is_score),
+            Some(&Element::Comment(b"[%eval 0.00]".into()))
+        );
+        assert!(record.movetext.contains(&Element::Glyph(4)));
+    }
+}
+
+#[test]
+fn the_format_is_told_from_the_text() {
+    let utf16: Vec<_> = "\u{feff}[Event \"é\"]\r\n1. e4"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for input in [
+        &b"e2e4"[..],
+        b"; a\r% b\r{c} 1.e4!",
+        b"My games\n\n[Event \"a\"]\n1. e4",
+        &utf16,
+    ] {
+        assert_eq!(
+            column(&analyse(&["--json"], input).1, "played"),
+            json!(["e2e4"])
+        );
+    }
+    let positions = format!("# 1. e4\n[My suite]\n1. Tactics\n{MATE_IN_ONE}\n1. e4");
+    assert_eq!(
+        column(&analyse(&["--json"], positions).1, "line"),
+        json!([4])
+    );
+}
+
+#[test]
+fn the_two_forms_of_the_book_agree() {
+    let games = Reader::new(&include_bytes!("../../books/openings.pgn")[..]);
+    let reached: Vec<_> = games
+        .map(|game| *game.unwrap().unwrap().game().unwrap().position())
+        .collect();
+    let listed = include_str!("../../books/openings.epd").lines();
+    let listed: Vec<_> = listed
+        .map(|line| epd::parse(line).unwrap().position)
+        .collect();
+    assert_eq!(reached, listed);
+    let distinct: std::collections::HashSet<_> =
+        listed.iter().map(|position| position.key()).collect();
+    assert_eq!(distinct.len(), 500);
+}
