@@ -39,6 +39,24 @@ fn generating_and_making_moves_allocates_nothing() {
 }
 
 #[test]
+fn the_public_rules_allocate_nothing_either() {
+    let mut position = cavalcade::Position::start();
+    // The first call picks the code path.
+    position.legal_moves();
+    let before = ALLOCATIONS.get();
+    for ply in 0..20 {
+        let moves = position.legal_moves();
+        position
+            .play(moves.get(ply % moves.len()).unwrap())
+            .unwrap();
+    }
+    assert_eq!(
+        (ALLOCATIONS.get(), position.fullmove_number()),
+        (before, 11)
+    );
+}
+
+#[test]
 fn nothing_is_allocated_from_the_first_node_to_the_last() {
     for use_network in [true, false] {
         let (table, mut worker) = (

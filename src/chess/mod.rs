@@ -1,6 +1,7 @@
 //! The rules of chess and Chess960.
 
 pub mod attacks;
+mod bare;
 mod bitboard;
 mod board;
 pub mod castling;
@@ -18,6 +19,7 @@ pub mod sliders;
 mod square;
 mod zobrist;
 
+pub use bare::BarePosition;
 pub use bitboard::Bitboard;
 pub use board::Board;
 pub use check_info::CheckInfo;

@@ -156,6 +156,16 @@ impl Engine {
         self.signal(SharedState::stop);
     }
 
+    /// As [`Engine::stop`], from any thread. Drop it with the search: it keeps the table in use.
+    pub fn stopper(&self) -> impl Fn() + Send + use<> {
+        let running = self.running.clone();
+        move || {
+            running
+                .iter()
+                .for_each(|running| running.signal(SharedState::stop))
+        }
+    }
+
     pub fn ponder_hit(&self) {
         self.signal(SharedState::ponder_hit);
     }

@@ -1,7 +1,8 @@
 //! The engine's settings, and what changing each does.
 //!
 //! A new one is a field with its default, a variant of [`Setting`], and an arm of [`Engine::set`].
-//! A row in `front/options/table.rs` then offers it to clients.
+//! A row in `front/options/table.rs` then offers it to clients. The types here are public API.
+#![deny(missing_docs)]
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
@@ -138,6 +139,7 @@ fn within<T: Copy + PartialOrd + TryInto<u64>>(
 }
 
 impl Engine {
+    /// The present value of every setting.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

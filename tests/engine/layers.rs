@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 10] = [
+const LAYERS: [&str; 11] = [
     "platform",
     "chess",
     "notation",
@@ -10,6 +10,7 @@ const LAYERS: [&str; 10] = [
     "tablebase",
     "search",
     "engine",
+    "api",
     "front",
 ];
 
@@ -53,10 +54,10 @@ fn a_layer_imports_only_from_those_before_it() {
                 assert!(
                     LAYERS[..=rank]
                         .iter()
-                        .any(|allowed| rest.starts_with(&format!("{allowed}::"))),
+                        .any(|allowed| rest.split([':', ';', ' ']).next() == Some(allowed)),
                     "{} imports {}",
                     path.display(),
-                    &rest[..20]
+                    rest.lines().next().unwrap_or_default()
                 );
                 imports += 1;
             }

@@ -3,10 +3,12 @@
 //! It hands whole sets of target squares to a [`MoveSink`]. The search's sink packs them into
 //! moves; perft's sinks count them or play them. Each is compiled into the generator.
 
+mod bare;
 mod count;
 mod list;
 mod successors;
 
+pub(super) use bare::BarePacker;
 pub use count::count_moves;
 pub use successors::Successors;
 

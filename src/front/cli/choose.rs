@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::Outcome;
-use super::shared::{emit, engine_with, read_position, seconds};
-use crate::chess::Game;
+use super::shared::{emit, seconds};
+use crate::api::{Engine, Game, Limits, Position};
 use crate::notation::san;
-use crate::search::Limits;
 
 /// For loading the program before it could read the clock, and for leaving.
 const OUTSIDE_MAIN: Duration = Duration::from_millis(25);
@@ -30,31 +29,32 @@ pub struct Choose {
 impl Choose {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let game = Game::new(read_position(&self.fen)?);
+        let position = match self.fen.as_str() {
+            "startpos" => Position::start(),
+            fen => fen.parse()?,
+        };
         let texts = san::split_moves(&self.moves);
         let moves: Vec<_> = texts
             .iter()
-            .map(|text| san::parse(game.position(), text))
+            .map(|text| position.parse_move(text))
             .collect::<Result<_, _>>()?;
         let mut index = 0;
         if moves.iter().any(|&mv| mv != moves[0]) {
-            let mut engine = engine_with(&[])?;
+            let mut engine = Engine::new()?;
             let move_time = self
                 .seconds
                 .mul_f64(0.95)
                 .saturating_sub(started.elapsed() + OUTSIDE_MAIN);
+            let mut limits = Limits::new().move_time(move_time).only_moves(moves.clone());
             // No mate is quicker than a mate in one.
-            let mate = moves
+            if moves
                 .iter()
-                .any(|&mv| game.position().after(mv).is_checkmate())
-                .then_some(1);
-            let limits = Limits {
-                move_time: Some(move_time),
-                mate,
-                moves: moves.clone(),
-                ..Limits::default()
-            };
-            let best = engine.search(&game, limits).best;
+                .flat_map(|&mv| position.after(mv))
+                .any(|next| next.is_checkmate())
+            {
+                limits = limits.mate(1);
+            }
+            let best = engine.search(&Game::new(position), &limits)?.best_move;
             index = moves
                 .iter()
                 .position(|&mv| Some(mv) == best)

@@ -1,0 +1,187 @@
+//! The engine, a search under way, and the handle that stops it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{
+    Analysis, Answer, Game, IllegalMove, Limits, ResourceError, Setting, SettingError, Settings,
+};
+use crate::engine::{self as inner, Report};
+use crate::tt::Bound;
+
+/// Searches games for their best moves, one at a time, on threads of its own.
+///
+/// It keeps what it learns from search to search. On one thread, at full skill and with no limit
+/// of time, a search after [`new_game`](Self::new_game) always gives the same answer.
+///
+/// ```
+/// use cavalcade::{Engine, Game, Limits, Score, Setting};
+///
+/// let mut engine = Engine::new()?;
+/// engine.set(Setting::Threads(2))?;
+/// let game = Game::new("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1".parse()?);
+/// let answer = engine.search(&game, &Limits::new().depth(6))?;
+/// assert_eq!(answer.best_move, Some(game.position().parse_move("Ra8")?));
+/// assert_eq!(answer.analysis.lines[0].score, Score::Mate(1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Engine(inner::Engine);
+
+impl Engine {
+    /// An engine with the default [`Settings`].
+    ///
+    /// # Errors
+    /// If the system refuses its thread or its memory.
+    pub fn new() -> Result<Self, ResourceError> {
+        inner::Engine::new().map(Self)
+    }
+
+    /// The present settings.
+    pub fn settings(&self) -> &Settings {
+        self.0.settings()
+    }
+
+    /// Changes one setting. Returns any messages for the user, such as which tablebases were found
+    /// and which are damaged.
+    ///
+    /// # Errors
+    /// If the value is out of range, or the system refuses it. The setting is then unchanged.
+    pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
+        self.0.set(setting)
+    }
+
+    /// Forgets all that searches have learnt.
+    pub fn new_game(&mut self) {
+        self.0.new_game();
+    }
+
+    /// Searches the game's position until a limit is reached.
+    ///
+    /// # Errors
+    /// If [`Limits::only_moves`] holds a move that is not legal there.
+    pub fn search(&mut self, game: &Game, limits: &Limits) -> Result<Answer, IllegalMove> {
+        Ok(self.start(game, limits)?.finish())
+    }
+
+    /// Starts that search, and returns at once.
+    ///
+    /// # Errors
+    /// If [`Limits::only_moves`] holds a move that is not legal there.
+    pub fn start(&mut self, game: &Game, limits: &Limits) -> Result<Search<'_>, IllegalMove> {
+        let limits = limits.checked(&game.position())?;
+        // The last search may have been leaked rather than dropped.
+        self.0.cancel();
+        self.0.start(&game.0, limits);
+        Ok(Search {
+            handle: StopHandle(Arc::new(Mutex::new(Some(Box::new(self.0.stopper()))))),
+            engine: &mut self.0,
+            answer: None,
+        })
+    }
+}
+
+/// A search under way. As an iterator, it waits for each deeper [`Analysis`] until the search ends.
+/// With [`Limits::clock`], some of the first, quick depths are left out. Dropping it ends the search.
+///
+/// ```
+/// use cavalcade::{Engine, Game, Limits};
+///
+/// let mut engine = Engine::new()?;
+/// let mut search = engine.start(&Game::default(), &Limits::new())?;
+/// let handle = search.stop_handle();
+/// for analysis in &mut search {
+///     if analysis.lines[0].depth >= 5 {
+///         handle.stop();
+///     }
+/// }
+/// assert!(search.finish().best_move.is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "dropping a search ends it"]
+pub struct Search<'a> {
+    engine: &'a mut inner::Engine,
+    handle: StopHandle,
+    answer: Option<Answer>,
+}
+
+impl Search<'_> {
+    /// A handle that can stop this search from any thread.
+    pub fn stop_handle(&self) -> StopHandle {
+        self.handle.clone()
+    }
+
+    /// Waits until the search reaches a limit or is stopped.
+    pub fn finish(mut self) -> Answer {
+        loop {
+            if let Some(answer) = self.answer.take() {
+                return answer;
+            }
+            self.next();
+        }
+    }
+}
+
+impl Iterator for Search<'_> {
+    type Item = Analysis;
+
+    fn next(&mut self) -> Option<Analysis> {
+        while self.answer.is_none() {
+            match self.engine.reports().recv().ok()? {
+                Report::Finished(answer) => self.answer = Some(Answer::wrap(&answer)),
+                Report::Analysis(analysis)
+                    if analysis
+                        .lines
+                        .first()
+                        .is_some_and(|line| line.bound == Bound::Exact) =>
+                {
+                    return Some(Analysis::wrap(&analysis));
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+impl Drop for Search<'_> {
+    fn drop(&mut self) {
+        // A handle that outlives the search must not keep the engine's table in use.
+        *self.handle.0.lock() = None;
+        self.engine.cancel();
+    }
+}
+
+type Stopper = Box<dyn Fn() + Send>;
+
+/// Stops one [`Search`].
+#[derive(Clone)]
+pub struct StopHandle(Arc<Mutex<Option<Stopper>>>);
+
+impl StopHandle {
+    /// Asks the search to answer now. Once it is over, this does nothing, to it or to later ones.
+    pub fn stop(&self) {
+        if let Some(stop) = &*self.0.lock() {
+            stop();
+        }
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Engine").field(self.settings()).finish()
+    }
+}
+
+impl fmt::Debug for Search<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Search").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for StopHandle {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("StopHandle").finish_non_exhaustive()
+    }
+}

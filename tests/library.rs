@@ -1,0 +1,393 @@
+//! The public API, as another crate sees it.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use cavalcade::{
+    CastlingSide, Color, Engine, Game, Limits, Move, Outcome, ParseMoveErrorKind, Perft,
+    PerftError, PerftMethod, Piece, PieceKind, Position, Score, Setting, Square, StopHandle,
+};
+
+const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
+
+fn position(fen: &str) -> Position {
+    fen.parse().unwrap()
+}
+
+fn square(name: &str) -> Square {
+    name.parse().unwrap()
+}
+
+fn game(start: Position, moves: &str) -> Game {
+    let mut game = Game::new(start);
+    for text in moves.split_whitespace() {
+        game.play(game.position().parse_move(text).unwrap())
+            .unwrap();
+    }
+    game
+}
+
+/// The positions of the perft suites, and those a move later.
+fn varied_positions() -> Vec<Position> {
+    let suites = [
+        include_str!("../perft-suites/standard.epd"),
+        include_str!("../perft-suites/special-moves.epd"),
+        include_str!("../perft-suites/chess960.epd"),
+    ];
+    let lines = suites
+        .into_iter()
+        .flat_map(str::lines)
+        .filter(|line| !line.starts_with('#'));
+    let roots = lines.map(|line| position(line.split(';').next().unwrap()));
+    let family = |root: Position| {
+        let children = root
+            .legal_moves()
+            .into_iter()
+            .map(move |mv| root.after(mv).unwrap());
+        children.chain([root])
+    };
+    roots.flat_map(family).collect()
+}
+
+#[test]
+fn a_move_from_another_position_is_an_error() {
+    let positions = varied_positions();
+    let moves: HashSet<Move> = positions.iter().flat_map(Position::legal_moves).collect();
+    assert!(positions.len() > 500 && moves.len() > 1000);
+    for position in positions {
+        let legal = position.legal_moves();
+        for &mv in &moves {
+            let (mut played, is_legal) = (position, legal.contains(mv));
+            assert_eq!(played.play(mv).is_ok(), is_legal, "{mv} in {position}");
+            assert_eq!(
+                (played != position, position.is_legal(mv)),
+                (is_legal, is_legal)
+            );
+        }
+    }
+
+    let start = Position::start();
+    let opening = start.legal_moves().get(0).unwrap();
+    assert!(start.after(opening).unwrap().after(opening).is_err());
+
+    let foreign = position(KIWIPETE).parse_move("Qxf6").unwrap();
+    let (mut game, limits) = (Game::default(), Limits::new().only_moves([foreign]));
+    assert_eq!(game.play(foreign).unwrap_err().refused(), foreign);
+    assert!(game.position().san(foreign).is_err() && game.moves().len() == 0);
+    assert!(Engine::new().unwrap().search(&game, &limits).is_err());
+}
+
+/// A game keeps the position that the search uses, which makes its moves by other code.
+#[test]
+fn a_position_and_a_game_agree_on_every_move() {
+    let perft = Perft::new(PerftMethod::Make, 1, 0).unwrap();
+    for position in varied_positions() {
+        let ours: HashSet<_> = position.legal_moves().into_iter().collect();
+        let theirs = perft.divide(&position, 1).unwrap();
+        assert_eq!(ours, theirs.iter().map(|&(mv, _)| mv).collect());
+        assert_eq!(
+            [position.count_legal_moves(), position.legal_moves().len()],
+            [theirs.len(); 2]
+        );
+        for mv in ours {
+            let mut game = Game::new(position);
+            game.play(mv).unwrap();
+            assert_eq!(position.after(mv), Ok(game.position()));
+        }
+    }
+}
+
+#[test]
+fn positions_and_moves_survive_being_written() {
+    for position in varied_positions().into_iter().step_by(5) {
+        assert_eq!(position.to_string().parse(), Ok(position));
+        for mv in position.legal_moves() {
+            for text in [
+                position.san(mv).unwrap(),
+                mv.to_string(),
+                mv.to_chess960_string(),
+            ] {
+                assert_eq!(position.parse_move(&text), Ok(mv), "{text} in {position}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_position_and_its_moves_describe_themselves() {
+    let position = position("r3k3/1P6/8/3pP3/8/8/8/4K2R w Kq d6 0 9");
+    let rook = Piece {
+        color: Color::Black,
+        kind: PieceKind::Rook,
+    };
+    assert_eq!(position.piece_on(square("a8")), Some(rook));
+    assert_eq!(
+        position
+            .pieces()
+            .map(|(_, piece)| piece.to_string())
+            .collect::<String>(),
+        "KRpPPrk"
+    );
+    assert_eq!(
+        (position.king(Color::Black), position.en_passant()),
+        (square("e8"), Some(square("d6")))
+    );
+    let rights = [CastlingSide::Kingside, CastlingSide::Queenside]
+        .map(|side| position.castling_rook(Color::Black, side));
+    assert_eq!(
+        (rights, position.fullmove_number()),
+        ([None, Some(square("a8"))], 9)
+    );
+
+    let [castle, promotion, en_passant] =
+        ["O-O", "bxa8=N", "exd6"].map(|text| position.parse_move(text).unwrap());
+    assert_eq!(
+        (castle.to(), castle.castling(), castle.captured()),
+        (square("g1"), Some(CastlingSide::Kingside), None)
+    );
+    assert_eq!(
+        [castle.to_string(), castle.to_chess960_string()],
+        ["e1g1", "e1h1"]
+    );
+    assert_eq!(
+        (promotion.captured(), promotion.promotion()),
+        (Some(PieceKind::Rook), Some(PieceKind::Knight))
+    );
+    assert!(en_passant.is_en_passant() && en_passant.from() == square("e5"));
+}
+
+#[test]
+fn keys_tell_positions_apart_and_transpositions_meet() {
+    let positions = varied_positions();
+    let keys: HashSet<_> = positions.iter().map(Position::key).collect();
+    let without_counters = |position: &Position| {
+        position
+            .to_string()
+            .rsplitn(3, ' ')
+            .last()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        keys.len(),
+        positions
+            .iter()
+            .map(without_counters)
+            .collect::<HashSet<_>>()
+            .len()
+    );
+    let [one, other] =
+        ["e4 e5 Nf3", "Nf3 e5 e4"].map(|moves| game(Position::start(), moves).position());
+    assert!(one.key() == other.key() && one != other);
+}
+
+#[test]
+fn a_list_of_moves_can_be_narrowed_and_sorted() {
+    let mut moves = position(KIWIPETE).legal_moves();
+    moves.retain(|mv| mv.captured().is_some());
+    moves.sort_unstable_by_key(|mv| std::cmp::Reverse(mv.captured()));
+    assert_eq!(
+        (moves.len(), moves.iter().len(), moves.get(8)),
+        (8, 8, None)
+    );
+    assert_eq!(moves.get(0).unwrap().to_string(), "e2a6");
+}
+
+#[test]
+fn bad_text_is_a_typed_error() {
+    assert!(!Position::from_fen("8/8 w").unwrap_err().is_unplayable());
+    assert!(
+        Position::from_fen("8/8/8/8/8/8/8/8 w KQkq")
+            .unwrap_err()
+            .is_unplayable()
+    );
+    let knights = position("4k3/8/8/8/8/8/8/N1N1K3 w");
+    let kinds = ["é", "Ke3", "Nb3"].map(|text| knights.parse_move(text).unwrap_err().kind());
+    use ParseMoveErrorKind::{Ambiguous, Illegal, Unreadable};
+    assert_eq!(kinds, [Unreadable, Illegal, Ambiguous]);
+    assert!("i1".parse::<Square>().is_err() && Square::new(8, 0).is_none());
+}
+
+#[test]
+fn chess960_has_its_numbered_starts() {
+    let starts: HashSet<_> = (0..960)
+        .map(|number| Position::chess960(number).unwrap())
+        .collect();
+    assert_eq!(starts.len(), 960);
+    assert_eq!(Position::chess960(518), Some(Position::start()));
+    let fen = |number| Position::chess960(number).unwrap().to_string();
+    assert!(
+        fen(0).ends_with("/BBQNNRKR w HFhf - 0 1") && fen(959).ends_with("/RKRNNQBB w CAca - 0 1")
+    );
+    assert_eq!([960, u32::MAX].map(Position::chess960), [None, None]);
+}
+
+#[test]
+fn a_game_ends_by_each_rule() {
+    let cases = [
+        (
+            Position::start(),
+            "f3 e5 g4 Qh4",
+            Outcome::Checkmate {
+                winner: Color::Black,
+            },
+        ),
+        (
+            Position::start(),
+            "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8",
+            Outcome::Repetition,
+        ),
+        (position("7k/8/8/6Q1/8/8/8/K7 w"), "Qg6", Outcome::Stalemate),
+        (
+            position("7k/8/8/8/8/8/r7/KN6 w"),
+            "Kxa2",
+            Outcome::InsufficientMaterial,
+        ),
+        (
+            position("7k/8/8/8/8/8/8/KR6 w - - 99 80"),
+            "Rb2",
+            Outcome::FiftyMoves,
+        ),
+    ];
+    for (start, moves, outcome) in cases {
+        let mut game = game(start, moves);
+        assert_eq!(game.outcome(), Some(outcome));
+        assert_eq!(
+            game.position().is_stalemate(),
+            outcome == Outcome::Stalemate
+        );
+        assert_eq!(game.position().is_checkmate(), outcome.winner().is_some());
+        assert!(game.undo().is_some() && game.outcome().is_none());
+    }
+}
+
+#[test]
+fn perft_counts_by_every_method_and_refuses_what_it_cannot() {
+    let kiwipete = position(KIWIPETE);
+    for (method, threads, hash) in [
+        (PerftMethod::Bulk, 1, 0),
+        (PerftMethod::Make, 2, 1),
+        (PerftMethod::Reuse, 3, 1),
+    ] {
+        let perft = Perft::new(method, threads, hash).unwrap();
+        assert_eq!(
+            [0, 3].map(|depth| perft.count(&kiwipete, depth).unwrap()),
+            [1, 97_862]
+        );
+        let parts = perft.divide(&kiwipete, 2).unwrap();
+        assert_eq!(
+            (parts.len(), parts.iter().map(|part| part.1).sum()),
+            (48, 2039u128)
+        );
+        assert!(matches!(
+            perft.count(&kiwipete, Perft::MAX_DEPTH + 1),
+            Err(PerftError::TooDeep(_))
+        ));
+    }
+    let new = |threads, hash| Perft::new(PerftMethod::Bulk, threads, hash);
+    assert!(matches!(new(0, 0), Err(PerftError::ThreadCount(0))));
+    assert!(matches!(new(1, usize::MAX), Err(PerftError::Refused(_))));
+}
+
+#[test]
+fn a_search_reports_each_depth_and_then_answers() {
+    let (mut engine, game) = (Engine::new().unwrap(), Game::new(position(KIWIPETE)));
+    engine.set(Setting::MultiPv(3)).unwrap();
+    let mut search = engine.start(&game, &Limits::new().depth(4)).unwrap();
+    let shapes: Vec<_> = search
+        .by_ref()
+        .map(|analysis| (analysis.lines[0].depth, analysis.lines.len()))
+        .collect();
+    assert_eq!(shapes, [(1, 3), (2, 3), (3, 3), (4, 3)]);
+    let answer = search.finish();
+    assert_eq!(answer.best_move, Some(answer.analysis.lines[0].moves[0]));
+
+    let only = game.position().parse_move("a3").unwrap();
+    let answer = engine.search(&game, &Limits::new().depth(3).only_moves([only]));
+    assert_eq!(answer.unwrap().best_move, Some(only));
+}
+
+#[test]
+fn mates_are_scored_and_a_finished_game_has_no_move() {
+    let (mut engine, limits) = (Engine::new().unwrap(), Limits::new().mate(1));
+    let mut game = game(Position::start(), "f3 e5 g4");
+    let answer = engine.search(&game, &limits).unwrap();
+    let line = &answer.analysis.lines[0];
+    assert_eq!((line.score, line.wdl.wins), (Score::Mate(1), 1000));
+    game.play(line.moves[0]).unwrap();
+    assert_eq!(
+        engine.search(&game, &Limits::new()).unwrap().best_move,
+        None
+    );
+}
+
+#[test]
+fn extreme_limits_still_give_a_move() {
+    let (mut engine, shallow) = (Engine::new().unwrap(), || Limits::new().depth(2));
+    for limits in [
+        Limits::new().depth(0),
+        Limits::new().nodes(0),
+        Limits::new().mate(0),
+        Limits::new().move_time(Duration::ZERO),
+        Limits::new().clock(Duration::ZERO, Duration::ZERO, Some(0)),
+        Limits::new().depth(u32::MAX).nodes(100),
+        shallow().mate(u32::MAX).nodes(u64::MAX),
+        shallow().move_time(Duration::MAX),
+        shallow().clock(Duration::MAX, Duration::MAX, Some(u32::MAX)),
+    ] {
+        let answer = engine.search(&Game::default(), &limits).unwrap();
+        assert!(answer.best_move.is_some(), "{limits:?}");
+    }
+}
+
+#[test]
+fn a_handle_stops_its_own_search_and_no_other() {
+    let (mut engine, game) = (Engine::new().unwrap(), Game::default());
+    let nodes_to_depth_6 = |engine: &mut Engine, stale: Option<&StopHandle>| {
+        engine.new_game();
+        let search = engine.start(&game, &Limits::new().depth(6)).unwrap();
+        stale.inspect(|handle| handle.stop());
+        search.finish().analysis.nodes
+    };
+    let expected = nodes_to_depth_6(&mut engine, None);
+
+    let search = engine.start(&game, &Limits::new()).unwrap();
+    let (handle, sent) = (search.stop_handle(), search.stop_handle());
+    std::thread::spawn(move || sent.stop());
+    assert!(search.finish().best_move.is_some());
+    assert_eq!(nodes_to_depth_6(&mut engine, Some(&handle)), expected);
+
+    drop(engine.start(&game, &Limits::new()).unwrap());
+    assert_eq!(nodes_to_depth_6(&mut engine, None), expected);
+}
+
+#[test]
+fn the_types_can_cross_threads() {
+    fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<(Engine, StopHandle, Perft, Game, Limits, PerftError)>();
+    let mut engine = Engine::new().unwrap();
+    let search = move || engine.search(&Game::default(), &Limits::new().depth(1));
+    assert!(
+        std::thread::spawn(search)
+            .join()
+            .unwrap()
+            .unwrap()
+            .best_move
+            .is_some()
+    );
+}
+
+proptest::proptest! {
+    #[test]
+    fn any_text_is_a_position_or_an_error(text in "([kKqQrRpPnb1-9é]{0,9}/){7}[kKR1-8]{1,8} [wb] [KQkqA-Ha-h-]{0,5}( .{0,3}){0,4}") {
+        if let Ok(position) = Position::from_fen(&text) {
+            assert_eq!(position.to_string().parse(), Ok(position));
+        }
+    }
+
+    #[test]
+    fn any_text_is_a_legal_move_or_an_error(text in "[a-hKQRBNOx1-8=+#é -]{0,7}") {
+        let position = position(KIWIPETE);
+        assert!(position.parse_move(&text).ok().is_none_or(|mv| position.is_legal(mv)));
+    }
+}

@@ -1,0 +1,43 @@
+#!/usr/bin/env python3
+"""Measures the public API on one thread: its Perft beside the perft command, and a plain loop that
+generates and makes every move beside the same loop on cozy-chess, built natively with PEXT."""
+
+import argparse
+from functools import partial
+
+from compare import perft_peer, program_perft, race, read_cases
+from engines import SUFFIX, TARGET, build_working_tree, cargo
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
+    rounds = parser.parse_args().rounds
+
+    command = [str(build_working_tree()), "perft"]
+    cargo("build", "--release", "--quiet", "--example", "library-perft")
+    perft_peer("cozy-chess")
+    library = str(TARGET / "release/examples" / f"library-perft{SUFFIX}")
+    cozy = str(TARGET / "native/release/examples" / f"cozy-perft{SUFFIX}")
+    report(command, library, cozy, rounds)
+
+
+def report(command: list[str], library: str, cozy: str, rounds: int) -> None:
+    cases = [(fen, int(depth)) for fen, depth in (line.split(" ;depth ") for line in read_cases("perft.epd"))]
+    # Making every move is slower by about a ply.
+    contests = [
+        ({"Perft": [library], "the command": command}, cases),
+        (
+            {"The plain loop": [library, "--loop"], "cozy-chess's": [cozy, "--loop"]},
+            [(fen, depth - 1) for fen, depth in cases],
+        ),
+    ]
+    for programs, sizes in contests:
+        print("Mnps:", ", ".join(programs))
+        players = {name: partial(program_perft, program) for name, program in programs.items()}
+        (ours, our_speed), (theirs, their_speed) = race({**players}, sizes, rounds, exact=True).items()
+        print(f"{ours} is {our_speed / their_speed:.2f} times {theirs}")
+
+
+if __name__ == "__main__":
+    main()
