@@ -15,6 +15,9 @@ use crate::platform::Baseline;
 use crate::search::{Line, Progress, SharedState, Worker, elect};
 use crate::tt::Table;
 
+/// Progress is dropped while this many reports lie unread. The answer never is.
+const UNREAD_REPORTS: usize = 256;
+
 pub struct RunningSearch {
     pub shared: SharedState,
     table: Arc<Table>,
@@ -55,7 +58,10 @@ impl RunningSearch {
     pub fn run(&self, worker: &mut Worker, thread: usize) {
         let mut throttle = Throttle::default();
         let mut observer = |progress: Progress| {
-            if thread == 0 && throttle.admits(progress, &self.shared) {
+            if thread == 0
+                && throttle.admits(progress, &self.shared)
+                && self.reporter.len() < UNREAD_REPORTS
+            {
                 self.send(self.report(progress));
             }
         };
