@@ -23,6 +23,14 @@ def require_program(name: str) -> Path:
     return find_program(name) or sys.exit(f"error: cannot find the program {name}")
 
 
+def code_paths(command: list[str]) -> list[str]:
+    """The code paths that an engine can run where it is. It lists them when asked for another."""
+    variables = os.environ | {"CAVALCADE_CPU": "?"}
+    refusal = subprocess.run([*command, "perft", "0"], env=variables, capture_output=True, text=True, check=False)
+    _, found, names = refusal.stderr.partition("this processor runs: ")
+    return names.strip().split(", ") if found else sys.exit(f"error: {command[-1]} said: {refusal.stderr}")
+
+
 def cargo(*arguments: str | Path, folder: Path = ROOT, **variables: str) -> None:
     command = ["cargo", *arguments]
     if subprocess.run(command, cwd=folder, env=os.environ | variables, check=False).returncode:

@@ -18,9 +18,18 @@ pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
 pub use random::Random;
 
+use std::io;
 use std::num::NonZero;
 
 /// How many threads the machine runs at once.
 pub fn core_count() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Whether a write failed because nothing reads the pipe any more.
+pub fn is_closed_pipe(cause: &io::Error) -> bool {
+    /// `ERROR_PIPE_NOT_CONNECTED`, to which Rust gives no kind.
+    const NOT_CONNECTED: i32 = 233;
+    cause.kind() == io::ErrorKind::BrokenPipe
+        || cfg!(windows) && cause.raw_os_error() == Some(NOT_CONNECTED)
 }

@@ -115,6 +115,13 @@ fn probes_agree_with_the_solver() {
     assert_eq!(tables.wdl(&position("4k3/8/8/8/8/8/8/R3K3 w Q")), None);
 }
 
+/// `tools/cross.py` probes these on other systems.
+#[test]
+fn the_fixtures_are_what_the_solver_writes() {
+    assert!(include_bytes!("../fixtures/syzygy/KRvK.rtbw")[..] == ROOK.wdl_file());
+    assert!(include_bytes!("../fixtures/syzygy/KRvK.rtbz")[..] == ROOK.dtz_file());
+}
+
 #[test]
 fn names_may_have_any_case_and_folders_any_name() {
     let folder = folder_of("tb-été 将棋", &["KQvK.RTBW", "kqvk.rtbz"]);

@@ -20,7 +20,7 @@ use super::console::{Console, Event};
 use super::options::ProtocolEngine;
 use super::uci::{self, command::Verb};
 use super::xboard;
-use crate::platform::CodePath;
+use crate::platform::{CodePath, is_closed_pipe};
 
 /// Whether everything went well, or what stopped the command.
 type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
@@ -58,13 +58,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         // The reader has gone, as `head` does. There is nobody left to tell.
-        Err(cause)
-            if cause
-                .downcast_ref::<io::Error>()
-                .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(cause) if cause.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(cause) => {
             // clap has its own way to print, and counts `--help` as an error of code 0.
             if let Some(usage) = cause.downcast_ref::<clap::Error>() {

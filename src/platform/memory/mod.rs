@@ -1,7 +1,8 @@
 //! Large zeroed allocations that can fail, on huge pages where the system offers them.
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
 mod system;
 
 use std::ops::{Deref, DerefMut};
