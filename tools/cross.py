@@ -73,7 +73,7 @@ def check_counts(engine: list[str], path: str, signature: int, is_forced: bool) 
 
 def check_conversation(engine: list[str]) -> None:
     script = ["uci", "setoption name Threads value 3", "setoption name Hash value 64", "isready"]
-    script += ["position startpos moves e2e4", "go depth 9", "go infinite", "stop"]
+    script += ["position startpos moves e2e4", "go infinite", "stop", "go depth 9"]
     script += ["position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", "go wtime 2000 btime 2000"]
     printed = run(engine, text="\r\n".join(script))
     moves = re.findall(r"^bestmove ([a-h][1-8][a-h][1-8])", printed, re.MULTILINE)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from engines import ROOT, SUFFIX, TARGET, cargo, find_program
+from engines import ROOT, SUFFIX, TARGET, cargo, code_paths, find_program
 
 TRAINING = [
     ["bench"],
@@ -27,25 +27,26 @@ def find_profdata() -> Path:
     return found or sys.exit("error: cannot find llvm-profdata. Get it with: rustup component add llvm-tools")
 
 
-def build(flag: str) -> Path:
-    cargo("build", "--release", "--bin", "cavalcade", "--target-dir", TARGET / "pgo", CARGO_ENCODED_RUSTFLAGS=flag)
-    return TARGET / "pgo" / "release" / f"cavalcade{SUFFIX}"
+def build(flags: list[str], target: str | None) -> Path:
+    options = ["--release", "--locked", "--bin", "cavalcade", *(["--target", target] if target else [])]
+    cargo("build", *options, "--target-dir", TARGET / "pgo", CARGO_ENCODED_RUSTFLAGS="\x1f".join(flags))
+    return TARGET / "pgo" / (target or "") / "release" / f"cavalcade{SUFFIX}"
 
 
-def main() -> None:
+def profile_guided_build(flags: list[str], target: str | None = None) -> Path:
+    """Naming this machine's own `target` keeps `flags` away from macros and build scripts."""
     profdata = find_profdata()
     with tempfile.TemporaryDirectory() as folder:
-        engine = build(f"-Cprofile-generate={folder}")
+        engine = build([*flags, f"-Cprofile-generate={folder}"], target)
         # Code that the profile never saw is compiled for size, so every path that runs here is run.
-        for code_path in ("baseline", "avx2", "avx2-pext"):
+        for code_path in code_paths([str(engine)]):
             variables = os.environ | {"CAVALCADE_CPU": code_path}
-            if subprocess.run([engine, "perft", "0"], env=variables, capture_output=True, check=False).returncode == 0:
-                for arguments in TRAINING:
-                    subprocess.run([engine, *arguments], env=variables, stdout=subprocess.DEVNULL, check=True)
+            for arguments in TRAINING:
+                subprocess.run([engine, *arguments], env=variables, stdout=subprocess.DEVNULL, check=True)
         profile = Path(folder) / "merged.profdata"
         subprocess.run([profdata, "merge", "--output", profile, *Path(folder).glob("*.profraw")], check=True)
-        print(build(f"-Cprofile-use={profile}"))
+        return build([*flags, f"-Cprofile-use={profile}"], target)
 
 
 if __name__ == "__main__":
-    main()
+    print(profile_guided_build([]))
