@@ -290,6 +290,17 @@ fn perft_counts_by_every_method_and_refuses_what_it_cannot() {
 }
 
 #[test]
+fn the_deepest_perft_needs_no_large_stack() {
+    let forced = position("5b1k/4p1p1/4P1P1/8/8/1p1p4/1P1P4/K1B5 w");
+    let count = move || {
+        let perft = Perft::new(PerftMethod::Bulk, 1, 0).unwrap();
+        [8, Perft::MAX_DEPTH].map(|depth| perft.count(&forced, depth).unwrap())
+    };
+    let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(count);
+    assert_eq!(thread.unwrap().join().unwrap(), [1, 1]);
+}
+
+#[test]
 fn a_search_reports_each_depth_and_then_answers() {
     let (mut engine, game) = (Engine::new().unwrap(), Game::new(position(KIWIPETE)));
     engine.set(Setting::MultiPv(3)).unwrap();

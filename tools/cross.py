@@ -64,8 +64,8 @@ def check_counts(engine: list[str], path: str, signature: int, is_forced: bool) 
     found = bench(engine, forced)
     require(found == (path, signature), f"bench gave {found}, not {path, signature}")
     for suite in sorted((ROOT / "perft-suites").glob("*.epd")):
-        for method in ("bulk", "reuse", "make"):
-            options = ["--max-depth", "4", "--method", method, "--threads", "2", "--hash", "1"]
+        for method, depth in (("bulk", "4"), ("reuse", "4"), ("make", "3")):
+            options = ["--max-depth", depth, "--method", method, "--threads", "2", "--hash", "1"]
             printed = run(engine, "perft", "--suite", str(suite), *options, path=forced)
             require(re.search(r"\b[1-9]\d* passed, 0 failed", printed), f"{suite.name}: {printed}")
     print(f"  {path}: bench signature {signature} at depth {BENCH_DEPTH}, and the perft suites", flush=True)

@@ -52,6 +52,11 @@ impl Engine {
         self.0.set(setting)
     }
 
+    /// Whether the system has put the transposition table on huge pages, which is faster.
+    pub fn has_huge_pages(&self) -> bool {
+        self.0.has_huge_pages()
+    }
+
     /// Forgets all that searches have learnt.
     pub fn new_game(&mut self) {
         self.0.new_game();

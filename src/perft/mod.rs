@@ -21,6 +21,8 @@ use split::{Split, Total};
 use table::Table;
 
 pub const MAX_DEPTH: u32 = 64;
+/// Each ply takes tens of kilobytes of stack, and the caller may have only one megabyte.
+const DEEPEST_ON_ANY_STACK: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -81,14 +83,7 @@ impl Perft {
         let table = (hash_megabytes > 0)
             .then(|| Table::new(hash_megabytes))
             .transpose()?;
-        let pool = (threads > 1)
-            .then(|| {
-                ThreadPoolBuilder::new()
-                    .num_threads(threads)
-                    .stack_size(8 << 20)
-                    .build()
-            })
-            .transpose()?;
+        let pool = (threads > 1).then(|| new_pool(threads)).transpose()?;
         Ok(Self {
             method,
             path: CodePath::chosen(),
@@ -156,6 +151,9 @@ impl Perft {
         };
         let counts = match &self.pool {
             Some(pool) => pool.install(|| split.run(position, depth)),
+            None if depth > DEEPEST_ON_ANY_STACK => {
+                new_pool(1)?.install(|| split.run(position, depth))
+            }
             None => split.run(position, depth),
         };
         if progress.is_stopped() {
@@ -167,4 +165,9 @@ impl Perft {
             Ok(counts)
         }
     }
+}
+
+fn new_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads);
+    builder.stack_size(8 << 20).build()
 }

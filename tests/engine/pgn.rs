@@ -282,7 +282,7 @@ proptest! {
 #[test]
 fn random_games_survive_writing_and_reading() {
     for game in (0..20).map(random_game) {
-        let read = records(pgn::write(&game, ["a", "b"], "*", UNIX_EPOCH))[0]
+        let read = records(pgn::Record::casual(&game, ["a", "b"], "*", UNIX_EPOCH).to_bytes())[0]
             .game()
             .unwrap();
         assert_eq!((read.start(), read.moves()), (game.start(), game.moves()));

@@ -88,3 +88,14 @@ fn run_returns_where_the_program_would_exit() {
 fn a_first_command_of_one_letter_is_answered_at_once() {
     assert!(Client::new().ask("d", "Checkers").contains("Fen: rnbqkbnr"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn huge_pages_are_claimed_only_where_the_kernel_has_given_some() {
+    let untouched = cavalcade::platform::Pages::<u8>::zeroed(8 << 20).unwrap();
+    assert!(!untouched.has_huge_pages());
+    let engine = Engine::new().unwrap();
+    let totals = std::fs::read_to_string("/proc/self/smaps_rollup").unwrap();
+    let line = lines_starting(&totals, "AnonHugePages:")[0];
+    assert!(!engine.has_huge_pages() || !line.ends_with(" 0 kB"));
+}

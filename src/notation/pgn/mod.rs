@@ -8,8 +8,7 @@ mod source;
 mod words;
 mod write;
 
-pub use read::{Fault, PgnError, Reader, opens_a_game, read_moves};
-pub use write::write;
+pub use read::{Fault, Reader, opens_a_game, read_moves};
 
 use crate::chess::{Color, Game, Move, Position};
 

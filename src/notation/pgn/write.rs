@@ -13,14 +13,8 @@ const UNKNOWN_DATE: &str = "????.??.??";
 /// The tags that every game has, in their order.
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
-/// `players` are White and Black. `result` is `*` for a game still in progress.
-pub fn write(game: &Game, players: [&str; 2], result: &str, played: SystemTime) -> String {
-    let bytes = Record::casual(game, players, result, played).to_bytes();
-    String::from_utf8_lossy(&bytes).into()
-}
-
 impl Record {
-    /// A game that was played here. The arguments are those of [`write`].
+    /// A game that was played here. `players` are White and Black, and `result` is `*` while it lasts.
     pub fn casual(game: &Game, players: [&str; 2], result: &str, played: SystemTime) -> Self {
         let (start, chess960) = (*game.start(), game.start().needs_chess960());
         let mut tags = vec![
