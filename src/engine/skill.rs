@@ -14,20 +14,20 @@ use crate::tt::Table;
 
 pub const FULL_LEVEL: u32 = 20;
 
-/// Ratings, and the levels that play at them. `tools/calibrate.py` measures these.
+/// Ratings, and the levels that play at them. `tools/calibrate.py` measures all but the last.
 const RATED_LEVELS: [(u32, f64); 5] = [
-    (1350, 4.5),
-    (1500, 6.0),
-    (2000, 10.0),
-    (2500, 14.5),
-    (2850, 18.5),
+    (1350, 5.7),
+    (1500, 7.05),
+    (2000, 12.4),
+    (2500, 18.3),
+    (2850, 22.5),
 ];
 pub const RATINGS: RangeInclusive<u32> = RATED_LEVELS[0].0..=RATED_LEVELS[RATED_LEVELS.len() - 1].0;
 
 /// Enough to corner a bare king. Nobody enjoys an opponent who cannot finish.
 const MATING_NODES: u64 = 20_000;
 
-/// A level below the full one. It may lie between two whole levels.
+/// A level short of full strength. A rating's may lie between the whole ones, or beyond them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skill(f64);
 
@@ -56,12 +56,12 @@ impl Skill {
 
     /// How many of the best moves may be played.
     fn candidates(self) -> usize {
-        3 + (24.0 * 0.8f64.powf(self.0)).round() as usize
+        2 + (24.0 * 0.8f64.powf(self.0)).round() as usize
     }
 
     /// A move that is worse by this many centipawns is played `e` times less often.
     fn temperature(self) -> f64 {
-        400.0 * 0.78f64.powf(self.0)
+        400.0 * 0.75f64.powf(self.0)
     }
 
     fn restrain(self, limits: &mut Limits, settings: &mut search::Settings) {
