@@ -1,5 +1,5 @@
-//! The build script: checks the network that `EVALFILE` names, or the shipped one, and tells the
-//! crate where it is and what shape it has.
+//! The build script: checks the network that `EVALFILE` names, or the shipped one, and puts it
+//! where the crate embeds it from.
 
 #[path = "src/eval/network/checksum.rs"]
 mod checksum;
@@ -17,19 +17,11 @@ use format::NetworkFile;
 const SHIPPED: &str = "src/eval/network/shipped.nnue";
 
 fn embed(source: &Path) -> Result<(), Box<dyn Error>> {
-    let network = NetworkFile::from_bytes(&fs::read(source)?)?;
-    let NetworkFile {
-        width,
-        buckets,
-        win_model,
-        ..
-    } = network;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    fs::write(out.join("embedded.nnue"), network.to_bytes())?;
-    let shape = format!(
-        "pub const WIDTH: usize = {width};\nconst BUCKETS: usize = {buckets};\npub const WIN_MODEL: [i32; 4] = {win_model:?};\n"
-    );
-    Ok(fs::write(out.join("shape.rs"), shape)?)
+    Ok(fs::write(
+        out.join("embedded.nnue"),
+        NetworkFile::read(source)?.to_bytes(),
+    )?)
 }
 
 /// What the `compiler` command reports.

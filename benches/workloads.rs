@@ -2,9 +2,8 @@
 
 use std::hint::black_box;
 
-use bytemuck::Zeroable;
 use cavalcade::chess::{Bitboard, Game, MoveList, Position, ShortMove, sliders};
-use cavalcade::eval::{Evaluator, Score};
+use cavalcade::eval::{Evaluator, Network, Score};
 use cavalcade::notation::epd;
 use cavalcade::perft::{Method, Perft, Progress};
 use cavalcade::platform::{CodePath, Random, dispatch, enter};
@@ -64,7 +63,7 @@ pub fn make_move() -> Workload {
         let mut keys = 0;
         for &mv in moves {
             let mut child = *position;
-            child.play(cpu, mv);
+            child.play(cpu, position, mv);
             keys ^= black_box(&child).key();
         }
         keys
@@ -73,19 +72,19 @@ pub fn make_move() -> Workload {
 
 /// Makes every move and evaluates incrementally.
 pub fn evaluation(use_network: bool) -> Workload {
-    let mut evaluator = Box::new(Evaluator::zeroed());
+    let mut evaluator = Box::new(Evaluator::new(use_network.then(Network::embedded).as_ref()));
     over_middlegames!(using evaluator, |cpu, position, moves| {
-        evaluator.reset(cpu, position, use_network);
-        let mut sum = 0;
-        for &mv in moves {
-            let mut child = *position;
-            child.play(cpu, mv);
-            evaluator.push(mv);
-            sum += evaluator.evaluate(cpu, &child).0.unsigned_abs();
-            evaluator.pop();
-        }
-        sum.into()
-    })
+            evaluator.reset(cpu, position);
+            let mut sum = 0;
+            for &mv in moves {
+                let mut child = *position;
+    child.play(cpu, position, mv);
+                evaluator.push(mv);
+                sum += evaluator.evaluate(cpu, &child).0.unsigned_abs();
+                evaluator.pop();
+            }
+            sum.into()
+        })
 }
 
 /// A thousand probes, with a store after each miss.

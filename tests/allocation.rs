@@ -5,6 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use cavalcade::chess::{Game, Position};
+use cavalcade::eval::Network;
 use cavalcade::platform::{CodePath, Random};
 use cavalcade::search::{Limits, Settings, SharedState, Worker};
 use cavalcade::tt::Table;
@@ -67,7 +68,7 @@ fn nothing_is_allocated_from_the_first_node_to_the_last() {
             &Game::default(),
             Limits::to_depth(13),
             Settings {
-                use_network,
+                network: use_network.then(Network::embedded),
                 lines: 2,
                 ..Settings::default()
             },

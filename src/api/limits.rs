@@ -35,7 +35,7 @@ impl Limits {
         self
     }
 
-    /// End at a mate in this many moves, or after a depth that should have found one.
+    /// Find the shortest mate within this many moves, or prove that there is none.
     pub fn mate(mut self, moves: u32) -> Self {
         self.0.mate = Some(moves);
         self

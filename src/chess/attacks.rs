@@ -3,11 +3,11 @@
 use super::{Bitboard, Color, Square};
 
 /// A step in files and ranks.
-pub(super) type Direction = (isize, isize);
+pub type Direction = (isize, isize);
 
 /// In both lists, the first two lead to higher squares, and the last two are their opposites.
-pub(super) const STRAIGHT: [Direction; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
-pub(super) const DIAGONAL: [Direction; 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
+pub const STRAIGHT: [Direction; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+pub const DIAGONAL: [Direction; 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
 const EVERY_WAY: &[Direction] = [STRAIGHT, DIAGONAL].as_flattened();
 const KNIGHT_JUMPS: [Direction; 8] = [
     (1, 2),
@@ -109,7 +109,7 @@ pub fn between(from: Square, to: Square) -> Bitboard {
 }
 
 /// The squares up to `steps` steps from `from`.
-pub(super) const fn ray(from: usize, direction: Direction, steps: isize) -> u64 {
+pub const fn ray(from: usize, direction: Direction, steps: isize) -> u64 {
     let (mut squares, mut step) = (0, 1);
     while step <= steps {
         let file = from as isize % 8 + direction.0 * step;

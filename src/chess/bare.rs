@@ -1,5 +1,6 @@
 //! A position with nothing that only a search wants, for the library's users.
 
+use super::castling::HOME_RANKS;
 use super::movegen::{BarePacker, count_moves, generate};
 use super::{
     Bitboard, Board, Change, CheckInfo, Color, Move, Piece, PieceKind, Position, Square, attacks,
@@ -10,14 +11,6 @@ use crate::platform::{Baseline, Cpu};
 /// The empty squares come after the kinds of piece, as the victim of a move that takes nothing.
 const EMPTY: usize = PieceKind::ALL.len();
 const OURS: usize = EMPTY + 1;
-
-/// For each piece, the rank whose castling rights go when it moves.
-const HOME_RANKS: [Bitboard; Piece::SLOTS] = {
-    let mut ranks = [Bitboard::EMPTY; Piece::SLOTS];
-    ranks[Piece::new(Color::White, PieceKind::King).index()] = Bitboard::rank(0);
-    ranks[Piece::new(Color::Black, PieceKind::King).index()] = Bitboard::rank(7);
-    ranks
-};
 
 /// All that a FEN says. Making a move on it takes half the work that it does on a [`Position`], and
 /// gains little from a code path, so a caller can inline it.

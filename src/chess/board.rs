@@ -1,5 +1,7 @@
+use bytemuck::must_cast;
+
 use super::attacks::Approaches;
-use super::{Bitboard, Color, Piece, PieceKind, Square, attacks, sliders};
+use super::{Bitboard, Color, Move, Piece, PieceKind, Square, attacks, sliders};
 use crate::platform::Cpu;
 
 const PAWNS: usize = 0;
@@ -23,6 +25,14 @@ const MEMBERSHIP: [[u64; 8]; Piece::SLOTS] = {
         sets[4 + index % 2] = !0;
         index += 1;
     }
+    table
+};
+
+/// For each king, a one in its byte of the two kings' squares.
+const KING_BYTES: [u16; Piece::SLOTS] = {
+    let mut table = [0; Piece::SLOTS];
+    table[Piece::new(Color::White, PieceKind::King).index()] = u16::from_ne_bytes([1, 0]);
+    table[Piece::new(Color::Black, PieceKind::King).index()] = u16::from_ne_bytes([0, 1]);
     table
 };
 
@@ -171,6 +181,18 @@ impl Board {
         let one_color = |squares: Bitboard| (self.diagonals() & squares).is_empty();
         let like_bishops = one_color(Bitboard::DARK_SQUARES) || one_color(!Bitboard::DARK_SQUARES);
         !self.non_pawns().several() || self.knights().is_empty() && like_bishops
+    }
+
+    /// On a copy of `parent`, takes the moving man from one square to the other and passes the turn.
+    #[inline(always)]
+    pub(super) fn step(&mut self, parent: &Self, mv: Move) {
+        let (mut board, from, to) = (*parent, mv.from(), mv.to());
+        board.toggle(mv.piece(), from.bit() | to.bit());
+        board.toggle(mv.victim(), to.bit());
+        (self.movers, self.colors) = (board.movers, board.colors);
+        let step = (from.index() ^ to.index()) as u16 * KING_BYTES[mv.piece().index()];
+        self.kings = must_cast(must_cast::<_, u16>(parent.kings) ^ step);
+        (self.side, self.en_passant) = (!parent.side, None);
     }
 
     /// Puts `piece` on those of `squares` where it is absent, and takes it off the others.

@@ -1,6 +1,6 @@
 //! The geometry of castling, from any starting files.
 
-use super::{Bitboard, Square};
+use super::{Bitboard, Color, Piece, PieceKind, Square};
 
 /// What castling with one king and one rook asks of their rank.
 #[derive(Clone, Copy)]
@@ -60,3 +60,11 @@ pub const fn destinations(king: Square, rook: Square) -> (Square, Square) {
         Square::at(rook_file, king.rank()),
     )
 }
+
+/// For each piece, the rank whose castling rights go when it moves.
+pub(super) const HOME_RANKS: [Bitboard; Piece::SLOTS] = {
+    let mut ranks = [Bitboard::EMPTY; Piece::SLOTS];
+    ranks[Piece::new(Color::White, PieceKind::King).index()] = Bitboard::rank(0);
+    ranks[Piece::new(Color::Black, PieceKind::King).index()] = Bitboard::rank(7);
+    ranks
+};

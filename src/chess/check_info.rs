@@ -19,6 +19,12 @@ impl CheckInfo {
         let mut checkers = leapers & enemies;
         let straights = attacks::straight_rays(king) & board.straights() & enemies;
         let diagonals = attacks::diagonal_rays(king) & board.diagonals() & enemies;
+        if (straights | diagonals).is_empty() {
+            return Self {
+                checkers,
+                ..Self::default()
+            };
+        }
         let straight_pins = trace_sliders(board, us, king, straights, &mut checkers);
         let diagonal_pins = trace_sliders(board, us, king, diagonals, &mut checkers);
         Self {

@@ -19,6 +19,14 @@ pub struct Move(u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ShortMove(pub u16);
 
+impl ShortMove {
+    /// A move that does not promote.
+    #[inline(always)]
+    pub const fn new(from: Square, to: Square) -> Self {
+        Self((from.index() | to.index() << 6) as u16)
+    }
+}
+
 /// A piece that leaves or enters a square.
 pub type Change = (Piece, Square);
 
@@ -75,6 +83,12 @@ impl Move {
         Piece::from_bits(self.0 >> 20)
     }
 
+    /// The index of the moving piece's kind. Always below 8.
+    #[inline(always)]
+    pub const fn kind_index(self) -> usize {
+        self.piece().index() / 2
+    }
+
     /// The index of the captured piece's kind, or 6 if there is none. Always below 8.
     #[inline(always)]
     pub const fn victim_index(self) -> usize {
@@ -88,6 +102,12 @@ impl Move {
         } else {
             Some(Piece::from_bits(self.0 >> 12))
         }
+    }
+
+    /// Not a promotion, castling or en passant.
+    #[inline(always)]
+    pub(super) const fn is_ordinary(self) -> bool {
+        self.0 & (Self::PROMOTION_BITS | Self::CASTLE | Self::EN_PASSANT) == 0
     }
 
     /// Neither a capture nor a promotion.

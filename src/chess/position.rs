@@ -1,12 +1,12 @@
+use std::hint::select_unpredictable;
 use std::ops::Deref;
 
+use super::zobrist::Keys;
 use super::{
-    Bitboard, Board, Change, CheckInfo, Color, Move, Piece, PieceKind, Square, attacks, zobrist,
+    Bitboard, Board, Change, CheckInfo, Color, Move, Piece, PieceKind, Square, attacks, castling,
+    zobrist,
 };
-use crate::platform::{Baseline, Cpu};
-
-/// Which partial key a piece belongs to: all pawns, White's other pieces, or Black's.
-const KEY_GROUP: [u8; Piece::SLOTS] = [0, 0, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 3, 3, 3, 3];
+use crate::platform::{Baseline, Cpu, enter};
 
 /// A [`Board`] with all that play and search want to know of it. Moves are made on a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +14,7 @@ const KEY_GROUP: [u8; Piece::SLOTS] = [0, 0, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 3, 3,
 pub struct Position {
     board: Board,
     squares: [Piece; 64],
-    /// Zobrist keys of the pieces in each [`KEY_GROUP`]. The fourth is always zero.
-    group_keys: [u64; 4],
-    key: u64,
+    keys: Keys,
     check_info: CheckInfo,
     pub(super) halfmove_clock: u16,
     pub(super) fullmove_number: u32,
@@ -50,8 +48,9 @@ impl Position {
         let mut position = Self {
             board,
             squares: [Piece::NONE; 64],
-            group_keys: [0; 4],
-            key: zobrist::castling(castling) ^ (zobrist::BLACK_TO_MOVE * side.index() as u64),
+            keys: Keys::whole(
+                zobrist::castling(castling) ^ (zobrist::BLACK_TO_MOVE * side.index() as u64),
+            ),
             check_info: CheckInfo::default(),
             halfmove_clock: 0,
             fullmove_number: 1,
@@ -93,17 +92,13 @@ impl Position {
     /// Equal for positions that count as the same under the repetition rule.
     #[inline(always)]
     pub fn key(&self) -> u64 {
-        self.key
+        self.keys.whole
     }
 
+    /// Hashes of the pawns, of each side's other pieces, and of the minor pieces with the kings.
     #[inline(always)]
-    pub fn pawn_key(&self) -> u64 {
-        self.group_keys[0]
-    }
-
-    #[inline(always)]
-    pub fn non_pawn_key(&self, color: Color) -> u64 {
-        self.group_keys[1 + color.index()]
+    pub fn partial_keys(&self) -> [u16; 4] {
+        bytemuck::must_cast(self.keys.partial)
     }
 
     #[inline(always)]
@@ -134,15 +129,30 @@ impl Position {
     #[inline(always)]
     pub fn likely_key_after(&self, mv: Move) -> u64 {
         let moved = zobrist::piece(mv.piece(), mv.from()) ^ zobrist::piece(mv.piece(), mv.to());
-        self.key ^ zobrist::BLACK_TO_MOVE ^ moved ^ zobrist::piece(mv.victim(), mv.to())
+        self.keys.whole ^ zobrist::BLACK_TO_MOVE ^ moved ^ zobrist::piece(mv.victim(), mv.to())
+    }
+
+    /// The key after `mv`. Only the rarer kinds of move have to be made to learn it.
+    #[inline(always)]
+    pub fn key_after(&self, cpu: impl Cpu, mv: Move) -> u64 {
+        if self.rights_lost_by(mv).any()
+            || self.en_passant().is_some()
+            || mv.is_double_push()
+            || mv.promotion().is_some()
+        {
+            let mut child = *self;
+            child.play(cpu, self, mv);
+            return child.key();
+        }
+        self.likely_key_after(mv)
     }
 
     /// The position after the legal move `mv`, for code that is not in a hurry.
     #[must_use]
     pub fn after(&self, mv: Move) -> Self {
-        let mut next = *self;
-        next.play(Baseline, mv);
-        next
+        let mut child = *self;
+        child.play(Baseline, self, mv);
+        child
     }
 
     /// The position after a null move in a game record, which counts towards the fifty-move rule.
@@ -154,58 +164,77 @@ impl Position {
         next
     }
 
-    /// Makes the legal move `mv`.
+    /// Makes the legal move `mv` on a copy of `parent`. It reads only from the parent, since reading
+    /// from a fresh copy would stall.
     #[inline(always)]
-    pub fn play(&mut self, cpu: impl Cpu, mv: Move) {
-        let us = self.board.side;
-        self.halfmove_clock = if mv.is_zeroing() {
-            0
-        } else {
-            self.halfmove_clock.saturating_add(1)
-        };
-        if mv.is_castle() {
-            let (rook_departure, rook_arrival) = mv.rook_changes();
-            self.rearrange(
-                [mv.departure(), rook_departure],
-                [mv.arrival(), rook_arrival],
-            );
-        } else {
-            self.rearrange(
-                [mv.departure(), (mv.victim(), mv.capture_square())],
-                [mv.arrival()],
-            );
+    pub fn play(&mut self, cpu: impl Cpu, parent: &Self, mv: Move) {
+        let (us, piece, from, to) = (parent.board.side, mv.piece(), mv.from(), mv.to());
+        let moved = Keys::of(piece, from) ^ Keys::of(piece, to) ^ Keys::of(mv.victim(), to);
+        self.keys = parent.keys ^ moved ^ Keys::whole(zobrist::BLACK_TO_MOVE);
+        self.halfmove_clock = parent.clock_after(mv);
+        self.fullmove_number = parent.fullmove_number.saturating_add(us.index() as u32);
+        (self.squares[from.index()], self.squares[to.index()]) = (Piece::NONE, piece);
+        self.board.step(parent, mv);
+        let needs_more =
+            !mv.is_ordinary() || parent.rights_lost_by(mv).any() || parent.en_passant().is_some();
+        if needs_more || mv.is_double_push() && parent.is_beside_their_pawn(to) {
+            let this = &mut *self;
+            enter!(cpu, this.complete(cpu, parent, mv));
         }
+        self.check_info = CheckInfo::of(&self.board, !us);
+    }
 
-        let is_king = mv.piece() == Piece::new(us, PieceKind::King);
-        let home = if is_king {
-            Bitboard::relative_rank(us, 0)
-        } else {
-            Bitboard::EMPTY
-        };
-        let lost_rights = self.board.castling & (mv.from().bit() | mv.to().bit() | home);
+    #[inline(always)]
+    fn is_beside_their_pawn(&self, square: Square) -> bool {
+        let pawns = self.pieces(!self.board.side, PieceKind::Pawn);
+        (pawns.shift(1) | pawns.shift(-1)).contains(square)
+    }
+
+    /// Does the rest of a move from `parent` that is more than a step from one square to another.
+    #[inline(always)]
+    fn complete(&mut self, cpu: impl Cpu, parent: &Self, mv: Move) {
+        let (us, lost_rights) = (parent.board.side, parent.rights_lost_by(mv));
         self.board.castling ^= lost_rights;
-        self.key ^= zobrist::castling(lost_rights);
-        self.board.kings[us.index()] = if is_king {
-            mv.arrival().1
-        } else {
-            self.king(us)
-        };
-
-        self.end_turn();
+        self.keys.whole ^=
+            zobrist::castling(lost_rights) ^ zobrist::en_passant(parent.en_passant());
+        let stepped = (mv.piece(), mv.to());
         if mv.is_double_push() {
             self.offer_en_passant(cpu, mv.from().offset(us.forward()));
+        } else if mv.is_castle() {
+            let (rook_departure, rook_arrival) = mv.rook_changes();
+            self.rearrange([stepped, rook_departure], [mv.arrival(), rook_arrival]);
+            self.board.kings[us.index()] = mv.arrival().1;
+        } else if mv.is_en_passant() {
+            // The step took the pawn from the wrong square, which put one there.
+            self.rearrange(
+                [(mv.victim(), mv.to()), (mv.victim(), mv.capture_square())],
+                [],
+            );
+            self.squares[mv.to().index()] = mv.piece();
+        } else if mv.promotion().is_some() {
+            self.rearrange([stepped], [mv.arrival()]);
         }
+    }
+
+    #[inline(always)]
+    fn clock_after(&self, mv: Move) -> u16 {
+        select_unpredictable(mv.is_zeroing(), 0, self.halfmove_clock.saturating_add(1))
+    }
+
+    #[inline(always)]
+    fn rights_lost_by(&self, mv: Move) -> Bitboard {
+        self.board.castling
+            & (mv.from().bit() | mv.to().bit() | castling::HOME_RANKS[mv.piece().index()])
     }
 
     /// Lets the opponent move twice. The side to move must not be in check.
     #[inline(always)]
     pub fn pass(&mut self) {
-        self.end_turn();
-    }
-
-    #[inline(always)]
-    fn end_turn(&mut self) {
-        self.key ^= zobrist::BLACK_TO_MOVE ^ zobrist::en_passant(self.board.en_passant.take());
+        self.keys.whole ^= zobrist::BLACK_TO_MOVE;
+        if self.board.en_passant.is_some() {
+            std::hint::cold_path();
+            self.keys.whole ^= zobrist::en_passant(self.board.en_passant.take());
+        }
         self.fullmove_number = self
             .fullmove_number
             .saturating_add(self.board.side.index() as u32);
@@ -220,7 +249,7 @@ impl Position {
         for from in attacks::pawn(!us, square) & self.pieces(us, PieceKind::Pawn) {
             if self.en_passant_is_safe(cpu, us, from, square) {
                 self.board.en_passant = Some(square);
-                self.key ^= zobrist::en_passant(Some(square));
+                self.keys.whole ^= zobrist::en_passant(Some(square));
                 return;
             }
         }
@@ -249,9 +278,7 @@ impl Position {
 
     #[inline(always)]
     fn note(&mut self, changed: Piece, square: Square, occupant: Piece) {
-        let key = zobrist::piece(changed, square);
-        self.key ^= key;
-        self.group_keys[usize::from(KEY_GROUP[changed.index()] & 3)] ^= key;
+        self.keys = self.keys ^ Keys::of(changed, square);
         self.squares[square.index()] = occupant;
     }
 }

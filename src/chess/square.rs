@@ -3,7 +3,8 @@ use std::fmt;
 use super::{Bitboard, Color};
 
 /// One of the 64 squares: a1 is 0, b1 is 1, and h8 is 63.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Square(u8);
 
 impl Square {

@@ -18,6 +18,7 @@ use std::time::Duration;
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
 use crate::chess::Game;
+use crate::eval::Network;
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
 use crate::tablebase::Tablebases;
@@ -52,6 +53,7 @@ pub enum ResourceError {
 /// Runs one search at a time. Any call that changes the engine first stops the search under way.
 pub struct Engine {
     settings: Settings,
+    network: Arc<Network>,
     tablebases: Option<Arc<Tablebases>>,
     table: Arc<Table>,
     /// Whether nothing has been searched since the table and the histories were cleared.
@@ -68,13 +70,14 @@ impl Engine {
     }
 
     pub fn on_path(path: CodePath) -> Result<Self, ResourceError> {
-        let (settings, mut pool) = (Settings::default(), Pool::new(path));
-        pool.resize(settings.threads)?;
+        let settings = Settings::default();
+        let pool = Pool::new(path, None, settings.threads)?;
         let mut table = Table::new(settings.hash_megabytes)?;
         table.clear();
         let (reporter, reports) = unbounded();
         Ok(Self {
             settings,
+            network: Network::embedded(),
             tablebases: None,
             table: Arc::new(table),
             is_fresh: true,
@@ -111,8 +114,9 @@ impl Engine {
             shown_lines,
             self.reporter.clone(),
         ));
-        self.pool.launch(&running);
-        self.running = Some(running);
+        self.running = Some(running.clone());
+        self.pool
+            .start(move |worker, thread| running.run(worker, thread));
     }
 
     /// Searches until a limit is reached, which `limits` must see to.
@@ -190,7 +194,7 @@ impl Engine {
     pub fn new_game(&mut self) {
         self.settle();
         if !std::mem::replace(&mut self.is_fresh, true) {
-            self.pool.forget();
+            self.pool.start(|worker, _| worker.forget());
             self.clear_table();
         }
     }
@@ -210,8 +214,15 @@ impl Engine {
 
     fn clear_table(&mut self) {
         self.settle();
-        if let Some(table) = Arc::get_mut(&mut self.table) {
-            table.clear();
+        let (table, threads) = (&mut self.table, self.settings.threads);
+        match Arc::get_mut(table) {
+            Some(table) if threads == 1 => table.clear(),
+            _ => {
+                let table = table.clone();
+                self.pool
+                    .start(move |_, thread| table.clear_part(thread, threads));
+                self.pool.wait_until_idle();
+            }
         }
     }
 }

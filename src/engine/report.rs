@@ -31,6 +31,9 @@ pub struct Answer {
     pub best: Option<Move>,
     /// The reply that the search expects.
     pub ponder: Option<Move>,
+    /// If a mate was asked for and none as short was found: in how many moves there is certainly
+    /// none. That is fewer than were asked for if the search was cut off.
+    pub no_mate_in: Option<u32>,
     /// Its first line starts with `best`, unless a search with no limit was below full strength.
     pub analysis: Analysis,
 }

@@ -12,7 +12,7 @@ use super::{Analysis, Answer, Report};
 use crate::chess::Move;
 use crate::eval::WdlModel;
 use crate::platform::Baseline;
-use crate::search::{Line, Progress, SharedState, Worker, elect};
+use crate::search::{Line, Progress, SharedState, Worker, best_line};
 use crate::tt::Table;
 
 /// Progress is dropped while this many reports lie unread. The answer never is.
@@ -56,6 +56,9 @@ impl RunningSearch {
     }
 
     pub fn run(&self, worker: &mut Worker, thread: usize) {
+        if thread >= self.shared.settings.threads {
+            return;
+        }
         let mut throttle = Throttle::default();
         let mut observer = |progress: Progress| {
             if thread == 0
@@ -72,10 +75,10 @@ impl RunningSearch {
         if thread == 0 {
             self.signalled
                 .wait_while(&mut results, |_| self.shared.must_wait());
-            self.shared.stop();
         }
         results.push((thread, lines));
         if results.len() == self.shared.settings.threads {
+            self.shared.stop();
             results.sort_by_key(|&(thread, _)| thread);
             let answer = self.answer(results.drain(..).map(|(_, lines)| lines).collect());
             self.send(Report::Finished(Box::new(answer)));
@@ -92,13 +95,23 @@ impl RunningSearch {
         }
     }
 
-    /// The threads vote, unless the first one's answer is what was asked for: a certain depth, or
+    /// The best of all threads' lines, unless the first one's answer is what was asked for: a certain depth, or
     /// several lines.
     fn answer(&self, mut by_thread: Vec<Vec<Line>>) -> Answer {
         if self.shared.settings.lines == 1 && self.shared.limits.depth.is_none() {
-            by_thread = vec![elect(&by_thread.concat()).into_iter().cloned().collect()];
+            by_thread = vec![
+                best_line(&by_thread.concat())
+                    .into_iter()
+                    .cloned()
+                    .collect(),
+            ];
         }
         let mut lines = by_thread.into_iter().next().unwrap_or_default();
+        let found = lines.first().and_then(|line| line.score.mate_moves());
+        let unmet = self.shared.limits.mate.filter(|&wanted| {
+            !found.is_some_and(|found| found > 0 && found.unsigned_abs() <= wanted)
+        });
+        let no_mate_in = unmet.map(|wanted| wanted.min(self.shared.mateless_moves()));
         let played = self.handicap.choose(&mut lines, &self.shared);
         let best = played.as_ref().map(Line::best);
         let ponder = played.as_ref().and_then(|line| {
@@ -110,6 +123,7 @@ impl RunningSearch {
         Answer {
             best,
             ponder,
+            no_mate_in,
             analysis: self.analysis(&lines),
         }
     }
@@ -126,7 +140,7 @@ impl RunningSearch {
             elapsed: self.shared.elapsed(),
             permille_full: self.table.permille_full(),
             tablebase_hits: self.shared.tablebase_hits(),
-            wdl: WdlModel::new(&self.shared.position, self.shared.settings.use_network),
+            wdl: WdlModel::new(&self.shared.position, self.shared.settings.network.as_ref()),
             ranking: self.shared.ranking.clone(),
         }
     }

@@ -6,12 +6,16 @@
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::pool::Pool;
 use super::skill::{FULL_LEVEL, RATINGS};
 use super::{Engine, ResourceError};
+use crate::eval::Network;
 use crate::platform::OutOfMemory;
+use crate::platform::numa::Topology;
 use crate::search::Settings as SearchSettings;
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
@@ -22,6 +26,11 @@ use crate::tt::Table;
 pub enum Setting {
     /// How many threads search.
     Threads(usize),
+    /// Whether a search to a depth or a node count gives the same result on every run and every
+    /// machine, however many threads it has. That costs them some speed.
+    Repeatable(bool),
+    /// Whether threads are bound to the nodes of a machine that has several.
+    Numa(bool),
     /// The size of the transposition table in megabytes. A new size empties it.
     Hash(usize),
     /// The time to keep back from each move, for delays outside the engine.
@@ -36,6 +45,8 @@ pub enum Setting {
     Elo(u32),
     /// Whether to evaluate with the network, or else with the classical terms.
     UseNetwork(bool),
+    /// The file of the network. Empty for the one that is built in.
+    EvalFile(PathBuf),
     /// The folders of Syzygy tables, joined as in `PATH`. Empty for none.
     SyzygyPath(OsString),
     /// The most pieces with which the tables are consulted.
@@ -48,6 +59,10 @@ pub enum Setting {
 pub struct Settings {
     /// See [`Setting::Threads`].
     pub threads: usize,
+    /// See [`Setting::Repeatable`].
+    pub repeatable: bool,
+    /// See [`Setting::Numa`].
+    pub numa: bool,
     /// See [`Setting::Hash`].
     pub hash_megabytes: usize,
     /// See [`Setting::MoveOverhead`].
@@ -62,6 +77,8 @@ pub struct Settings {
     pub elo: u32,
     /// See [`Setting::UseNetwork`].
     pub use_network: bool,
+    /// See [`Setting::EvalFile`].
+    pub eval_file: PathBuf,
     /// See [`Setting::SyzygyPath`].
     pub syzygy_path: OsString,
     /// See [`Setting::SyzygyProbeLimit`].
@@ -89,6 +106,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             threads: 1,
+            repeatable: false,
+            numa: true,
             hash_megabytes: 16,
             move_overhead: Duration::from_millis(10),
             multi_pv: 1,
@@ -96,6 +115,7 @@ impl Default for Settings {
             limit_strength: false,
             elo: *RATINGS.start(),
             use_network: true,
+            eval_file: PathBuf::new(),
             syzygy_path: OsString::new(),
             syzygy_probe_limit: *Self::SYZYGY_PROBE_LIMIT.end(),
         }
@@ -120,6 +140,15 @@ pub enum SettingError {
     /// The system would not give the memory or the threads.
     #[error(transparent)]
     Refused(#[from] ResourceError),
+    /// The file is missing, damaged, or not a network.
+    #[error("cannot load the network {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Network {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
 }
 
 fn within<T: Copy + PartialOrd + TryInto<u64>>(
@@ -148,9 +177,12 @@ impl Engine {
     pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
         let settings = &mut self.settings;
         match setting {
-            Setting::Threads(count) => {
-                self.set_threads(within("Threads", count, Settings::THREADS)?)?
-            }
+            Setting::Threads(count) => self.set_threads(
+                within("Threads", count, Settings::THREADS)?,
+                self.settings.numa,
+            )?,
+            Setting::Repeatable(is_repeatable) => settings.repeatable = is_repeatable,
+            Setting::Numa(may_bind) => self.set_threads(self.settings.threads, may_bind)?,
             Setting::Hash(megabytes) => self
                 .set_hash(within("Hash", megabytes, Settings::HASH_MEGABYTES)?)
                 .map_err(ResourceError::from)?,
@@ -168,6 +200,7 @@ impl Engine {
             Setting::LimitStrength(is_limited) => settings.limit_strength = is_limited,
             Setting::Elo(elo) => settings.elo = within("Elo", elo, Settings::ELO)?,
             Setting::UseNetwork(use_network) => self.set_evaluation(use_network),
+            Setting::EvalFile(path) => self.set_network(path)?,
             Setting::SyzygyPath(folders) => return Ok(self.set_tablebases(folders)),
             Setting::SyzygyProbeLimit(men) => {
                 settings.syzygy_probe_limit =
@@ -181,19 +214,33 @@ impl Engine {
     pub(super) fn search_settings(&self) -> SearchSettings {
         SearchSettings {
             threads: self.settings.threads,
+            is_repeatable: self.settings.repeatable,
             lines: self.settings.multi_pv,
             overhead: self.settings.move_overhead,
-            use_network: self.settings.use_network,
+            network: self.settings.use_network.then(|| self.network.clone()),
             tablebases: self.tablebases.clone(),
             probe_limit: self.settings.syzygy_probe_limit,
         }
     }
 
-    fn set_threads(&mut self, count: usize) -> Result<(), ResourceError> {
-        if self.settings.threads != count {
-            self.settle();
+    fn set_threads(&mut self, count: usize, may_bind: bool) -> Result<(), ResourceError> {
+        if (self.settings.threads, self.settings.numa) == (count, may_bind) {
+            return Ok(());
+        }
+        self.settle();
+        let binding = may_bind
+            .then(Topology::detect)
+            .filter(|nodes| nodes.is_worth_binding(count));
+        let has_moved = binding != self.pool.binding;
+        if has_moved {
+            self.pool = Pool::new(self.pool.path, binding, count)?;
+        } else {
             self.pool.resize(count)?;
-            self.settings.threads = count;
+        }
+        (self.settings.threads, self.settings.numa) = (count, may_bind);
+        if has_moved || self.pool.binding.is_some() {
+            // Only new pages can be spread among the nodes. Without room for them, the old serve.
+            let _ = self.replace_table(self.settings.hash_megabytes);
         }
         Ok(())
     }
@@ -229,6 +276,28 @@ impl Engine {
         if std::mem::replace(&mut self.settings.use_network, use_network) != use_network {
             self.new_game();
         }
+    }
+
+    /// The network that searches use, unless the classical evaluation is chosen.
+    pub fn network(&self) -> &Arc<Network> {
+        &self.network
+    }
+
+    fn set_network(&mut self, path: PathBuf) -> Result<(), SettingError> {
+        if self.settings.eval_file == path {
+            return Ok(());
+        }
+        self.network = if path.as_os_str().is_empty() {
+            Network::embedded()
+        } else {
+            Network::open(&path).map_err(|cause| SettingError::Network {
+                path: path.clone(),
+                cause: cause.to_string(),
+            })?
+        };
+        self.settings.eval_file = path;
+        self.new_game();
+        Ok(())
     }
 
     fn set_tablebases(&mut self, folders: OsString) -> Vec<String> {

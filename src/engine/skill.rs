@@ -67,7 +67,7 @@ impl Skill {
     fn restrain(self, limits: &mut Limits, settings: &mut search::Settings) {
         cap(&mut limits.soft_nodes, self.nodes());
         settings.lines = settings.lines.max(self.candidates());
-        settings.probe_limit = 0;
+        (settings.threads, settings.probe_limit) = (1, 0);
     }
 
     /// The index of the line to play. A mate that has been seen is never let go.
@@ -75,7 +75,7 @@ impl Skill {
         if lines.first().is_some_and(|best| best.score.is_win()) {
             return 0;
         }
-        let scale = WdlModel::new(&search.position, search.settings.use_network);
+        let scale = WdlModel::new(&search.position, search.settings.network.as_ref());
         let mut random = Random::unpredictable();
         // The largest after Gumbel noise is a draw from the softmax.
         let judged = lines.iter().take(self.candidates()).map(|line| {
@@ -122,7 +122,7 @@ impl Handicap {
             Self::None
         } else if is_analysis {
             let (mut limits, mut search) = (limits.clone(), search.clone());
-            (search.threads, search.lines) = (1, 1);
+            search.lines = 1;
             skill.restrain(&mut limits, &mut search);
             // `stop` does not reach this search, so it must be short in any position.
             cap(&mut limits.nodes, 2 * skill.nodes() + MATING_NODES);
@@ -143,17 +143,13 @@ impl Handicap {
         thread: usize,
         observer: &mut dyn FnMut(Progress),
     ) -> Vec<Line> {
-        match self {
-            Self::Playing(_) if thread > 0 => return Vec::new(),
-            Self::Analysing(skill, small, choice) if thread == 0 => {
-                // The deep results in the main table would lend it their strength.
-                let own = Table::new(1).ok();
-                let lines = worker.search(small, own.as_ref().unwrap_or(table), 0, &mut |_| {});
-                if let Some(line) = lines.get(skill.pick(&lines, small)) {
-                    choice.get_or_init(|| Box::new(line.clone()));
-                }
+        if let (Self::Analysing(skill, small, choice), 0) = (self, thread) {
+            // The deep results in the main table would lend it their strength.
+            let own = Table::new(1).ok();
+            let lines = worker.search(small, own.as_ref().unwrap_or(table), 0, &mut |_| {});
+            if let Some(line) = lines.get(skill.pick(&lines, small)) {
+                choice.get_or_init(|| Box::new(line.clone()));
             }
-            _ => {}
         }
         worker.search(shared, table, thread, observer)
     }

@@ -1,7 +1,8 @@
 //! From scores to chances, by a model fitted to the engine's own games.
 
-use super::Score;
-use super::network::WIN_MODEL;
+use std::sync::Arc;
+
+use super::{Network, Score};
 use crate::chess::Board;
 
 /// The chance of winning is a logistic curve in the score, whose place and slope depend on the
@@ -14,17 +15,21 @@ pub struct WdlModel {
 }
 
 impl WdlModel {
-    pub fn new(board: &Board, use_network: bool) -> Self {
-        let wdl = Self::from_model(WIN_MODEL, board.occupied().len());
-        // The classical evaluation is in centipawns already.
-        if use_network {
-            wdl
-        } else {
-            Self {
+    /// For the scores of `network`, or of the classical evaluation.
+    pub fn new(board: &Board, network: Option<&Arc<Network>>) -> Self {
+        let of = |network: &Network| Self::from_model(network.win_model, board.occupied().len());
+        let Some(network) = network else {
+            // The classical evaluation is in centipawns already.
+            let Self {
+                even_chance,
+                spread,
+            } = of(&Network::embedded());
+            return Self {
                 even_chance: 100.0,
-                spread: 100.0 * wdl.spread / wdl.even_chance,
-            }
-        }
+                spread: 100.0 * spread / even_chance,
+            };
+        };
+        of(network)
     }
 
     pub fn from_model(

@@ -2,22 +2,32 @@
 
 use arrayvec::ArrayVec;
 
+use super::lanes::{Batch, Queue};
 use super::table::{Key, Table};
 use super::{Progress, reuse};
-use crate::chess::movegen::{Successors, count_moves, generate};
+use crate::chess::movegen::{MoveSink, Successors, count_moves, generate};
 use crate::chess::{Board, CheckInfo, Color, MAX_MOVES};
-use crate::platform::{Cpu, enter};
+use crate::platform::{Cpu, Lanes, enter};
 
-#[derive(Clone, Copy)]
 pub struct Walker<'a, C, const REUSE: bool> {
-    pub cpu: C,
-    pub table: Option<&'a Table>,
-    pub progress: &'a Progress,
+    cpu: C,
+    table: Option<&'a Table>,
+    progress: &'a Progress,
+    queue: Queue,
 }
 
-impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
+impl<'a, C: Cpu, const REUSE: bool> Walker<'a, C, REUSE> {
+    pub fn new(cpu: C, table: Option<&'a Table>, progress: &'a Progress) -> Self {
+        Self {
+            cpu,
+            table,
+            progress,
+            queue: Queue::EMPTY,
+        }
+    }
+
     #[inline(always)]
-    pub fn count(self, board: &Board, depth: u32) -> u128 {
+    pub fn count(&mut self, board: &Board, depth: u32) -> u128 {
         match (depth, board.side_to_move()) {
             (0, _) => 1,
             (4.., _) if self.progress.is_stopped() => 0,
@@ -25,33 +35,51 @@ impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
             (1, Color::Black) => one_ply::<false>(self.cpu, board).into(),
             (2, Color::White) => self.two_plies::<true>(board).into(),
             (2, Color::Black) => self.two_plies::<false>(board).into(),
-            _ => enter!(self.cpu, self.many_plies(board, depth),),
+            _ => enter!(self.cpu, self.many_plies(board, depth)),
         }
     }
 
     #[inline(always)]
-    fn two_plies<const WHITE: bool>(self, board: &Board) -> u32 {
+    fn two_plies<const WHITE: bool>(&mut self, board: &Board) -> u32 {
         enter!(self.cpu, {
-            let (cpu, us, mut total) = (self.cpu, Color::white_if(WHITE), 0);
-            let check_info = CheckInfo::of(board, us);
+            let (cpu, us, mut singly) = (self.cpu, Color::white_if(WHITE), 0);
             let mut successors = Successors::new(
                 board,
                 us,
                 #[inline(always)]
-                |child: &Board| total += replies::<WHITE>(cpu, child),
+                |child: &Board| singly += replies::<WHITE>(cpu, child),
             );
-            if !REUSE {
-                generate(cpu, board, us, &check_info, &mut successors);
-                return total;
+            if C::Lanes::COUNT == 1 {
+                let idle_moves = Self::generate(cpu, board, us, &mut successors);
+                let after_pass = if REUSE {
+                    replies::<WHITE>(cpu, &board.passed(us))
+                } else {
+                    0
+                };
+                return singly + idle_moves * after_pass;
             }
-            let mut filter = reuse::Filter::new(cpu, board, us, &mut successors);
-            generate(cpu, board, us, &check_info, &mut filter);
-            filter.idle_moves() * replies::<WHITE>(cpu, &board.passed(us)) + total
-        },)
+            let mut batch = Batch::new(cpu, &mut self.queue, board, us, REUSE, &mut successors);
+            let idle_moves = Self::generate(cpu, board, us, &mut batch);
+            let (in_lanes, after_pass) = batch.count::<WHITE>(board);
+            singly + in_lanes + idle_moves * after_pass
+        })
+    }
+
+    /// Hands `sink` the moves whose replies must be counted, and returns how many others there are.
+    #[inline(always)]
+    fn generate(cpu: C, board: &Board, us: Color, sink: &mut impl MoveSink) -> u32 {
+        let check_info = CheckInfo::of(board, us);
+        if !REUSE {
+            generate(cpu, board, us, &check_info, sink);
+            return 0;
+        }
+        let mut filter = reuse::Filter::new(cpu, board, us, sink);
+        generate(cpu, board, us, &check_info, &mut filter);
+        filter.idle_moves()
     }
 
     #[inline(always)]
-    fn many_plies(self, board: &Board, depth: u32) -> u128 {
+    fn many_plies(&mut self, board: &Board, depth: u32) -> u128 {
         let (us, mut children) = (board.side_to_move(), ArrayVec::<Board, MAX_MOVES>::new());
         let mut collector = Successors::new(board, us, |child: &Board| children.push(*child));
         generate(
@@ -77,13 +105,16 @@ impl<C: Cpu, const REUSE: bool> Walker<'_, C, REUSE> {
             keys.push(key);
         }
         for (child, &key) in children.iter().zip(&keys) {
-            let count = table.probe(key).unwrap_or_else(|| {
-                let count = self.count(child, depth - 1);
-                if !self.progress.is_stopped() {
-                    table.store(key, count);
-                }
-                count
-            });
+            let count = table.probe(key).unwrap_or_else(
+                #[inline(always)]
+                || {
+                    let count = self.count(child, depth - 1);
+                    if !self.progress.is_stopped() {
+                        table.store(key, count);
+                    }
+                    count
+                },
+            );
             total = total.saturating_add(count);
         }
         total

@@ -42,16 +42,19 @@ fn expand(
     enter!(cpu, {
         let (mut moves, mut total) = (MoveList::new(), 0u128);
         position.append_moves::<true, true>(cpu, &mut moves);
+        if depth == 1 {
+            for &mv in &moves {
+                let mut child = *position;
+                child.play(cpu, position, mv);
+                // Without this, the compiler would see that a leaf is never read, and skip it.
+                black_box(&child);
+            }
+            return moves.len() as u128;
+        }
         for &mv in &moves {
             let mut child = *position;
-            child.play(cpu, mv);
-            // Without this, the compiler would see that a leaf is never read, and skip it.
-            let child = black_box(&child);
-            total = total.saturating_add(if depth == 1 {
-                1
-            } else {
-                count(cpu, table, progress, child, depth - 1)
-            });
+            child.play(cpu, position, mv);
+            total = total.saturating_add(count(cpu, table, progress, &child, depth - 1));
         }
         total
     },)

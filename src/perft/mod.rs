@@ -1,16 +1,18 @@
 //! Perft: counting the move sequences of a given length.
 
 mod bulk;
+mod lanes;
 mod make;
 mod reuse;
 mod split;
 mod statistics;
 mod table;
 
-pub use split::{Progress, Shard};
+pub use split::{Journal, Progress, Shard};
 pub use statistics::Statistics;
 
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
@@ -60,6 +62,8 @@ pub enum PerftError {
     Overflow,
     #[error("the count was stopped")]
     Stopped,
+    #[error("cannot write the checkpoint: {0}")]
+    Journal(io::Error),
 }
 
 /// A total, and each first move's part of it.
@@ -73,6 +77,8 @@ pub struct Perft {
     pub method: Method,
     pub path: CodePath,
     pub shard: Shard,
+    /// It must belong to the position, the depth and the shard that are counted.
+    pub journal: Option<Arc<dyn Journal>>,
     table: Option<Table>,
     pool: Option<ThreadPool>,
 }
@@ -88,9 +94,15 @@ impl Perft {
             method,
             path: CodePath::chosen(),
             shard: Shard::WHOLE,
+            journal: None,
             table,
             pool,
         })
+    }
+
+    /// Whether the hash table, as far as it has been used, lies on huge pages.
+    pub fn has_huge_pages(&self) -> bool {
+        self.table.as_ref().is_some_and(Table::has_huge_pages)
     }
 
     pub fn count(
@@ -99,23 +111,18 @@ impl Perft {
         depth: u32,
         progress: &Progress,
     ) -> Result<Counts<u128>, PerftError> {
-        let table = self.table.as_ref();
         self.run(position, depth, progress, |position, depth| {
-            dispatch!(self.path, |cpu| match self.method {
-                Method::Bulk => Walker::<_, false> {
-                    cpu,
-                    table,
-                    progress
-                }
-                .count(position, depth),
-                Method::Reuse => Walker::<_, true> {
-                    cpu,
-                    table,
-                    progress
-                }
-                .count(position, depth),
-                Method::Make => make::count(cpu, table, progress, position, depth),
-            })
+            self.count_whole(position, depth, progress)
+        })
+    }
+
+    /// One subtree, uncut and on this thread.
+    pub fn count_whole(&self, position: &Position, depth: u32, progress: &Progress) -> u128 {
+        let table = self.table.as_ref();
+        dispatch!(self.path, |cpu| match self.method {
+            Method::Bulk => Walker::<_, false>::new(cpu, table, progress).count(position, depth),
+            Method::Reuse => Walker::<_, true>::new(cpu, table, progress).count(position, depth),
+            Method::Make => make::count(cpu, table, progress, position, depth),
         })
     }
 
@@ -147,6 +154,8 @@ impl Perft {
             shard: self.shard,
             is_parallel: self.pool.is_some(),
             progress,
+            journal: self.journal.as_deref(),
+            failure: Default::default(),
             count,
         };
         let counts = match &self.pool {
@@ -156,7 +165,9 @@ impl Perft {
             }
             None => split.run(position, depth),
         };
-        if progress.is_stopped() {
+        if let Some(cause) = split.failure.into_inner() {
+            Err(PerftError::Journal(cause))
+        } else if progress.is_stopped() {
             Err(PerftError::Stopped)
         } else if counts.total.nodes() == u128::MAX {
             // Sums saturate, so an overflow anywhere shows in the total.

@@ -1,8 +1,11 @@
 //! Cuts the tree into many subtrees, to share among threads and machines.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::{fmt, io};
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::Counts;
@@ -32,6 +35,12 @@ impl Shard {
     /// Going by the key keeps transpositions in one shard, where its hash table can find them.
     fn owns(self, position: &Position) -> bool {
         Random::scramble(position.key()) % u64::from(self.count) + 1 == u64::from(self.number)
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.number, self.count)
     }
 }
 
@@ -71,8 +80,14 @@ impl Progress {
     }
 }
 
-/// What a subtree yields.
-pub trait Total: Copy + Default + Send {
+/// Keeps the counts of finished subtrees, each under the moves that lead to it.
+pub trait Journal: Send + Sync {
+    fn recall(&self, line: &[Move]) -> Option<&[u128]>;
+    fn record(&self, line: &[Move], counts: &[u128]) -> io::Result<()>;
+}
+
+/// What a subtree yields: one or more counts.
+pub trait Total: Pod + Default + Send {
     fn plus(self, other: Self) -> Self;
     fn nodes(&self) -> u128;
     /// The total of the single leaf `position`, reached by `mv`, if that differs from a plain count.
@@ -95,6 +110,9 @@ pub struct Split<'a, F> {
     pub shard: Shard,
     pub is_parallel: bool,
     pub progress: &'a Progress,
+    pub journal: Option<&'a dyn Journal>,
+    /// Why the journal could not be written.
+    pub failure: OnceLock<io::Error>,
     pub count: F,
 }
 
@@ -113,7 +131,7 @@ impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
         }
         let plies = self.plies_to_cut(root, depth);
         let by_move = self.map_moves(root, |mv| {
-            (mv, self.descend(root, mv, depth - 1, plies - 1))
+            (mv, self.descend(root, &[], mv, depth - 1, plies - 1))
         });
         Counts {
             total: by_move
@@ -129,12 +147,8 @@ impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
         let wanted = SUBTREES.max(SUBTREES_PER_SHARD * u128::from(self.shard.count));
         let mut plies = 1;
         loop {
-            let subtrees = Walker::<_, false> {
-                cpu: Baseline,
-                table: None,
-                progress: self.progress,
-            }
-            .count(root, plies);
+            let subtrees =
+                Walker::<_, false>::new(Baseline, None, self.progress).count(root, plies);
             if subtrees >= wanted
                 || self.progress.is_stopped()
                 || plies + SHALLOWEST_SUBTREE >= depth
@@ -147,27 +161,48 @@ impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
         }
     }
 
-    fn descend(&self, parent: &Position, mv: Move, depth: u32, plies_to_cut: u32) -> T {
-        let position = parent.after(mv);
+    fn descend(
+        &self,
+        parent: &Position,
+        line: &[Move],
+        mv: Move,
+        depth: u32,
+        plies_to_cut: u32,
+    ) -> T {
+        let (position, line) = (parent.after(mv), [line, &[mv]].concat());
         if plies_to_cut > 0 {
             let parts = self.map_moves(&position, |mv| {
-                self.descend(&position, mv, depth - 1, plies_to_cut - 1)
+                self.descend(&position, &line, mv, depth - 1, plies_to_cut - 1)
             });
             return parts.into_iter().fold(T::default(), T::plus);
         }
-        let leaf = || {
-            if depth == 0 {
-                T::of_leaf(mv, &position)
-            } else {
-                None
-            }
+        let count = || {
+            let leaf = (depth == 0).then(|| T::of_leaf(mv, &position)).flatten();
+            leaf.unwrap_or_else(|| (self.count)(&position, depth))
         };
         let total = self
             .shard
             .owns(&position)
-            .then(|| leaf().unwrap_or_else(|| (self.count)(&position, depth)));
+            .then(|| self.recall_or(&line, count));
         self.progress.done.fetch_add(1, Relaxed);
         total.unwrap_or_default()
+    }
+
+    fn recall_or(&self, line: &[Move], count: impl FnOnce() -> T) -> T {
+        let Some(journal) = self.journal else {
+            return count();
+        };
+        if let Some(Ok(&[known])) = journal.recall(line).map(bytemuck::try_cast_slice) {
+            return known;
+        }
+        let total = count();
+        if !self.progress.is_stopped()
+            && let Err(cause) = journal.record(line, bytemuck::cast_slice(&[total]))
+        {
+            self.failure.get_or_init(|| cause);
+            self.progress.stop();
+        }
+        total
     }
 
     fn map_moves<R: Send>(&self, position: &Position, work: impl Fn(Move) -> R + Sync) -> Vec<R> {

@@ -5,7 +5,8 @@ use crate::chess::{Move, MoveList, Position};
 use crate::platform::{Cpu, enter};
 
 /// One count for each of [`Statistics::NAMES`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Statistics(pub [u128; 7]);
 
 impl Statistics {
@@ -63,7 +64,7 @@ pub fn gather(cpu: impl Cpu, progress: &Progress, position: &Position, depth: u3
         position.append_moves::<true, true>(cpu, &mut moves);
         for &mv in &moves {
             let mut child = *position;
-            child.play(cpu, mv);
+            child.play(cpu, position, mv);
             total = total.plus(if depth == 1 {
                 Statistics::after(mv, &child)
             } else {

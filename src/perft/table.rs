@@ -59,6 +59,10 @@ impl Table {
         Buckets::new(megabytes).map(Self)
     }
 
+    pub fn has_huge_pages(&self) -> bool {
+        self.0.has_huge_pages()
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, key: Key) {
         self.0.prefetch(key.place);

@@ -6,8 +6,11 @@
 
 use once_cell::sync::Lazy;
 
+use super::Lanes;
+#[cfg(target_arch = "aarch64")]
+use super::neon::Neon;
 #[cfg(target_arch = "x86_64")]
-use super::x86::Avx2;
+use super::{avx2::Avx2, avx512::Avx512};
 
 const OVERRIDE_VARIABLE: &str = "CAVALCADE_CPU";
 
@@ -22,6 +25,11 @@ pub trait Entry {
     /// The processor must have what the `Avx2` token stands for.
     #[cfg(target_arch = "x86_64")]
     unsafe fn avx2<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// # Safety
+    /// The processor must have what the `Avx512` token stands for.
+    #[cfg(target_arch = "x86_64")]
+    unsafe fn avx512<R>(self, work: impl FnOnce() -> R) -> R;
 }
 
 /// Evaluates `$body` in one out-of-line function that may use the instructions of `$cpu`. That
@@ -44,6 +52,15 @@ macro_rules! enter_code_path {
             unsafe fn avx2<R>(self, work: impl FnOnce() -> R) -> R {
                 work()
             }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,fma,avx2")]
+            #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+            #[target_feature(enable = "avx512vbmi2,avx512vnni,avx512bitalg")]
+            #[inline(never)]
+            unsafe fn avx512<R>(self, work: impl FnOnce() -> R) -> R {
+                work()
+            }
         }
         $crate::platform::Cpu::enter(
             $cpu,
@@ -56,6 +73,11 @@ macro_rules! enter_code_path {
 
 /// Proof that the processor has a set of instructions.
 pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
+    type Lanes: Lanes;
+
+    /// A vector of zeroes, from which others are made.
+    fn lanes(self) -> Self::Lanes;
+
     /// Runs `work` in the function of `entry` that has this token's instructions. See `enter!`.
     fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R;
 
@@ -77,29 +99,48 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         None
     }
 
-    /// The greatest of `values`, or `i32::MIN` if there are none.
+    /// Writes `scale × index + offset` for each bit of `set`, which has at most 32. The rest of
+    /// `out` may be overwritten.
     #[inline(always)]
-    fn greatest(self, values: &[[i32; 8]]) -> i32 {
-        values
-            .as_flattened()
-            .iter()
-            .fold(i32::MIN, |most, &value| most.max(value))
+    fn list_bits(self, mut set: u64, scale: u16, offset: u16, out: &mut [u16; 32]) {
+        // Most sets end within the first four, so the loop's end is seldom mispredicted.
+        for four in out.as_chunks_mut::<4>().0 {
+            for word in four {
+                *word = (scale * set.trailing_zeros() as u16).wrapping_add(offset);
+                set &= set.wrapping_sub(1);
+            }
+            if set == 0 {
+                break;
+            }
+        }
+    }
+
+    /// The greatest of `values` that is below `ceiling`, or `i32::MIN` if there is none.
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+        let mut most = i32::MIN;
+        for &value in values.as_flattened() {
+            most = most.max(if value < ceiling { value } else { i32::MIN });
+        }
+        most
     }
 
     /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits,
-    /// and `N` must be a multiple of 16.
+    /// and `N` must be a multiple of 32.
     #[inline(always)]
     fn squared_dot<const N: usize>(
         self,
-        values: &[i16; N],
-        weights: &[i16; N],
+        values: &[[i16; N]],
+        weights: &[[i16; N]],
         ceiling: i16,
     ) -> i32 {
         let mut sum = 0;
-        for index in 0..N {
-            // A 16-bit product, then a widening one: SSE2 and NEON each have both.
-            let clipped = values[index].max(0).min(ceiling);
-            sum += i32::from(clipped * weights[index]) * i32::from(clipped);
+        for (values, weights) in values.iter().zip(weights) {
+            for index in 0..N {
+                // A 16-bit product, then a widening one: SSE2 has both.
+                let clipped = values[index].max(0).min(ceiling);
+                sum += i32::from(clipped * weights[index]) * i32::from(clipped);
+            }
         }
         sum
     }
@@ -112,6 +153,12 @@ pub struct Baseline;
 impl Sealed for Baseline {}
 
 impl Cpu for Baseline {
+    type Lanes = u64;
+
+    fn lanes(self) -> u64 {
+        0
+    }
+
     #[inline(always)]
     fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
         entry.baseline(work)
@@ -126,6 +173,10 @@ pub enum CodePath {
     Avx2(Avx2<false>),
     #[cfg(target_arch = "x86_64")]
     Pext(Avx2<true>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
 static CHOSEN: Lazy<Result<CodePath, String>> = Lazy::new(|| {
@@ -142,6 +193,10 @@ impl CodePath {
             Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Pext),
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Some(Self::Neon(Neon)),
         ]
         .into_iter()
         .flatten()
@@ -177,6 +232,10 @@ impl CodePath {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Pext(_) => "avx2-pext",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
         }
     }
 }
@@ -192,6 +251,10 @@ macro_rules! dispatch_on_code_path {
             $crate::platform::CodePath::Avx2($cpu) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::platform::CodePath::Pext($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::platform::CodePath::Avx512($cpu) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::platform::CodePath::Neon($cpu) => $body,
         }
     };
 }

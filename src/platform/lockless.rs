@@ -1,5 +1,6 @@
 //! Hash-table storage that threads share without locks.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
@@ -47,13 +48,14 @@ impl Bucket {
     /// The slot that holds `key`, and the data that it held.
     #[inline(always)]
     pub fn find(&self, key: u64) -> Option<(&Slot, u64)> {
+        // No branch for each slot: which one holds a key cannot be predicted.
+        let mut holder = None;
         for slot in &self.0 {
-            let (found, data) = slot.read();
-            if found == key {
-                return Some((slot, data));
-            }
+            holder = select_unpredictable(slot.read().0 == key, Some(slot), holder);
         }
-        None
+        // Another thread may have written to it since.
+        let (found, data) = holder?.read();
+        holder.filter(|_| found == key).zip(Some(data))
     }
 }
 
@@ -87,6 +89,14 @@ impl Buckets {
         self.0.iter().flat_map(|bucket| &bucket.0)
     }
 
+    /// Empties one of several equal `parts`.
+    pub fn clear_part(&self, part: usize, parts: usize) {
+        let mut parts = self.0.chunks(self.0.len().div_ceil(parts));
+        for bucket in parts.nth(part).unwrap_or_default() {
+            bucket.0.iter().for_each(|slot| slot.write(0, 0));
+        }
+    }
+
     /// Empties every slot: on all cores, if there is enough work and the system gives threads.
     pub fn clear(&mut self) {
         const CHUNK: usize = 32 * Buckets::PER_MEGABYTE;
@@ -102,6 +112,35 @@ impl Buckets {
                 pool.install(|| self.0.par_chunks_mut(CHUNK).for_each(bytemuck::fill_zeroes))
             }
             _ => bytemuck::fill_zeroes(&mut self.0),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halves_of_two_writes_match_neither_key() {
+        let (bucket, other) = (Bucket::zeroed(), Slot::zeroed());
+        bucket.0[2].write(0xaaaa, 1);
+        other.write(0xbbbb, 2);
+        assert_eq!(bucket.find(0xaaaa).map(|(_, data)| data), Some(1));
+        bucket.0[2].data.store(other.data(), Relaxed);
+        assert!(bucket.find(0xaaaa).is_none() && bucket.find(0xbbbb).is_none());
+        bucket.0[2].check.store(other.check.load(Relaxed), Relaxed);
+        assert_eq!(bucket.find(0xbbbb).map(|(_, data)| data), Some(2));
+    }
+
+    #[test]
+    fn the_parts_make_up_the_whole() {
+        let buckets = Buckets::new(1).unwrap();
+        for parts in [1, 3, 7, 1024] {
+            buckets.slots().for_each(|slot| slot.write(1, 2));
+            (1..parts).for_each(|part| buckets.clear_part(part, parts));
+            assert!(buckets.slots().any(|slot| slot.data() != 0));
+            buckets.clear_part(0, parts);
+            assert!(buckets.slots().all(|slot| slot.read() == (0, 0)));
         }
     }
 }

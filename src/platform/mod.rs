@@ -1,19 +1,26 @@
 //! Everything that depends on the processor or the operating system.
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod cpu;
+mod lanes;
 mod lockless;
 mod memory;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+pub mod numa;
 mod random;
 pub mod termination;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub use cpu::{Baseline, CodePath, Cpu, Entry};
 #[cfg(not(feature = "internal"))]
 pub(crate) use cpu::{dispatch, enter};
 #[cfg(feature = "internal")]
 pub use cpu::{dispatch, enter};
+pub use lanes::{Lanes, MAX_LANES};
 pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
 pub use random::Random;
@@ -24,6 +31,25 @@ use std::num::NonZero;
 /// How many threads the machine runs at once.
 pub fn core_count() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// The processor's name, as its maker gives it.
+#[cfg(target_arch = "x86_64")]
+pub fn processor_name() -> String {
+    let leaves = [2, 3, 4].map(|leaf| std::arch::x86_64::__cpuid(0x8000_0000 + leaf));
+    let words = leaves.map(|leaf| [leaf.eax, leaf.ebx, leaf.ecx, leaf.edx]);
+    let name = String::from_utf8_lossy(bytemuck::bytes_of(&words));
+    name.trim_matches([' ', '\0']).into()
+}
+
+/// The processor's name, as the system gives it.
+#[cfg(not(target_arch = "x86_64"))]
+pub fn processor_name() -> String {
+    let wanted = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
+    let system = sysinfo::System::new_with_specifics(wanted).ok();
+    let name = system.and_then(|system| Some(system.cpus().first()?.brand().to_owned()));
+    name.filter(|name| !name.is_empty())
+        .unwrap_or(std::env::consts::ARCH.into())
 }
 
 /// Whether a write failed because nothing reads the pipe any more.

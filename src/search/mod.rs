@@ -1,6 +1,7 @@
 //! The alpha-beta search. Start reading at `node/mod.rs`.
 
 mod control;
+mod mate;
 mod node;
 mod ordering;
 pub mod params;
@@ -9,5 +10,5 @@ mod searcher;
 pub use control::limits::{GameClock, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::{Settings, SharedState};
-pub use control::vote::elect;
+pub use control::verdict::best_line;
 pub use searcher::Worker;

@@ -1,4 +1,4 @@
-//! Every tuned number of the search. Each is a constant, or under the `tune` feature a UCI option.
+//! The search's tunable numbers. Each is a constant, or under the `tune` feature a UCI option.
 //!
 //! Margins are in evaluation units, and reductions in 1024ths of a ply.
 
@@ -49,13 +49,22 @@ params! {
     aspiration_growth_percent = 50 in 25..=120;
 
     hindsight_reduction = 3 in 1..=6;
+    hindsight_margin = 90 in 20..=300;
     iir_depth = 4 in 2..=8;
+    alpha_raise_depth = 12 in 3..=20;
+
+    attack_force = 3 in 0..=6;
+    danger_force = 2 in 0..=6;
 
     reverse_futility_depth = 9 in 4..=14;
     reverse_futility_margin = 70 in 30..=150;
+    reverse_futility_growth = 8 in 0..=20;
     reverse_futility_improving = 60 in 0..=150;
+    reverse_futility_threat = 15 in 0..=100;
+    reverse_futility_danger = 30 in 0..=250;
+    reverse_futility_correction = 24 in 0..=128;
     razoring_depth = 4 in 1..=8;
-    razoring_margin = 260 in 100..=500;
+    razoring_margin = 300 in 100..=1000;
 
     null_move_depth = 3 in 1..=6;
     null_move_reduction = 4 in 2..=6;
@@ -71,16 +80,20 @@ params! {
 
     late_move_base = 3 in 1..=8;
     futility_depth = 8 in 3..=12;
-    futility_base = 120 in 30..=300;
+    futility_base = 100 in 30..=300;
     futility_margin = 90 in 30..=200;
+    futility_danger = 20 in 0..=200;
+    futility_history_divisor = 300 in 100..=1000;
     history_pruning_depth = 5 in 2..=8;
     history_pruning_margin = 2800 in 800..=6000;
     pruning_history_divisor = 8000 in 3000..=16000;
     quiet_exchange_margin = 22 in 8..=60;
     noisy_exchange_margin = 90 in 40..=160;
+    check_exchange_margin = 170 in 40..=300;
     noisy_history_divisor = 48 in 16..=128;
 
-    singular_depth = 6 in 4..=10;
+    check_extension_replies = 2 in 0..=4;
+    singular_depth = 5 in 4..=10;
     singular_table_slack = 3 in 2..=5;
     singular_margin_sixteenths = 18 in 6..=48;
     double_extension_margin = 16 in 0..=60;
@@ -88,37 +101,71 @@ params! {
 
     reduction_base = 900 in 0..=1800;
     reduction_scale = 430 in 250..=700;
-    reduction_noisy = 1000 in 0..=2048;
-    reduction_not_pv = 900 in 0..=2048;
-    reduction_was_pv = 900 in 0..=2048;
-    reduction_cut_node = 1500 in 0..=3072;
+    reduction_noisy = 1100 in 0..=2048;
+    reduction_not_pv = 1200 in 0..=2048;
+    reduction_was_pv = 1400 in 0..=2048;
+    reduction_root = 1000 in 0..=2048;
+    reduction_cut_node = 1900 in 0..=3072;
     reduction_not_improving = 700 in 0..=2048;
-    reduction_check = 900 in 0..=2048;
+    reduction_evasion = 600 in 0..=2048;
+    reduction_check = 900 in 0..=3072;
+    reduction_attacking_check = 1000 in 0..=2048;
+    reduction_near_king = 1100 in 0..=2048;
+    reduction_sacrifice = 1200 in 0..=3072;
+    reduction_killer = 700 in 0..=2048;
+    reduction_correction = 12 in 0..=40;
     reduction_noisy_table_move = 800 in 0..=2048;
     reduction_cutoffs = 800 in 0..=2048;
     reduction_cutoff_count = 3 in 1..=6;
     reduction_history_divisor = 9 in 4..=24;
-    reduction_helper_spread = 96 in 0..=400;
+    reduction_helper_spread = 192 in 0..=1024;
     deeper_margin = 45 in 10..=120;
     shallower_margin = 8 in 0..=30;
 
     quiescence_futility = 150 in 50..=350;
     quiescence_exchange = 30 in 0..=120;
     quiescence_moves = 3 in 2..=8;
+    quiescence_depth = 6 in 2..=8;
+    quiescence_check_margin = 150 in 0..=500;
 
-    history_bonus_slope = 220 in 80..=500;
+    ordering_escape = 9000 in 0..=30000;
+    ordering_danger = 7000 in 0..=30000;
+    ordering_check = 6000 in 0..=30000;
+    victim_weight = 14 in 4..=32;
+    history_bonus_slope = 300 in 80..=500;
     history_bonus_offset = 100 in 0..=400;
     history_bonus_limit = 2000 in 800..=4000;
     history_malus_slope = 240 in 80..=500;
     history_malus_offset = 80 in 0..=400;
     history_malus_limit = 1700 in 800..=4000;
     history_fail_low_percent = 60 in 0..=200;
-    victim_weight = 14 in 4..=32;
+    history_surplus = 80 in 20..=300;
+    history_surprise_bonus = 700 in 0..=2000;
+    history_eval_limit = 600 in 0..=2000;
+    history_eval_slope = 5 in 0..=20;
+    history_eval_offset = 30 in 0..=100;
 
-    correction_pawn_weight = 48 in 0..=128;
-    correction_officer_weight = 36 in 0..=128;
-    correction_move_weight = 36 in 0..=128;
-    correction_rate = 128 in 32..=384;
+    correction_pawn_weight = 42 in 0..=128;
+    correction_officer_weight = 32 in 0..=128;
+    correction_minor_weight = 30 in 0..=128;
+    correction_move_weight = 28 in 0..=128;
+    correction_pair_weight = 36 in 0..=128;
+    correction_rate = 180 in 32..=384;
+
+    hunt_score = 900 in 200..=1500;
+    hunt_lopsided_percent = 100 in 0..=300;
+    hunt_percent = 2 in 0..=20;
+    hunt_moves = 20 in 5..=40;
+    proof_check = 4 in 1..=20;
+    proof_quiet = 24 in 1..=60;
+    proof_reply = 3 in 0..=10;
+    proof_killer = 32 in 0..=64;
+    proof_defence = 8 in 1..=20;
+    proof_flight = 14 in 0..=30;
+    proof_capture_divisor = 38 in 10..=200;
+    proof_patience = 6 in 1..=20;
+
+    sharing_depth = 3 in 2..=12;
 
     time_horizon = 22 in 12..=40;
     time_hard_percent = 450 in 200..=700;

@@ -1,24 +1,27 @@
 //! One thread's state, and how it steps along a line of play.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
 use super::control::line::Variation;
 use super::ordering::correction::Corrections;
 use super::ordering::history::{Context, History, PieceTo};
+use super::ordering::ranking::Ranking;
 use super::{Line, Progress, SharedState};
 use crate::chess::{Bitboard, Move, Position, ShortMove};
-use crate::eval::{Evaluator, MAX_PLY, Score};
+use crate::eval::{Evaluator, MAX_PLY, Network, Score};
+use crate::platform::numa::Replica;
 use crate::platform::{CodePath, Cpu, OutOfMemory, Pages, dispatch};
-use crate::tt::Table;
+use crate::tt::{Access, Table};
 
-/// Nodes between looks at the clock and the stop signal.
-const POLL_INTERVAL: u64 = 512;
 /// Earlier positions matter only until the fifty-move rule ends the game.
 const REMEMBERED_PLIES: usize = 100;
 /// Frames before the root and after the deepest ply, so that a node can look two each way.
 const MARGIN: usize = 2;
+
+/// Room for the frames or the keys of any line. A power of two needs no bounds checks.
+const SLOTS: usize = (REMEMBERED_PLIES + MAX_PLY).next_power_of_two();
 
 /// The search was cut off. This travels by `?`, so that no half-finished score is used or stored.
 pub struct Aborted;
@@ -28,28 +31,37 @@ pub type Searched<T = Score> = Result<T, Aborted>;
 /// What one thread keeps from search to search.
 #[derive(Zeroable)]
 pub(super) struct Memory {
-    pub evaluator: Evaluator,
     pub history: History,
     pub corrections: Corrections,
+    /// The moves that each ply has yet to search. A node's own side searches, which share its
+    /// ply, are over before it fills this.
+    pub rankings: [Ranking; MAX_PLY],
 }
 
 /// All that one thread needs to search.
 pub struct Worker {
     memory: Pages<Memory>,
+    evaluator: Evaluator,
     path: CodePath,
+    /// The network as this thread's NUMA node holds it.
+    pub replica: Option<Arc<Replica<Network>>>,
 }
 
 impl Worker {
     pub fn new(path: CodePath) -> Result<Self, OutOfMemory> {
         Ok(Self {
             memory: Pages::zeroed(1)?,
+            evaluator: Evaluator::new(None),
             path,
+            replica: None,
         })
     }
 
     /// Returns to the state before any search.
     pub fn forget(&mut self) {
-        bytemuck::fill_zeroes(&mut self.memory);
+        let memory = &mut self.memory[0];
+        bytemuck::write_zeroes(&mut memory.history);
+        bytemuck::write_zeroes(&mut memory.corrections);
     }
 
     /// Runs `shared` as its `thread`th thread. Returns the best lines, best first: none only if the
@@ -61,12 +73,23 @@ impl Worker {
         thread: usize,
         observer: &mut dyn FnMut(Progress),
     ) -> Vec<Line> {
-        let memory = &mut self.memory[0];
+        let original = shared.settings.network.as_ref();
+        let copy = self
+            .replica
+            .as_ref()
+            .zip(original)
+            .map(|(replica, original)| replica.of(original));
+        let network = copy.as_ref().or(original);
+        if !self.evaluator.uses(network) {
+            self.evaluator = Evaluator::new(network);
+        }
+        let (memory, evaluator) = (&mut self.memory[0], &mut self.evaluator);
         dispatch!(self.path, |cpu| Searcher::new(
             cpu.with_compact_tables(),
             shared,
             table,
             memory,
+            evaluator,
             thread
         )
         .deepen(observer))
@@ -75,6 +98,7 @@ impl Worker {
 
 /// What a ply's node leaves for its ancestors and descendants to see.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Frame {
     /// The move being searched: none for a null move.
     pub played: Option<Move>,
@@ -85,18 +109,21 @@ pub(super) struct Frame {
     pub reduction: i32,
     /// The corrected static evaluation: none in check.
     pub eval: Option<Score>,
+    pub king_danger: i32,
     pub killer: ShortMove,
     /// How many of the nodes at this ply under one grandparent have failed high.
     pub cutoffs: i32,
     /// How far back a repetition could lie: to the last null move, or the start of the record.
     pub lookback: usize,
+    pub occupied: Bitboard,
 }
 
 pub(super) struct Searcher<'a, C> {
     pub cpu: C,
     pub shared: &'a SharedState,
-    pub table: &'a Table,
+    pub table: Access<'a>,
     pub memory: &'a mut Memory,
+    pub evaluator: &'a mut Evaluator,
     pub thread: usize,
     pub nodes: u64,
     pub tablebase_hits: u64,
@@ -106,12 +133,17 @@ pub(super) struct Searcher<'a, C> {
     pub null_move_floor: usize,
     /// Added to every reduction, to send this thread down its own paths.
     pub reduction_bias: i32,
+    /// From this depth on, threads divide a node's moves among them.
+    pub sharing_depth: i32,
     /// Whether an abort ends the search, or only this iteration.
     pub is_over: bool,
-    next_poll: u64,
-    frames: [Frame; MAX_PLY + 2 * MARGIN],
+    /// The node counts at which this thread must stop, end its round, and poll.
+    pub node_share: u64,
+    pub round_end: u64,
+    pub next_poll: u64,
+    frames: [Frame; SLOTS],
     /// The keys of the game's last positions and then, from `REMEMBERED_PLIES`, of the line.
-    keys: [u64; REMEMBERED_PLIES + MAX_PLY],
+    keys: [u64; SLOTS],
     /// The best line found from each ply.
     variations: [Variation; MAX_PLY],
 }
@@ -122,11 +154,12 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         shared: &'a SharedState,
         table: &'a Table,
         memory: &'a mut Memory,
+        evaluator: &'a mut Evaluator,
         thread: usize,
     ) -> Self {
         let earlier =
             &shared.earlier_keys[shared.earlier_keys.len().saturating_sub(REMEMBERED_PLIES)..];
-        let mut keys = [shared.position.key(); REMEMBERED_PLIES + MAX_PLY];
+        let mut keys = [shared.position.key(); SLOTS];
         keys[REMEMBERED_PLIES - earlier.len()..REMEMBERED_PLIES].copy_from_slice(earlier);
         let frame = Frame {
             played: None,
@@ -139,13 +172,16 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             eval: None,
             killer: ShortMove::default(),
             cutoffs: 0,
+            king_danger: 0,
             lookback: earlier.len(),
+            occupied: Bitboard::EMPTY,
         };
         Self {
             cpu,
             shared,
-            table,
+            table: Access::new(table, shared.rounds.is_some()),
             memory,
+            evaluator,
             thread,
             nodes: 0,
             tablebase_hits: 0,
@@ -153,8 +189,18 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             selective_depth: 0,
             null_move_floor: 0,
             reduction_bias: super::node::reductions::thread_bias(thread),
+            sharing_depth: if shared.settings.threads > 1 {
+                super::params::sharing_depth()
+            } else {
+                i32::MAX
+            },
             is_over: false,
-            next_poll: POLL_INTERVAL.min(shared.limits.nodes.unwrap_or(u64::MAX)),
+            node_share: shared.node_share(thread),
+            round_end: shared
+                .rounds
+                .as_ref()
+                .map_or(u64::MAX, |rounds| rounds.end_after(0)),
+            next_poll: 0,
             frames: [frame; _],
             keys,
             variations: [const { Variation::new_const() }; _],
@@ -163,38 +209,44 @@ impl<'a, C: Cpu> Searcher<'a, C> {
 
     #[inline(always)]
     pub fn frame(&mut self, ply: usize) -> &mut Frame {
-        &mut self.frames[ply + MARGIN]
+        &mut self.frames[(ply + MARGIN) % SLOTS]
     }
 
-    /// The frame one or two plies above `ply`.
+    /// The frame some plies above `ply`, and at most two above the root.
     #[inline(always)]
     pub fn frame_above(&self, ply: usize, plies: usize) -> &Frame {
-        &self.frames[ply + MARGIN - plies]
+        &self.frames[(ply + MARGIN - plies) % SLOTS]
     }
 
-    /// Makes `mv` on `position`, a copy of the position at `ply`. This is what counts as a node.
+    /// Steps from `ply` to `position`, which `mv` has led to.
     #[inline(always)]
-    pub fn make(&mut self, position: &mut Position, ply: usize, mv: Move) -> Searched<()> {
+    pub fn push(&mut self, position: &Position, ply: usize, mv: Move) -> Searched<()> {
+        self.count_node()?;
+        self.evaluator.push(mv);
+        let frame = self.frame(ply);
+        (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
+        self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
+        self.frame(ply + 1).occupied = position.occupied();
+        self.keys[(REMEMBERED_PLIES + ply + 1) % SLOTS] = position.key();
+        Ok(())
+    }
+
+    /// A node is one move made.
+    #[inline(always)]
+    pub fn count_node(&mut self) -> Searched<()> {
         if self.nodes >= self.next_poll {
             self.poll()?;
         }
         self.nodes += 1;
-        self.table.prefetch(position.likely_key_after(mv));
-        position.play(self.cpu, mv);
-        self.memory.evaluator.push(mv);
-        let frame = self.frame(ply);
-        (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
-        self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
-        self.keys[REMEMBERED_PLIES + ply + 1] = position.key();
         Ok(())
     }
 
     #[inline(always)]
-    pub fn unmake(&mut self) {
-        self.memory.evaluator.pop();
+    pub fn pop(&mut self) {
+        self.evaluator.pop();
     }
 
-    /// Passes the turn on `position`, a copy of the position at `ply`. There is nothing to unmake.
+    /// Passes the turn on `position`, a copy of the position at `ply`. There is nothing to pop.
     #[inline(always)]
     pub fn make_null(&mut self, position: &mut Position, ply: usize) {
         position.pass();
@@ -202,7 +254,8 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         let frame = self.frame(ply);
         (frame.played, frame.piece_to) = (None, PieceTo::NONE);
         self.frame(ply + 1).lookback = 0;
-        self.keys[REMEMBERED_PLIES + ply + 1] = position.key();
+        self.frame(ply + 1).occupied = position.occupied();
+        self.keys[(REMEMBERED_PLIES + ply + 1) % SLOTS] = position.key();
     }
 
     /// Whether the position has stood before within the search, where whoever allowed it could
@@ -214,11 +267,40 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             .min(self.frame_above(ply, 0).lookback);
         let (mut distance, mut seen_in_game) = (4, false);
         while distance <= reach {
-            if self.keys[REMEMBERED_PLIES + ply - distance] == position.key() {
+            if self.keys[(REMEMBERED_PLIES + ply - distance) % SLOTS] == position.key() {
                 if distance < ply || seen_in_game {
                     return true;
                 }
                 seen_in_game = true;
+            }
+            distance += 2;
+        }
+        false
+    }
+
+    /// Whether a move leads back to a position of the line, the root aside. Such a position
+    /// differs from this one on just two squares, which name the move.
+    #[inline(always)]
+    pub fn can_repeat(&self, position: &Position, ply: usize) -> bool {
+        let reach = position
+            .halfmove_clock()
+            .min(self.frame_above(ply, 0).lookback)
+            .min(ply - 1);
+        let mut distance = 3;
+        while distance <= reach {
+            let changed = position.occupied() ^ self.frame_above(ply, distance).occupied;
+            if changed.len() == 2 {
+                let (from, to) = (
+                    changed & position.occupied(),
+                    changed & !position.occupied(),
+                );
+                let key = self.keys[(REMEMBERED_PLIES + ply - distance) % SLOTS];
+                if let Some(mv) =
+                    position.legal_move(self.cpu, ShortMove::new(from.first(), to.first()))
+                    && position.likely_key_after(mv) == key
+                {
+                    return true;
+                }
             }
             distance += 2;
         }
@@ -244,34 +326,8 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         &self.variations[0]
     }
 
-    pub fn publish_counters(&self) {
-        let counters = &self.shared.counters[self.thread];
-        counters.nodes.store(self.nodes, Relaxed);
-        counters.tablebase_hits.store(self.tablebase_hits, Relaxed);
-    }
-
-    /// Every thread watches the hard limits: on a crowded machine, any one of them may be asleep.
-    #[cold]
-    fn poll(&mut self) -> Searched<()> {
-        self.publish_counters();
-        let nodes_left = self
-            .shared
-            .limits
-            .nodes
-            .map_or(u64::MAX, |limit| limit.saturating_sub(self.shared.nodes()));
-        self.next_poll = self.nodes + POLL_INTERVAL.min(nodes_left);
-        self.is_over = self.shared.is_stopped() || nodes_left == 0 || self.shared.is_out_of_time();
-        let is_overtaken = self.shared.relay.depth() as i32 >= self.root_depth;
-        if self.is_over || is_overtaken {
-            Err(Aborted)
-        } else {
-            Ok(())
-        }
-    }
-
     /// Starts the line at the root, wherever an abort or an earlier search left it.
     pub fn rewind(&mut self) {
-        let (root, use_network) = (&self.shared.position, self.shared.settings.use_network);
-        self.memory.evaluator.reset(self.cpu, root, use_network);
+        self.evaluator.reset(self.cpu, &self.shared.position);
     }
 }

@@ -1,7 +1,9 @@
 //! The transposition table, which all search threads share without locks.
 
+mod access;
 mod entry;
 
+pub use access::{Access, Writes};
 pub use entry::{Bound, Entry};
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -14,6 +16,11 @@ use entry::{AGES, staleness};
 const AGE_PENALTY: i32 = 4;
 /// How much shallower a new bound may be than the one that it replaces.
 const OVERWRITE_SLACK: i32 = 3;
+
+/// Makes one entry of a packed old one and a new one.
+trait Merge: Fn(&Table, u64, Entry) -> Entry {}
+
+impl<F: Fn(&Table, u64, Entry) -> Entry> Merge for F {}
 
 pub struct Table {
     buckets: Buckets,
@@ -34,6 +41,12 @@ impl Table {
         self.age = AtomicU8::new(0);
     }
 
+    /// Empties one of several equal `parts`. Each of its pages lies near the first thread to do so.
+    pub fn clear_part(&self, part: usize, parts: usize) {
+        self.buckets.clear_part(part, parts);
+        self.age.store(0, Relaxed);
+    }
+
     pub fn has_huge_pages(&self) -> bool {
         self.buckets.has_huge_pages()
     }
@@ -50,8 +63,13 @@ impl Table {
 
     #[inline(always)]
     pub fn probe(&self, key: u64) -> Option<Entry> {
+        self.word(key).map(Entry::unpack)
+    }
+
+    #[inline(always)]
+    fn word(&self, key: u64) -> Option<u64> {
         let (_, word) = self.buckets.at(key).find(key)?;
-        (word != 0).then(|| Entry::unpack(word))
+        (word != 0).then_some(word)
     }
 
     /// Stores a position that a probe has just missed, in the slot that is cheapest to lose: an
@@ -59,39 +77,53 @@ impl Table {
     #[inline(always)]
     pub fn insert(&self, key: u64, entry: Entry) {
         let (age, slots) = (self.age.load(Relaxed), &self.buckets.at(key).0);
-        let (mut victim, mut weakest_claim) = (&slots[0], i32::MAX);
-        for slot in slots {
+        let mut weakest = i32::MAX;
+        for (index, slot) in slots.iter().enumerate() {
             let word = slot.data();
             if word == 0 {
-                victim = slot;
-                break;
+                return slot.write(key, entry.pack(age));
             }
             let claim = Entry::unpack(word).depth - AGE_PENALTY * staleness(word, age);
-            if claim < weakest_claim {
-                (victim, weakest_claim) = (slot, claim);
-            }
+            weakest = weakest.min(4 * claim + index as i32);
         }
-        victim.write(key, entry.pack(age));
+        slots[weakest as usize % 4].write(key, entry.pack(age));
     }
 
     /// Stores over the same position's entry, if there is one.
+    #[cfg(feature = "internal")]
+    pub fn store(&self, key: u64, entry: Entry) {
+        self.update(key, entry, Self::merge);
+    }
+
+    /// Stores `entry`, or if the position has one already, what `merge` makes of the two.
     #[inline(always)]
-    pub fn store(&self, key: u64, mut entry: Entry) {
-        let Some((slot, word)) = self.buckets.at(key).find(key) else {
-            return self.insert(key, entry);
-        };
-        let (age, old) = (self.age.load(Relaxed), Entry::unpack(word));
-        let is_deeper = old.depth > entry.depth + OVERWRITE_SLACK + 2 * i32::from(entry.was_pv);
-        if entry.best == ShortMove::default() {
-            entry.best = old.best;
+    fn update(&self, key: u64, entry: Entry, merge: impl Merge) {
+        match self.buckets.at(key).find(key) {
+            Some((slot, old)) => slot.write(key, self.pack(merge(self, old, entry))),
+            None => self.insert(key, entry),
         }
-        if is_deeper && entry.bound != Bound::Exact && staleness(word, age) == 0 {
-            entry = Entry {
-                best: entry.best,
-                ..old
-            };
+    }
+
+    /// A much deeper result of this search stays, and so does a move if there is no new one.
+    #[inline(always)]
+    fn merge(&self, word: u64, new: Entry) -> Entry {
+        let old = Entry::unpack(word);
+        let is_deeper = old.depth > new.depth + OVERWRITE_SLACK + 2 * i32::from(new.was_pv);
+        let stays =
+            is_deeper && new.bound != Bound::Exact && staleness(word, self.age.load(Relaxed)) == 0;
+        Entry {
+            best: if new.best == ShortMove::default() {
+                old.best
+            } else {
+                new.best
+            },
+            ..if stays { old } else { new }
         }
-        slot.write(key, entry.pack(age));
+    }
+
+    #[inline(always)]
+    fn pack(&self, entry: Entry) -> u64 {
+        entry.pack(self.age.load(Relaxed))
     }
 
     /// How many of the first thousand slots this search has written.

@@ -179,8 +179,12 @@ fn a_suite_that_checks_nothing_fails() {
         assert!(result.stderr.starts_with(b"nothing was checked"));
     }
     let text = output(&["perft", "--suite", "-", "--json"], format!("{P};D1 15"));
-    let part = r#""failed":0,"failures":[],"hash_mb":0,"method":"bulk","nodes":15,"passed":1,"#;
-    assert!(text.contains(part), "{text}");
+    let parts = [
+        r#""failed":0,"failures":[],"hash_mb":0,"#,
+        r#""method":"bulk","nodes":15,"#,
+        r#""passed":1,"#,
+    ];
+    assert!(parts.iter().all(|part| text.contains(part)), "{text}");
 }
 
 /// Operations with what each should add to [`understood`], in the order that it lists them.

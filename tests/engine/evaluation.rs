@@ -1,27 +1,40 @@
-use bytemuck::Zeroable;
+use std::sync::Arc;
+
 use cavalcade::eval::network::FILE;
-use cavalcade::eval::network::format::{FormatError, HIDDEN_LIMIT, NetworkFile};
-use cavalcade::eval::{Evaluator, MAX_PLY, Score, WdlModel};
+use cavalcade::eval::network::format::{
+    FormatError, HIDDEN_LIMIT, NetworkFile, OUTPUT_ONE, SCORE_ONE,
+};
+use cavalcade::eval::{Evaluator, MAX_PLY, Network, Score, WdlModel};
 use cavalcade::notation::fen;
 use cavalcade::platform::{Baseline, CodePath, Random, dispatch};
 
+use crate::networks::random_network;
 use crate::support::*;
+
+fn network(use_network: bool) -> Option<Arc<Network>> {
+    use_network.then(Network::embedded)
+}
 
 /// Wanders up and down a line as a search would, with null moves, and evaluates only now and then.
 #[test]
 fn incremental_scores_equal_fresh_ones_on_every_path() {
     let (mut castles, mut promotions) = (0, 0);
+    let networks = [
+        network(true),
+        None,
+        Some(Arc::new(Network::new(&random_network(160, 5)))),
+    ];
     for (seed, root) in random_positions(0..12).step_by(23).enumerate() {
-        for (path, use_network) in CodePath::available()
+        for (path, network) in CodePath::available()
             .into_iter()
-            .flat_map(|path| [(path, true), (path, false)])
+            .flat_map(|path| networks.iter().map(move |network| (path, network.as_ref())))
         {
             let (mut random, mut evaluator, mut line) = (
                 Random::new(seed as u64),
-                Box::new(Evaluator::zeroed()),
+                Evaluator::new(network),
                 vec![root],
             );
-            dispatch!(path, |cpu| evaluator.reset(cpu, &root, use_network));
+            dispatch!(path, |cpu| evaluator.reset(cpu, &root));
             for _ in 0..150 {
                 let height = line.len() - 1;
                 let moves = line[height].legal_moves();
@@ -51,7 +64,7 @@ fn incremental_scores_equal_fresh_ones_on_every_path() {
                     let incremental = dispatch!(path, |cpu| evaluator.evaluate(cpu, position));
                     assert_eq!(
                         incremental,
-                        Evaluator::once(Baseline, position, use_network),
+                        Evaluator::once(Baseline, position, network),
                         "{}",
                         fen::write(position)
                     );
@@ -92,8 +105,8 @@ fn both_colours_are_judged_alike() {
         ));
         for use_network in [false, true] {
             assert_eq!(
-                Evaluator::once(Baseline, &original, use_network),
-                Evaluator::once(Baseline, &flipped, use_network),
+                Evaluator::once(Baseline, &original, network(use_network).as_ref()),
+                Evaluator::once(Baseline, &flipped, network(use_network).as_ref()),
                 "{text}"
             );
         }
@@ -107,9 +120,21 @@ fn a_full_board_overflows_nothing() {
         "kbQQQQQQ/bbQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQK w - - 0 1",
     );
     for use_network in [false, true] {
-        assert!(!Evaluator::once(Baseline, &full, use_network).is_decisive());
+        assert!(!Evaluator::once(Baseline, &full, network(use_network).as_ref()).is_decisive());
     }
-    assert!(65 * i32::from(HIDDEN_LIMIT) <= i16::MAX.into());
+    // If these sums wrapped, they would be negative, and no unit would be active.
+    let mut extreme = NetworkFile::from_bytes(FILE).unwrap();
+    extreme.hidden.fill(HIDDEN_LIMIT);
+    extreme.output.fill(1);
+    extreme.output_biases.fill(0);
+    let network = Arc::new(Network::new(&extreme));
+    let all_active = 2 * extreme.width as i32 * SCORE_ONE / i32::from(OUTPUT_ONE);
+    for path in CodePath::available() {
+        assert_eq!(
+            dispatch!(path, |cpu| Evaluator::once(cpu, &full, Some(&network))),
+            Score(all_active)
+        );
+    }
 }
 
 #[test]
@@ -146,7 +171,7 @@ fn a_wrong_network_file_is_refused_by_name() {
 #[test]
 fn a_hundred_centipawns_is_an_even_chance() {
     for position in random_positions(0..1).step_by(20) {
-        let wdl = WdlModel::new(&position, true);
+        let wdl = WdlModel::new(&position, network(true).as_ref());
         let even = (0..2000)
             .map(Score)
             .find(|&score| wdl.centipawns(score) >= 100)

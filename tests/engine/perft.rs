@@ -95,19 +95,32 @@ fn scattered(random: &mut Random) -> Option<Position> {
     setup.into_position().ok()
 }
 
+/// `make` shares no counting code with the lanes, and the baseline path has none.
 #[test]
-fn reuse_and_bulk_are_exact_in_random_positions() {
-    let (mut random, counters) = (
-        Random::new(7),
-        METHODS.map(|method| Perft::new(method, 1, 0).unwrap()),
-    );
-    let scattered: Vec<_> = std::iter::repeat_with(|| scattered(&mut random))
-        .flatten()
-        .take(600)
-        .collect();
-    for position in random_positions(10..20).step_by(5).chain(scattered) {
-        let counts = counters.each_ref().map(|perft| count(perft, &position, 3));
-        assert_eq!(counts, [counts[1]; 3], "{}", fen::write(&position));
+fn every_path_counts_random_positions_as_the_scalar_code_does() {
+    let (mut random, make) = (Random::new(7), Perft::new(Method::Make, 1, 0).unwrap());
+    let scattered = std::iter::repeat_with(|| scattered(&mut random)).flatten();
+    let positions = random_positions(10..30)
+        .step_by(2)
+        .chain(scattered.take(6000));
+    for (index, position) in positions.enumerate() {
+        let depth = if index % 16 == 0 { 3 } else { 2 };
+        let expected = count(&make, &position, depth);
+        for (path, method) in CodePath::available()
+            .into_iter()
+            .flat_map(|path| [(path, Method::Bulk), (path, Method::Reuse)])
+        {
+            let mut perft = Perft::new(method, 1, 0).unwrap();
+            perft.path = path;
+            let found = perft.count_whole(&position, depth, &Progress::default());
+            assert_eq!(
+                found,
+                expected,
+                "{method} {}: {}",
+                path.name(),
+                fen::write(&position)
+            );
+        }
     }
 }
 

@@ -240,7 +240,7 @@ fn the_engine_takes_a_draw_only_if_it_has_no_hope_of_more() {
 
 #[test]
 fn openings_vary_at_full_strength() {
-    let text = output(&["play", "--time", "0.03"], "Nf3\nnew\n".repeat(25));
+    let text = output(&["play", "--time", "0.03"], "e4\nnew\n".repeat(25));
     let replies: HashSet<_> = lines_starting(&text, "Black plays").into_iter().collect();
     assert!(replies.len() > 1, "{replies:?}");
 }

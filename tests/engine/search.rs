@@ -1,64 +1,12 @@
-use cavalcade::chess::{Game, Position};
-use cavalcade::engine::{Answer, Engine, ReportedScore, Setting, bench};
+use cavalcade::chess::Game;
+use cavalcade::engine::{Engine, ReportedScore, Setting, bench};
 use cavalcade::notation::{fen, san};
 use cavalcade::platform::CodePath;
-use cavalcade::search::{Limits, Line};
+use cavalcade::search::Limits;
 use cavalcade::tt::Bound;
 
+use crate::searching::*;
 use crate::support::*;
-
-fn engine_with(settings: &[Setting]) -> Engine {
-    let mut engine = Engine::new().unwrap();
-    for setting in settings {
-        engine.set(setting.clone()).unwrap();
-    }
-    engine
-}
-
-fn reported_score(answer: &Answer) -> ReportedScore {
-    answer.analysis.reported_score(&answer.analysis.lines[0])
-}
-
-/// The line is legal, stops where the game does, and ends in any mate that it claims.
-fn assert_honest(game: &Game, line: &Line) {
-    let (mut game, context) = (game.clone(), fen::write(game.position()));
-    for &mv in &line.moves {
-        assert!(
-            game.ending().is_none() && game.position().legal_moves().contains(&mv),
-            "{context}: {line:?}"
-        );
-        game.play(mv);
-    }
-    if let Some(plies) = line
-        .score
-        .mate_plies()
-        .filter(|_| line.bound == Bound::Exact)
-    {
-        assert!(
-            plies == line.moves.len() && game.position().is_checkmate(),
-            "{context}: {line:?}"
-        );
-    }
-}
-
-fn can_force_mate(position: &Position, moves: i32) -> bool {
-    moves > 0
-        && position
-            .legal_moves()
-            .iter()
-            .any(|&mv| is_mated_within(&position.after(mv), moves - 1))
-}
-
-fn is_mated_within(position: &Position, moves: i32) -> bool {
-    let replies = position.legal_moves();
-    if replies.is_empty() {
-        position.in_check()
-    } else {
-        replies
-            .iter()
-            .all(|&mv| can_force_mate(&position.after(mv), moves))
-    }
-}
 
 #[test]
 fn lines_and_mates_are_true_on_one_and_four_threads() {

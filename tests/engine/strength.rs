@@ -2,27 +2,12 @@ use std::collections::HashSet;
 
 use cavalcade::chess::{Color, Ending, Game};
 use cavalcade::engine::{Engine, Setting};
-use cavalcade::search::Limits;
 
+use crate::searching::*;
 use crate::support::*;
-
-fn engine_with(settings: &[Setting]) -> Engine {
-    let mut engine = Engine::new().unwrap();
-    for setting in settings {
-        engine.set(setting.clone()).unwrap();
-    }
-    engine
-}
 
 fn rated(elo: u32) -> Engine {
     engine_with(&[Setting::LimitStrength(true), Setting::Elo(elo)])
-}
-
-fn nodes(count: u64) -> Limits {
-    Limits {
-        nodes: Some(count),
-        ..Limits::default()
-    }
 }
 
 fn play_out(mut game: Game, mut players: [(&mut Engine, u64); 2]) -> Ending {

@@ -1,7 +1,7 @@
 use cavalcade::chess::ShortMove;
 use cavalcade::eval::Score;
-use cavalcade::platform::{Buckets, Random};
-use cavalcade::tt::{Bound, Entry, Table};
+use cavalcade::platform::Random;
+use cavalcade::tt::{Access, Bound, Entry, Table, Writes};
 
 /// Every field follows from the key, so a mixture of two writes would show.
 fn entry_for(key: u64, depth: i32) -> Entry {
@@ -41,15 +41,6 @@ fn many_threads_in_one_bucket_never_read_a_mixed_entry() {
 }
 
 #[test]
-fn halves_of_two_writes_match_neither_key() {
-    let buckets = Buckets::new(1).unwrap();
-    let (bucket, [first, second]) = (buckets.at(0), [(11, 0x1234_5678), (22, 0x9abc_def0)]);
-    // This leaves the first write's check word beside the second write's data.
-    bucket.0[0].write(first.0 ^ first.1 ^ second.1, second.1);
-    assert!(bucket.find(first.0).is_none() && bucket.find(second.0).is_none());
-}
-
-#[test]
 fn shallow_and_old_entries_give_way() {
     let mut table = Table::new(3).unwrap();
     (1..=4).for_each(|key| table.store(key, entry_for(key, 10 + key as i32)));
@@ -75,4 +66,29 @@ fn a_large_table_is_cleared_throughout() {
     assert!(keys.iter().all(|&key| table.probe(key).is_some()));
     table.clear();
     assert!(keys.iter().all(|&key| table.probe(key).is_none()));
+}
+
+#[test]
+fn deferred_writes_are_private_until_they_are_published() {
+    let (table, mut writes) = (Table::new(1).unwrap(), Writes::default());
+    let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, true));
+    let evaluation = Entry {
+        bound: Bound::None,
+        ..entry_for(7, 0)
+    };
+    first.store(7, entry_for(7, 2));
+    second.insert(7, evaluation);
+    second.store_payload(8, 99, 3);
+    assert_eq!(
+        [first.probe(7), second.probe(7), table.probe(7)],
+        [Some(entry_for(7, 2)), Some(evaluation), None]
+    );
+    for access in [&mut first, &mut second] {
+        access.hand_over(&mut writes);
+        writes.publish(&table);
+    }
+    assert_eq!(
+        (second.probe(7), first.probe_payload(8)),
+        (Some(entry_for(7, 2)), Some(99))
+    );
 }

@@ -88,7 +88,7 @@ impl GameRecord {
         let (mut position, mut moves) = (start, Vec::with_capacity(plies.len()));
         for &[a, b, c, d] in plies {
             let mv = position.legal_move(Baseline, ShortMove(u16::from_le_bytes([a, b])))?;
-            position.play(Baseline, mv);
+            position = position.after(mv);
             moves.push((mv, i16::from_le_bytes([c, d])));
         }
         let winner = *[Some(Color::Black), None, Some(Color::White)].get(usize::from(result))?;

@@ -1,18 +1,16 @@
-//! AdamW over batches, and the checkpoints that let it stop and carry on.
+//! AdamW over batches. It moves only the rows of inputs that a batch has used.
 
-use std::path::Path;
+use std::ops::Range;
 
-use cavalcade::eval::network::checksum;
+use cavalcade::eval::network::format::PIECE_SQUARES;
 use cavalcade::platform::{CodePath, Cpu, dispatch, enter};
 use rayon::prelude::*;
 
-use crate::model::{Model, Scratch};
+use crate::model::{Gradient, Model, Scratch};
 use crate::samples::{Sample, sigmoid};
 
 const MOMENTUM_DECAY: f32 = 0.9;
 const VARIANCE_DECAY: f32 = 0.999;
-const MAGIC: &[u8; 8] = b"CAVCHKPT";
-const VERSION: u32 = 1;
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -22,27 +20,57 @@ pub struct Step {
     pub result_weight: f32,
 }
 
+/// Running means of each weight's slope, and of its square.
+pub struct Moments(pub [Vec<f32>; 2]);
+
+impl Moments {
+    fn zeroed(length: usize) -> Self {
+        Self([vec![0.0; length], vec![0.0; length]])
+    }
+
+    /// Takes in the sums of a batch's slopes for some weights, and turns them into their steps.
+    #[inline(always)]
+    fn steer(&mut self, weights: Range<usize>, slopes: &mut [f32], batch_size: f32, rate: f32) {
+        let [momenta, variances] = &mut self.0;
+        let moments = momenta[weights.clone()]
+            .iter_mut()
+            .zip(&mut variances[weights]);
+        for (sum, (momentum, variance)) in slopes.iter_mut().zip(moments) {
+            // The floor keeps an idle weight's moments from decaying into slow subnormals.
+            let slope = *sum / batch_size + 1e-15;
+            *momentum += (1.0 - MOMENTUM_DECAY) * (slope - *momentum);
+            *variance += (1.0 - VARIANCE_DECAY) * (slope * slope - *variance);
+            *sum = -rate * *momentum / (variance.sqrt() + 1e-8);
+        }
+    }
+}
+
 pub struct Optimiser {
     pub model: Model,
     pub epochs_done: u32,
-    steps_done: u32,
-    momentum: Model,
-    variance: Model,
+    pub steps_done: u32,
+    pub moments: Moments,
+    /// Those of the base weights that all king buckets share, if there are several. The model holds
+    /// the base already added in, so a step of the base is a step of every bucket.
+    pub base_moments: Moments,
     /// One for each thread.
-    gradients: Vec<Model>,
+    gradients: Vec<Gradient>,
 }
 
 impl Optimiser {
     pub fn new(model: Model) -> Self {
-        let zero = Model::zeroed(model.width, model.buckets);
-        let gradients = vec![zero.clone(); rayon::current_num_threads()];
+        let has_base = model.inputs > PIECE_SQUARES;
         Self {
-            model,
             epochs_done: 0,
             steps_done: 0,
-            momentum: zero.clone(),
-            variance: zero,
-            gradients,
+            moments: Moments::zeroed(model.values().len()),
+            base_moments: Moments::zeroed(
+                usize::from(has_base) * PIECE_SQUARES * model.shape.width,
+            ),
+            gradients: (0..rayon::current_num_threads())
+                .map(|_| Gradient::zeroed(model.shape))
+                .collect(),
+            model,
         }
     }
 
@@ -66,85 +94,87 @@ impl Optimiser {
 
     #[inline(always)]
     fn descend(&mut self, batch_size: f32, step: Step) {
-        let Some((total, others)) = self.gradients.split_first_mut() else {
+        let (model, Some((total, others))) = (&mut self.model, self.gradients.split_first_mut())
+        else {
             return;
         };
         for other in others {
-            for (sum, part) in total.values_mut().iter_mut().zip(other.values_mut()) {
-                *sum += std::mem::take(part);
-            }
+            gather(total, other);
         }
-        self.model.smooth(step.learning_rate * step.smoothing);
+        model.smooth(step.learning_rate * step.smoothing, &total.is_used);
         self.steps_done += 1;
         let warmed = |decay: f32| 1.0 - decay.powf(self.steps_done as f32);
         let rate = step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY);
         let kept = 1.0 - step.learning_rate * step.weight_decay;
-        let mut start = 0;
-        for (length, one, limit) in self.model.sections() {
-            let (range, limit) = (start..start + length, f32::from(limit) / one);
-            let moments = self.momentum.values_mut()[range.clone()]
-                .iter_mut()
-                .zip(&mut self.variance.values_mut()[range.clone()]);
-            let weights = self.model.values_mut()[range.clone()]
-                .iter_mut()
-                .zip(&mut total.values_mut()[range]);
-            for ((weight, slope), (momentum, variance)) in weights.zip(moments) {
-                // The floor keeps an unused weight's moments from decaying into slow subnormals.
-                let slope = std::mem::take(slope) / batch_size + 1e-15;
-                *momentum += (1.0 - MOMENTUM_DECAY) * (slope - *momentum);
-                *variance += (1.0 - VARIANCE_DECAY) * (slope * slope - *variance);
-                *weight = (*weight * kept - rate * *momentum / (variance.sqrt() + 1e-8))
-                    .max(-limit)
-                    .min(limit);
+        let limits = model
+            .sections()
+            .map(|(_, one, limit)| f32::from(limit) / one);
+
+        let mut base = vec![0.0; model.shape.width];
+        for first in 0..self.base_moments.0[0].len() / base.len() {
+            let siblings = (first..model.inputs).step_by(PIECE_SQUARES);
+            if siblings.clone().any(|input| total.is_used[input]) {
+                base.fill(0.0);
+                for input in siblings.clone().filter(|&input| total.is_used[input]) {
+                    advance(
+                        &mut base,
+                        &total.slopes.values()[model.row(input)],
+                        1.0,
+                        f32::MAX,
+                    );
+                }
+                self.base_moments
+                    .steer(model.row(first), &mut base, batch_size, rate);
+                for input in siblings {
+                    let row = model.row(input);
+                    advance(&mut model.values_mut()[row], &base, 1.0, limits[0]);
+                }
             }
-            start += length;
         }
-    }
-
-    /// `run` identifies the data and the settings, so that no other run takes up this checkpoint.
-    pub fn save(&self, path: &Path, run: u64) -> std::io::Result<()> {
-        let fields = [VERSION, self.epochs_done, self.steps_done].map(u32::to_le_bytes);
-        let mut bytes = [MAGIC, fields.as_flattened(), &run.to_le_bytes()].concat();
-        bytes.extend(
-            [&self.model, &self.momentum, &self.variance]
-                .into_iter()
-                .flat_map(Model::values)
-                .flat_map(|value| value.to_le_bytes()),
-        );
-        bytes.extend(checksum(&bytes).to_le_bytes());
-        write_atomically(path, &bytes)
-    }
-
-    pub fn restore(&mut self, bytes: &[u8], run: u64) -> Result<(), &'static str> {
-        const DAMAGED: &str = "the checkpoint is truncated or damaged";
-        let (contents, sum) = bytes.split_last_chunk().ok_or(DAMAGED)?;
-        let words = contents
-            .strip_prefix(MAGIC)
-            .ok_or("not a Cavalcade checkpoint")?
-            .as_chunks::<4>()
-            .0;
-        let (&[version, epochs, steps, run_low, run_high], values) =
-            words.split_first_chunk().ok_or(DAMAGED)?;
-        if u32::from_le_bytes(version) != VERSION {
-            return Err("the checkpoint is of a newer format version");
-        } else if u64::from_le_bytes(*sum) != checksum(contents) {
-            return Err(DAMAGED);
-        } else if [run_low, run_high].as_flattened() != run.to_le_bytes()
-            || values.len() != 3 * self.model.values().len()
-        {
-            return Err(
-                "the checkpoint is from a run with other data or settings; delete it to start afresh",
+        for (range, section) in take_used_ranges(total) {
+            let slopes = &mut total.slopes.values_mut()[range.clone()];
+            self.moments.steer(range.clone(), slopes, batch_size, rate);
+            advance(
+                &mut model.values_mut()[range],
+                slopes,
+                kept,
+                limits[section],
             );
+            slopes.fill(0.0);
         }
-        (self.epochs_done, self.steps_done) =
-            (u32::from_le_bytes(epochs), u32::from_le_bytes(steps));
-        let slots = [&mut self.model, &mut self.momentum, &mut self.variance]
-            .into_iter()
-            .flat_map(Model::values_mut);
-        slots
-            .zip(values)
-            .for_each(|(slot, &value)| *slot = f32::from_le_bytes(value));
-        Ok(())
+    }
+}
+
+/// The values that may have a slope, each with its section of the model. They are marked unused.
+fn take_used_ranges(gradient: &mut Gradient) -> Vec<(Range<usize>, usize)> {
+    let (model, is_used) = (&gradient.slopes, &mut gradient.is_used);
+    let used = (0..model.inputs).filter(|&input| std::mem::take(&mut is_used[input]));
+    let [hidden, output, biases] = model.sections().map(|(length, ..)| length);
+    let rows = used.chain([model.inputs]).map(|row| (model.row(row), 0));
+    rows.chain([
+        (hidden..hidden + output, 1),
+        (hidden + output..hidden + output + biases, 2),
+    ])
+    .collect()
+}
+
+/// Moves `part` into `total`.
+#[inline(always)]
+fn gather(total: &mut Gradient, part: &mut Gradient) {
+    for (is_used, &in_part) in total.is_used.iter_mut().zip(&part.is_used) {
+        *is_used |= in_part;
+    }
+    for (range, _) in take_used_ranges(part) {
+        let slopes = &mut part.slopes.values_mut()[range.clone()];
+        advance(&mut total.slopes.values_mut()[range], slopes, 1.0, f32::MAX);
+        slopes.fill(0.0);
+    }
+}
+
+#[inline(always)]
+fn advance(weights: &mut [f32], steps: &[f32], kept: f32, limit: f32) {
+    for (weight, step) in weights.iter_mut().zip(steps) {
+        *weight = (*weight * kept + step).max(-limit).min(limit);
     }
 }
 
@@ -153,7 +183,7 @@ fn accumulate(
     model: &Model,
     samples: &[Sample],
     step: Step,
-    gradient: &mut Model,
+    gradient: &mut Gradient,
 ) -> f64 {
     enter!(cpu, {
         let (mut scratch, mut loss) = (Scratch::default(), 0.0);
@@ -169,7 +199,7 @@ pub fn outputs(model: &Model, samples: &[Sample]) -> Vec<f32> {
     samples
         .par_iter()
         .map_init(Scratch::default, |scratch, sample| {
-            model.forward(sample, &sample.inputs(), scratch)
+            model.forward(sample, &sample.inputs(&model.shape.king_buckets), scratch)
         })
         .collect()
 }
@@ -182,9 +212,49 @@ pub fn mean_loss(model: &Model, samples: &[Sample], result_weight: f32) -> f64 {
     errors.map(|error| f64::from(error * error)).sum::<f64>() / samples.len() as f64
 }
 
-/// A run that is killed leaves the old file or the new one, never half of either.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let partial = path.with_added_extension("partial");
-    std::fs::write(&partial, bytes)?;
-    std::fs::rename(partial, path)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::growth::king_buckets;
+    use crate::model::Shape;
+    use cavalcade::chess::Position;
+    use cavalcade::platform::Random;
+
+    #[test]
+    fn a_batch_moves_its_own_rows_and_their_base_and_no_others() {
+        let shape = Shape {
+            width: 32,
+            buckets: 1,
+            king_buckets: king_buckets(2).unwrap(),
+        };
+        let before = Model::random(shape, &mut Random::new(1));
+        let (mut optimiser, batch) = (
+            Optimiser::new(before.clone()),
+            [Sample::new(&Position::start(), 0, 0.9, None); 4],
+        );
+        let step = Step {
+            learning_rate: 0.001,
+            weight_decay: 0.5,
+            smoothing: 0.0,
+            result_weight: 0.0,
+        };
+        let losses = [(); 3].map(|()| optimiser.learn(&batch, step));
+        assert!(losses[2] < losses[0]);
+        let distance = |input: usize| -> f32 {
+            let weights = before
+                .row(input)
+                .map(|index| optimiser.model.values()[index] - before.values()[index]);
+            weights.map(f32::abs).sum()
+        };
+        // Both kings are in the first bucket.
+        let used = batch[0].inputs(&shape.king_buckets)[0];
+        for input in 0..PIECE_SQUARES {
+            let (own, sibling) = (distance(input), distance(input + PIECE_SQUARES));
+            if used.contains(&(input as u16)) {
+                assert!(own > sibling && sibling > 0.0);
+            } else {
+                assert_eq!((own, sibling), (0.0, 0.0));
+            }
+        }
+    }
 }

@@ -1,6 +1,9 @@
 //! Plays one self-play game.
 
+use std::sync::Arc;
+
 use cavalcade::chess::{Color, Game, Position};
+use cavalcade::eval::Network;
 use cavalcade::platform::{CodePath, OutOfMemory, Random};
 use cavalcade::search::{Limits, Line, Settings, SharedState, Worker};
 use cavalcade::tt::Table;
@@ -22,12 +25,13 @@ const DRAWN_PLIES: i32 = 12;
 const EARLIEST_DRAW: usize = 70;
 const LONGEST_GAME: usize = 400;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Recipe {
     pub seed: u64,
     pub nodes: u64,
     pub chess960_percent: usize,
-    pub use_network: bool,
+    /// None for the classical evaluation.
+    pub network: Option<Arc<Network>>,
 }
 
 pub struct Player {
@@ -129,7 +133,7 @@ impl Player {
             game,
             limits,
             Settings {
-                use_network: self.recipe.use_network,
+                network: self.recipe.network.clone(),
                 ..Settings::default()
             },
         );

@@ -1,27 +1,24 @@
 //! Training positions, taken from games.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use cavalcade::chess::{Bitboard, Color, Piece, PieceKind, Position, Square};
+use cavalcade::eval::Score;
+use cavalcade::eval::network::features::View;
+use cavalcade::eval::network::format::{KingBuckets, SCORE_ONE};
+use cavalcade::platform::Baseline;
 
-use cavalcade::chess::{Bitboard, Color, Position};
-use cavalcade::eval::network::View;
-use cavalcade::eval::network::format::SCORE_ONE;
-use cavalcade::eval::{Score, lone_king};
-use cavalcade::platform::{Baseline, Random};
+use crate::games::GameRecord;
 
-use crate::games::{self, FileError, GameRecord, Problem};
+/// The inputs that are on, for the side to move and for its opponent.
+pub type Inputs = [[u16; 32]; 2];
 
-/// One game in this many is held out. Whole games, because neighbouring positions are so alike.
-const HELD_OUT: u64 = 50;
-
-/// A position as its side to move sees it, and its labels, in 32 bytes.
+/// A position, and its labels for the side to move, in 32 bytes.
 #[derive(Clone, Copy)]
 pub struct Sample {
     occupied: Bitboard,
     /// Four bits for the piece on each occupied square in turn.
     pieces: [u64; 2],
-    /// Exclusive-or this turns one side's input into the other's.
-    other_view: u16,
+    kings: [Square; 2],
+    side_to_move: Color,
     pub score: i16,
     /// The expected result by the scores from here on, in 65535ths.
     outlook: u16,
@@ -33,23 +30,16 @@ impl Sample {
     /// `position` must have at most 32 pieces.
     pub fn new(position: &Position, score: i16, outlook: f32, winner: Option<Color>) -> Self {
         let us = position.side_to_move();
-        let [ours, theirs] = [us, !us].map(|side| View::new(side, position.king(side)));
-        let (mut on_square, mut occupied, mut other_view) = ([0; 64], 0, 0);
-        for piece in position.placed_pieces() {
-            let input = ours.input(piece);
-            on_square[input % 64] = input / 64;
-            occupied |= 1 << (input % 64);
-            other_view = (input ^ theirs.input(piece)) as u16;
-        }
-        let (occupied, mut pieces) = (Bitboard(occupied), [0; 2]);
-        for (index, square) in occupied.into_iter().enumerate() {
-            pieces[index / 16] |= (on_square[square.index()] as u64) << (index % 16 * 4);
+        let mut pieces = [0; 2];
+        for (index, (piece, _)) in position.placed_pieces().enumerate() {
+            pieces[index / 16] |= (piece.index() as u64) << (index % 16 * 4);
         }
         let result = winner.map_or(1, |winner| 2 * u8::from(winner == us));
         Self {
-            occupied,
+            occupied: position.occupied(),
             pieces,
-            other_view,
+            kings: Color::BOTH.map(|side| position.king(side)),
+            side_to_move: us,
             score,
             outlook: (outlook * f32::from(u16::MAX)).round() as u16,
             result,
@@ -61,15 +51,20 @@ impl Sample {
         self.occupied.len()
     }
 
-    /// The inputs that are on, for the side to move and for its opponent. The first
-    /// [`Sample::piece_count`] of each are used.
+    /// The first [`Sample::piece_count`] of each side's are used.
     #[inline(always)]
-    pub fn inputs(&self) -> [[u16; 32]; 2] {
-        let mut inputs = [[0; 32]; 2];
+    pub fn inputs(&self, buckets: &KingBuckets) -> Inputs {
+        let view = |side: Color| View::new(buckets, side, self.kings[side.index()]);
+        let (views, mut inputs) = (
+            [view(self.side_to_move), view(!self.side_to_move)],
+            [[0; 32]; 2],
+        );
         for (index, square) in self.occupied.into_iter().enumerate() {
             let piece = (self.pieces[index / 16] >> (index % 16 * 4) & 15) as usize;
-            inputs[0][index] = (piece * 64 + square.index()) as u16;
-            inputs[1][index] = inputs[0][index] ^ self.other_view;
+            let piece = Piece::new(Color::BOTH[piece % 2], PieceKind::ALL[piece / 2]);
+            for side in 0..2 {
+                inputs[side][index] = views[side].input((piece, square)) as u16;
+            }
         }
         inputs
     }
@@ -104,62 +99,27 @@ fn outlooks(game: &GameRecord, foresight: f32) -> Vec<f32> {
     outlooks
 }
 
-#[derive(Default)]
-pub struct Dataset {
-    pub training: Vec<Sample>,
-    pub validation: Vec<Sample>,
-    /// Where the last file's samples start in `training`, until that is shuffled.
-    pub newest: usize,
+/// Shows `visit` the positions that the network will be asked about: quiet, and not yet decided.
+/// A checkpoint knows its data by their number, so changing this choice would orphan it.
+pub fn of_game(game: &GameRecord, foresight: f32, mut visit: impl FnMut(Sample)) {
+    let mut position = game.start;
+    for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
+        let is_quiet = !position.in_check() && (mv.is_quiet() || !position.see(Baseline, mv, 0));
+        let is_open = !Score(score.into()).is_decisive() && !is_lone_king_hunt(&position);
+        if is_quiet && is_open && position.occupied().len() <= 32 {
+            visit(Sample::new(&position, score, outlook, game.winner));
+        }
+        position = position.after(mv);
+    }
 }
 
-impl Dataset {
-    /// A truncated file gives a warning and its whole games. Any other problem is an error.
-    pub fn load(files: &[PathBuf], foresight: f32) -> Result<Self, FileError> {
-        let (mut dataset, mut seen) = (Self::default(), HashSet::new());
-        for path in files {
-            dataset.newest = dataset.training.len();
-            let read = games::read(path, |game| {
-                if seen.insert((game.id, game.start.key(), game.moves.len())) {
-                    dataset.add(&game, foresight);
-                }
-            });
-            match read {
-                Err(
-                    error @ FileError {
-                        problem: Problem::Truncated(_),
-                        ..
-                    },
-                ) => eprintln!("warning: {error}; using the games before that"),
-                other => other?,
-            }
-        }
-        Ok(dataset)
-    }
-
-    /// Keeps the positions that the network will be asked about: quiet, and not yet decided.
-    fn add(&mut self, game: &GameRecord, foresight: f32) {
-        let is_held_out = Random::scramble(game.start.key()).is_multiple_of(HELD_OUT);
-        let samples = if is_held_out {
-            &mut self.validation
-        } else {
-            &mut self.training
-        };
-        let mut position = game.start;
-        for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
-            let is_quiet =
-                !position.in_check() && (mv.is_quiet() || !position.see(Baseline, mv, 0));
-            let is_open =
-                !Score(score.into()).is_decisive() && lone_king::evaluate(&position).is_none();
-            if is_quiet && is_open && position.occupied().len() <= 32 {
-                samples.push(Sample::new(&position, score, outlook, game.winner));
-            }
-            position.play(Baseline, mv);
-        }
-    }
-
-    pub fn shuffle(&mut self, random: &mut Random) {
-        for last in (1..self.training.len()).rev() {
-            self.training.swap(last, random.below(last + 1));
-        }
-    }
+fn is_lone_king_hunt(position: &Position) -> bool {
+    let (bishops, dark) = (position.diagonals(), Bitboard::DARK_SQUARES);
+    let has_pair = (bishops & dark).any() && (bishops & !dark).any();
+    let can_mate =
+        position.straights().any() || has_pair || bishops.any() && position.knights().any();
+    can_mate
+        && Color::BOTH
+            .iter()
+            .any(|&side| !position.by_color(side).several())
 }

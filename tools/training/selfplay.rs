@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use cavalcade::eval::Network;
 use cavalcade::platform::core_count;
 use clap::Parser;
 use crossbeam::channel::bounded;
@@ -41,9 +42,18 @@ struct Arguments {
     /// Play with the classical evaluation instead of the network
     #[arg(long)]
     classical: bool,
+    /// Play with this network [default: the one that is built in]
+    #[arg(long, value_name = "FILE", conflicts_with = "classical")]
+    eval_file: Option<PathBuf>,
 }
 
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
+    let network = match &arguments.eval_file {
+        Some(path) => {
+            Network::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?
+        }
+        None => Network::embedded(),
+    };
     let (mut played, mut resumed_at) = (HashSet::new(), 0);
     let mut writer = Writer::resume(&arguments.file, |game| {
         resumed_at += game.moves.len() as u64;
@@ -53,11 +63,11 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         seed: arguments.seed,
         nodes: arguments.nodes,
         chess960_percent: arguments.chess960.into(),
-        use_network: !arguments.classical,
+        network: (!arguments.classical).then_some(network),
     };
     let threads = arguments.threads.map_or_else(core_count, usize::from);
     let players: Vec<_> = (0..threads)
-        .map(|_| Player::new(recipe))
+        .map(|_| Player::new(recipe.clone()))
         .collect::<Result<_, _>>()?;
     let (next_number, positions) = (AtomicU32::new(0), AtomicU64::new(resumed_at));
     let started = Instant::now();
@@ -78,7 +88,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             scope.spawn(move || {
                 while positions.load(Relaxed) < arguments.positions {
                     let number = next_number.fetch_add(1, Relaxed);
-                    if played.contains(&(recipe.seed, number)) {
+                    if played.contains(&(arguments.seed, number)) {
                         continue;
                     }
                     let game = player.play(number);

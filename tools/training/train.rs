@@ -1,7 +1,10 @@
 //! Trains a network on self-play games.
 
+mod checkpoint;
+mod dataset;
 #[allow(dead_code, reason = "shared with self-play")]
 mod games;
+mod growth;
 mod model;
 mod optimiser;
 mod samples;
@@ -14,19 +17,26 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use cavalcade::eval::network::format::{MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP};
+use cavalcade::eval::network::format::{
+    KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
+};
 use cavalcade::eval::network::{self, checksum};
 use cavalcade::platform::Random;
+use checkpoint::write_atomically;
 use clap::{Parser, value_parser};
-use model::Model;
-use optimiser::{Optimiser, Step, mean_loss, outputs, write_atomically};
-use samples::{Dataset, Sample};
+use dataset::Dataset;
+use games::FileError;
+use model::{Model, Shape};
+use optimiser::{Optimiser, Step, mean_loss, outputs};
+use samples::Sample;
 
+const DEFAULT_WIDTH: usize = 256;
+const DEFAULT_BUCKETS: usize = 4;
 /// The most that rounding the weights may move the average score.
 const ROUNDING_TOLERANCE: f32 = 15.0;
 
 /// Trains a network on files of self-play games. Run it again to carry on from its checkpoint.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 struct Arguments {
     /// Oldest first: the win model is fitted to the last
     #[arg(required = true)]
@@ -34,15 +44,22 @@ struct Arguments {
     /// The network to write. The checkpoint goes beside it
     #[arg(long)]
     output: PathBuf,
-    /// Start from this network, or from "shipped", rather than from random weights
-    #[arg(long, conflicts_with_all = ["width", "buckets"])]
+    /// Start from this network, or from "shipped", rather than from random weights. A larger shape
+    /// grows it, without changing its scores
+    #[arg(long)]
     start: Option<PathBuf>,
-    /// Hidden units for each side: a multiple of 32
-    #[arg(long, default_value_t = network::WIDTH)]
-    width: usize,
-    /// Output layers, chosen among by the number of pieces
-    #[arg(long, default_value_t = 4, value_parser = value_parser!(u8).range(1..=32))]
-    buckets: u8,
+    /// Hidden units for each side: a multiple of 32 [default: 256, or the start's]
+    #[arg(long, value_parser = width)]
+    width: Option<usize>,
+    /// Output layers, chosen among by the number of pieces [default: 4, or the start's]
+    #[arg(long, value_parser = value_parser!(u8).range(1..=32))]
+    buckets: Option<u8>,
+    /// Sets of inputs, chosen among by the king's square: 1, 2, 4 or 8 [default: 1, or the start's]
+    #[arg(long, value_parser = king_buckets)]
+    king_buckets: Option<KingBuckets>,
+    /// For training positions, at 32 bytes each. If there are more, they are read a part at a time
+    #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
+    memory: u32,
     #[arg(long, default_value_t = 12, value_parser = value_parser!(u32).range(1..))]
     epochs: u32,
     #[arg(long, default_value_t = 8192, value_parser = value_parser!(u32).range(1..))]
@@ -65,6 +82,59 @@ struct Arguments {
     seed: u64,
 }
 
+impl Arguments {
+    /// What a checkpoint knows its run by. Released ones hold this text's checksum, so it must not
+    /// change: a later flag adds to it only if it is given.
+    fn identity(&self, positions: usize) -> String {
+        let Self {
+            files,
+            output,
+            start,
+            epochs,
+            batch,
+            learning_rate,
+            weight_decay,
+            smoothing,
+            foresight,
+            result_weight,
+            seed,
+            ..
+        } = self;
+        let (width, buckets) = (self.width.unwrap_or(256), self.buckets.unwrap_or(4));
+        let mut text = format!(
+            "Arguments {{ files: {files:?}, output: {output:?}, start: {start:?}, width: {width}, \
+             buckets: {buckets}, epochs: {epochs}, batch: {batch}, learning_rate: {learning_rate:?}, \
+             weight_decay: {weight_decay:?}, smoothing: {smoothing:?}, foresight: {foresight:?}, \
+             result_weight: {result_weight:?}, seed: {seed} }} {positions}"
+        );
+        text.extend(self.king_buckets.map(|layout| format!(" {:?}", layout.0)));
+        text
+    }
+
+    fn shape_or(&self, usual: Shape) -> Shape {
+        Shape {
+            width: self.width.unwrap_or(usual.width),
+            buckets: self.buckets.map_or(usual.buckets, usize::from),
+            king_buckets: self.king_buckets.unwrap_or(usual.king_buckets),
+        }
+    }
+}
+
+fn width(text: &str) -> Result<usize, String> {
+    let is_usable =
+        |width: &usize| (1..=MAX_WIDTH).contains(width) && width.is_multiple_of(WIDTH_STEP);
+    text.parse().ok().filter(is_usable).ok_or(format!(
+        "expected a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}"
+    ))
+}
+
+fn king_buckets(text: &str) -> Result<KingBuckets, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(growth::king_buckets)
+        .ok_or("expected 1, 2, 4 or 8")
+}
+
 fn fraction(text: &str) -> Result<f32, &'static str> {
     text.parse()
         .ok()
@@ -77,50 +147,48 @@ fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
 }
 
 fn first_model(arguments: &Arguments) -> Result<Model, String> {
+    let mut random = Random::new(arguments.seed);
     let Some(path) = &arguments.start else {
-        if !(1..=MAX_WIDTH).contains(&arguments.width)
-            || !arguments.width.is_multiple_of(WIDTH_STEP)
-        {
-            return Err(format!(
-                "--width must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}"
-            ));
-        }
-        return Ok(Model::random(
-            arguments.width,
-            arguments.buckets.into(),
-            &mut Random::new(arguments.seed),
-        ));
+        let usual = Shape {
+            width: DEFAULT_WIDTH,
+            buckets: DEFAULT_BUCKETS,
+            king_buckets: KingBuckets::default(),
+        };
+        return Ok(Model::random(arguments.shape_or(usual), &mut random));
     };
-    let bytes = if path == "shipped" {
-        network::FILE.to_vec()
+    let file = if path == "shipped" {
+        NetworkFile::from_bytes(network::FILE)
     } else {
-        std::fs::read(path).map_err(about(path))?
+        NetworkFile::read(path)
     };
-    Ok(Model::from_file(
-        &NetworkFile::from_bytes(&bytes).map_err(about(path))?,
-    ))
+    let start = Model::from_file(&file.map_err(about(path))?);
+    growth::grow(&start, arguments.shape_or(start.shape), &mut random).map_err(about(path))
 }
 
-fn train_epoch(optimiser: &mut Optimiser, samples: &[Sample], arguments: &Arguments) -> f64 {
-    let (batches, mut loss) = (samples.chunks(arguments.batch as usize), 0.0);
-    let batch_count = batches.len() as f32;
-    for (index, batch) in batches.enumerate() {
-        let progress =
-            (optimiser.epochs_done as f32 + index as f32 / batch_count) / arguments.epochs as f32;
-        let learning_rate =
-            arguments.learning_rate * (0.505 + 0.495 * (progress * std::f32::consts::PI).cos());
-        loss += optimiser.learn(
-            batch,
-            Step {
-                learning_rate,
+fn train_epoch(
+    optimiser: &mut Optimiser,
+    data: &mut Dataset,
+    random: &mut Random,
+    arguments: &Arguments,
+) -> Result<f64, FileError> {
+    let (total, mut done, mut loss) = (data.positions as f64, 0, 0.0);
+    data.epoch(random, |part| {
+        for batch in part.chunks(arguments.batch as usize) {
+            let progress = (optimiser.epochs_done as f32 + (done as f64 / total) as f32)
+                / arguments.epochs as f32;
+            let step = Step {
+                learning_rate: arguments.learning_rate
+                    * (0.505 + 0.495 * (progress * std::f32::consts::PI).cos()),
                 weight_decay: arguments.weight_decay,
                 smoothing: arguments.smoothing,
                 result_weight: arguments.result_weight,
-            },
-        );
-    }
+            };
+            loss += optimiser.learn(batch, step);
+            done += batch.len();
+        }
+    })?;
     optimiser.epochs_done += 1;
-    loss / samples.len() as f64
+    Ok(loss / total)
 }
 
 /// Writes the network, once it has read back and agrees with the trained model.
@@ -157,23 +225,23 @@ fn export(
 
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut optimiser = Optimiser::new(first_model(arguments)?);
-    let mut data = Dataset::load(&arguments.files, arguments.foresight)?;
+    let room = ((arguments.memory as usize) << 20) / size_of::<Sample>();
+    let mut data = Dataset::open(&arguments.files, arguments.foresight, room)?;
     println!(
         "{} positions to train on, {} held out",
-        data.training.len(),
+        data.positions,
         data.validation.len()
     );
-    if data.training.is_empty() || data.validation.is_empty() {
+    if data.positions == 0 || data.validation.is_empty() {
         return Err("too few games to train on and to hold some out".into());
     }
-    let win_model = win_model::fit(&data.training[data.newest..]);
+    let win_model = win_model::fit(&data.results);
 
     let checkpoint = arguments.output.with_added_extension("checkpoint");
-    let run = checksum(format!("{arguments:?} {}", data.training.len()).as_bytes());
+    let run = checksum(arguments.identity(data.positions).as_bytes());
     match std::fs::read(&checkpoint) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-        bytes => optimiser
-            .restore(&bytes.map_err(about(&checkpoint))?, run)
+        bytes => checkpoint::restore(&mut optimiser, &bytes.map_err(about(&checkpoint))?, run)
             .map_err(about(&checkpoint))?,
     }
     let validation_loss =
@@ -187,17 +255,17 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut random = Random::new(arguments.seed);
     for epoch in 1..=arguments.epochs {
         let started = Instant::now();
-        // Finished epochs are shuffled too, so that a resumed run sees the same order.
-        data.shuffle(&mut random);
-        if epoch > optimiser.epochs_done {
-            let training = train_epoch(&mut optimiser, &data.training, arguments);
-            let rate = data.training.len() as f64 / started.elapsed().as_secs_f64();
+        if epoch <= optimiser.epochs_done {
+            // Finished epochs are shuffled too, so that a resumed run sees the same order.
+            data.epoch(&mut random, |_| {})?;
+        } else {
+            let training = train_epoch(&mut optimiser, &mut data, &mut random, arguments)?;
+            let rate = data.positions as f64 / started.elapsed().as_secs_f64();
             let validation = validation_loss(&optimiser.model, &data.validation);
             println!(
                 "epoch {epoch}: validation loss {validation:.6}, training loss {training:.6}, {rate:.0} positions a second"
             );
-            optimiser
-                .save(&checkpoint, run)
+            write_atomically(&checkpoint, &checkpoint::to_bytes(&optimiser, run))
                 .map_err(about(&checkpoint))?;
         }
     }
@@ -216,4 +284,22 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_keeps_the_identity_that_released_checkpoints_hold() {
+        let arguments = Arguments::parse_from(
+            "train a b --output c --start shipped --smoothing 0 --memory 9".split(' '),
+        );
+        assert_eq!(
+            arguments.identity(5),
+            "Arguments { files: [\"a\", \"b\"], output: \"c\", start: Some(\"shipped\"), width: 256, \
+             buckets: 4, epochs: 12, batch: 8192, learning_rate: 0.012, weight_decay: 0.03, \
+             smoothing: 0.0, foresight: 0.7, result_weight: 0.03, seed: 1 } 5"
+        );
+    }
 }

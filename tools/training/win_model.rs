@@ -7,19 +7,24 @@ use cavalcade::eval::{Score, WdlModel};
 use crate::samples::Sample;
 
 const SCORE_BIN: i32 = 10;
-const LARGEST_SCORE: i16 = 1000;
+const LARGEST_SCORE: u16 = 1000;
+
+/// Losses, draws and wins, by the number of pieces and the score.
+#[derive(Default)]
+pub struct Results(BTreeMap<(u32, i32), [f64; 3]>);
+
+impl Results {
+    pub fn add(&mut self, sample: &Sample) {
+        if sample.score.unsigned_abs() < LARGEST_SCORE {
+            let score = (f64::from(sample.score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
+            self.0.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
+                1.0;
+        }
+    }
+}
 
 /// The model under which the games' results are likeliest, found by coordinate descent.
-pub fn fit(samples: &[Sample]) -> [i32; 4] {
-    let mut tallies: BTreeMap<(u32, i32), [f64; 3]> = BTreeMap::new();
-    for sample in samples
-        .iter()
-        .filter(|sample| sample.score.abs() < LARGEST_SCORE)
-    {
-        let score = (f64::from(sample.score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
-        tallies.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
-            1.0;
-    }
+pub fn fit(Results(tallies): &Results) -> [i32; 4] {
     let surprise = |model: [i32; 4]| -> f64 {
         let of_bin = |(&(pieces, score), counts): (&(u32, i32), &[f64; 3])| {
             let wdl = WdlModel::from_model(model, pieces);

@@ -1,8 +1,8 @@
 //! The sink that only counts.
 
 use super::{Gait, MoveSink, generate};
-use crate::chess::{Bitboard, Board, CheckInfo, Color, Square};
-use crate::platform::Cpu;
+use crate::chess::{Bitboard, Board, CheckInfo, Color, Position, Square};
+use crate::platform::{Cpu, enter};
 
 /// The number of legal moves of `us`, which should be a constant.
 #[inline(always)]
@@ -15,6 +15,33 @@ pub fn count_moves(cpu: impl Cpu, board: &Board, us: Color) -> u32 {
         generate(cpu, board, us, &check_info, &mut counter);
     }
     counter.0
+}
+
+impl Position {
+    /// Whether there is a legal move. Nearly always a pawn that can advance shows it at once.
+    #[inline(always)]
+    pub fn can_move(&self, cpu: impl Cpu) -> bool {
+        let (us, info) = (self.side_to_move(), self.check_info());
+        let pawns = self.pawns() & self.by_color(us) & !info.pins();
+        let ahead = Bitboard(pawns.0.rotate_left(us.forward() as u32));
+        !self.in_check() && (ahead & !self.occupied()).any() || self.mobility(cpu) > 0
+    }
+
+    /// The number of legal moves.
+    #[inline(always)]
+    pub fn mobility(&self, cpu: impl Cpu) -> u32 {
+        enter!(cpu, {
+            let mut counter = Counter(0);
+            generate(
+                cpu,
+                self,
+                self.side_to_move(),
+                self.check_info(),
+                &mut counter,
+            );
+            counter.0
+        })
+    }
 }
 
 struct Counter(u32);

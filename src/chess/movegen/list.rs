@@ -1,7 +1,9 @@
 //! The sink that packs each move into its 28 bits.
 
 use super::{Gait, MoveSink, generate};
-use crate::chess::{Bitboard, Move, MoveList, Piece, PieceKind, Position, Square};
+use crate::chess::{
+    Bitboard, CheckInfo, CheckSquares, Move, MoveList, Piece, PieceKind, Position, Square,
+};
 use crate::platform::{Baseline, Cpu, enter};
 
 impl Position {
@@ -37,6 +39,24 @@ impl Position {
     ) {
         let sink = &mut Packer::<_, NOISY, QUIET> {
             position: self,
+            checks: None,
+            take,
+        };
+        let (us, info) = (self.side_to_move(), self.check_info());
+        // With so few moves, the masks are much of the work: do without them where that is right.
+        if !QUIET && (info.checkers | info.pins()).is_empty() {
+            generate(cpu, self, us, &CheckInfo::default(), sink);
+        } else {
+            generate(cpu, self, us, info, sink);
+        }
+    }
+
+    /// Hands `take` every quiet check, among a few other quiet moves.
+    #[inline(always)]
+    pub fn for_each_likely_check(&self, cpu: impl Cpu, take: impl FnMut(Move)) {
+        let sink = &mut Packer::<_, false, true> {
+            position: self,
+            checks: Some(&CheckSquares::of(cpu, self)),
             take,
         };
         generate(cpu, self, self.side_to_move(), self.check_info(), sink);
@@ -45,6 +65,8 @@ impl Position {
 
 struct Packer<'a, F, const NOISY: bool, const QUIET: bool> {
     position: &'a Position,
+    /// If set, only moves to these squares are wanted.
+    checks: Option<&'a CheckSquares>,
     take: F,
 }
 
@@ -52,6 +74,14 @@ impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> Packer<'_, F, NOISY, 
     #[inline(always)]
     fn push(&mut self, mv: Move) {
         (self.take)(mv);
+    }
+
+    #[inline(always)]
+    fn wanted_pawn_targets(&self, step: i8) -> Bitboard {
+        match self.checks {
+            Some(checks) => checks.pawn_targets(step),
+            None => Bitboard::FULL,
+        }
     }
 
     #[inline(always)]
@@ -79,7 +109,11 @@ impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> MoveSink
     #[inline(always)]
     fn piece_moves(&mut self, _: Gait, from: Square, targets: Bitboard) {
         let piece = self.position.occupant(from);
-        for to in targets {
+        let wanted = match self.checks {
+            Some(checks) => checks.targets(piece.index() / 2, from),
+            None => Bitboard::FULL,
+        };
+        for to in targets & wanted {
             self.push(self.pack(piece, from, to));
         }
     }
@@ -87,7 +121,7 @@ impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> MoveSink
     #[inline(always)]
     fn pawn_moves(&mut self, step: i8, targets: Bitboard) {
         let pawn = self.own(PieceKind::Pawn);
-        for to in targets {
+        for to in targets & self.wanted_pawn_targets(step) {
             self.push(self.pack(pawn, to.offset(-step), to));
         }
     }
@@ -95,7 +129,7 @@ impl<F: FnMut(Move), const NOISY: bool, const QUIET: bool> MoveSink
     #[inline(always)]
     fn double_pushes(&mut self, step: i8, targets: Bitboard) {
         let pawn = self.own(PieceKind::Pawn);
-        for to in targets {
+        for to in targets & self.wanted_pawn_targets(step) {
             self.push(
                 Move::new(to.offset(-step), to, pawn, Piece::NONE).flagged(Move::DOUBLE_PUSH),
             );

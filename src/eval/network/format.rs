@@ -2,11 +2,14 @@
 //! module too, to refuse a bad file before it is embedded.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use super::checksum::checksum;
 
-/// One input for each piece on each square.
-pub const INPUTS: usize = 768;
+/// Each king bucket has one input for each piece on each square.
+pub const PIECE_SQUARES: usize = 768;
 /// The hidden layer's width is a multiple of this.
 pub const WIDTH_STEP: usize = 32;
 pub const MAX_WIDTH: usize = 1024;
@@ -19,15 +22,33 @@ pub const SCORE_ONE: i32 = 300;
 pub const HIDDEN_LIMIT: i16 = 504;
 pub const OUTPUT_LIMIT: i16 = 127;
 
-pub const HEADER_BYTES: usize = 64;
+const HEADER_BYTES: usize = 64;
 const MAGIC: &[u8; 8] = b"CAVNNUE\0";
-const VERSION: u32 = 1;
+/// Version 2 adds king buckets. A network without them is written as version 1.
+const VERSION: u32 = 2;
+/// No network is this large.
+const MAX_BYTES: u64 = 64 << 20;
 const CHECKSUM_BYTES: usize = 8;
+
+/// Which set of inputs a side uses, by its king's rank and its file from a to d.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KingBuckets(pub [u8; 32]);
+
+impl KingBuckets {
+    pub fn count(&self) -> usize {
+        1 + usize::from(self.0.into_iter().max().unwrap_or(0))
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.count() * PIECE_SQUARES
+    }
+}
 
 /// A network of any shape, as a file holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NetworkFile {
     pub width: usize,
+    pub king_buckets: KingBuckets,
     /// How many output layers there are. The number of pieces chooses among them.
     pub buckets: usize,
     /// The win model: the score for an even chance of winning, and how gradually that chance
@@ -43,6 +64,7 @@ pub struct NetworkFile {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FormatError {
+    Unreadable(String),
     Foreign,
     Version(u32),
     Shape([usize; 3]),
@@ -54,10 +76,11 @@ pub enum FormatError {
 impl fmt::Display for FormatError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Unreadable(cause) => out.write_str(cause),
             Self::Foreign => write!(out, "not a Cavalcade network: it lacks the magic number"),
             Self::Version(version) => write!(
                 out,
-                "network format version {version}, but this program reads {VERSION}"
+                "network format version {version}, but this program reads 1 to {VERSION}"
             ),
             Self::Shape([inputs, width, buckets]) => write!(
                 out,
@@ -75,6 +98,11 @@ impl fmt::Display for FormatError {
 
 impl std::error::Error for FormatError {}
 
+/// The width of a network whose file is known to be good.
+pub const fn width_in_header(file: &[u8]) -> usize {
+    u16::from_le_bytes([file[16], file[17]]) as usize
+}
+
 /// Which output layer judges a position with this many pieces.
 #[inline(always)]
 pub fn bucket(pieces: u32, buckets: usize) -> usize {
@@ -83,9 +111,10 @@ pub fn bucket(pieces: u32, buckets: usize) -> usize {
 
 impl NetworkFile {
     pub fn to_bytes(&self) -> Vec<u8> {
+        let has_king_buckets = self.king_buckets.count() > 1;
         let shape = [
-            VERSION as i32,
-            INPUTS as i32,
+            1 + i32::from(has_king_buckets),
+            self.king_buckets.inputs() as i32,
             self.width as i32,
             self.buckets as i32,
         ];
@@ -97,6 +126,9 @@ impl NetworkFile {
                 .flat_map(|field| field.to_le_bytes()),
         );
         bytes.resize(HEADER_BYTES, 0);
+        if has_king_buckets {
+            bytes.extend(self.king_buckets.0);
+        }
         bytes.extend(
             [&self.hidden, &self.output, &self.output_biases]
                 .into_iter()
@@ -105,6 +137,19 @@ impl NetworkFile {
         );
         bytes.extend(checksum(&bytes).to_le_bytes());
         bytes
+    }
+
+    /// Only an ordinary file is opened: a pipe or a device might never end.
+    pub fn read(path: &Path) -> Result<Self, FormatError> {
+        let read = || {
+            if !path.metadata()?.is_file() {
+                return Err(std::io::Error::other("not an ordinary file"));
+            }
+            let mut bytes = Vec::new();
+            File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        Self::from_bytes(&read().map_err(|cause| FormatError::Unreadable(cause.to_string()))?)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
@@ -123,21 +168,27 @@ impl NetworkFile {
             .map(u32::from_le_bytes);
         let [version, inputs, width, buckets, win_model @ ..] = fields;
         let [inputs, width, buckets] = [inputs, width, buckets].map(|field| field as usize);
-        if version != VERSION {
-            return Err(FormatError::Version(version));
-        }
+        let start = match version {
+            1 => HEADER_BYTES,
+            VERSION => HEADER_BYTES + size_of::<KingBuckets>(),
+            _ => return Err(FormatError::Version(version)),
+        };
+        let mut king_buckets = KingBuckets::default();
+        let stored = bytes.get(HEADER_BYTES..start).ok_or(wrong_length(start))?;
+        king_buckets.0[..stored.len()].copy_from_slice(stored);
         let is_usable_width = (1..=MAX_WIDTH).contains(&width) && width.is_multiple_of(WIDTH_STEP);
-        if inputs != INPUTS || !is_usable_width || !(1..=32).contains(&buckets) {
+        let are_usable_inputs = inputs == king_buckets.inputs() && king_buckets.count() <= 32;
+        if !are_usable_inputs || !is_usable_width || !(1..=32).contains(&buckets) {
             return Err(FormatError::Shape([inputs, width, buckets]));
         }
-        let lengths = [(INPUTS + 1) * width, 2 * width * buckets, buckets];
-        let contents = HEADER_BYTES + 2 * lengths.iter().sum::<usize>();
+        let lengths = [(inputs + 1) * width, 2 * width * buckets, buckets];
+        let contents = start + 2 * lengths.iter().sum::<usize>();
         if bytes.len() != contents + CHECKSUM_BYTES {
             return Err(wrong_length(contents + CHECKSUM_BYTES));
         } else if bytes[contents..] != checksum(&bytes[..contents]).to_le_bytes() {
             return Err(FormatError::Checksum);
         }
-        let mut weights = bytes[HEADER_BYTES..]
+        let mut weights = bytes[start..]
             .as_chunks()
             .0
             .iter()
@@ -146,6 +197,7 @@ impl NetworkFile {
             lengths.map(|length| weights.by_ref().take(length).collect());
         let network = Self {
             width,
+            king_buckets,
             buckets,
             win_model: win_model.map(|field| field as i32),
             hidden,

@@ -1,87 +1,116 @@
-//! The efficiently updated neural network, embedded at build time.
+//! The efficiently updated neural network.
 
 mod accumulator;
 mod checksum;
+pub mod features;
 #[cfg_attr(
     not(feature = "internal"),
-    allow(dead_code, reason = "the trainer and the build script use the rest")
+    allow(dead_code, reason = "the trainer uses the rest")
 )]
 pub mod format;
 
 pub use accumulator::Accumulators;
-#[cfg(feature = "internal")]
 pub use checksum::checksum;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::chess::{Change, Color, Square};
 use crate::platform::Cpu;
-use format::{HEADER_BYTES, HIDDEN_ONE, INPUTS, OUTPUT_ONE, SCORE_ONE};
+use format::{FormatError, HIDDEN_ONE, KingBuckets, NetworkFile, OUTPUT_ONE, SCORE_ONE};
 
-include!(concat!(env!("OUT_DIR"), "/shape.rs"));
-
-/// The file that was embedded.
+/// The file that was embedded at build time.
 pub const FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.nnue"));
 
-const _: () = assert!(
-    cfg!(target_endian = "little"),
-    "the weights are used as they are stored"
-);
-
-/// One value for each hidden unit.
+/// As many hidden units as are worked on in registers at once.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Row([i16; WIDTH]);
+struct Block([i16; Block::UNITS]);
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Weights {
-    inputs: [Row; INPUTS],
-    biases: Row,
-    outputs: [[Row; 2]; BUCKETS],
+impl Block {
+    const UNITS: usize = 128;
 }
 
-static WEIGHTS: Weights = bytemuck::must_cast(*section::<{ size_of::<Weights>() }>(0));
-static OUTPUT_BIASES: [i16; BUCKETS] =
-    bytemuck::must_cast(*section::<{ 2 * BUCKETS }>(size_of::<Weights>()));
-
-const fn section<const BYTES: usize>(offset: usize) -> &'static [u8; BYTES] {
-    FILE.split_at(HEADER_BYTES + offset)
-        .1
-        .first_chunk()
-        .expect("the build script checked the length")
+/// A network of any shape, laid out for speed. A row is one weight for each hidden unit, padded
+/// with zeroes to whole blocks.
+#[derive(Clone)]
+pub struct Network {
+    blocks_per_row: usize,
+    king_buckets: KingBuckets,
+    /// A row for each input, and then one of biases.
+    hidden: Box<[Block]>,
+    /// For each output bucket, a row for the side to move and one for its opponent.
+    output: Box<[Block]>,
+    output_biases: Box<[i16]>,
+    pub win_model: [i32; 4],
 }
 
-/// How one side sees the board: its own pieces as White's, and its king on files a to d.
-#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
-pub struct View(usize);
-
-impl View {
-    #[inline(always)]
-    pub fn new(side: Color, king: Square) -> Self {
-        let mirror = if king.file() < 4 { 0 } else { 7 };
-        Self((side.index() * (64 | 56)) | mirror)
+impl Network {
+    pub fn embedded() -> Arc<Self> {
+        static EMBEDDED: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let file = NetworkFile::from_bytes(FILE).expect("the build script has checked it");
+            Arc::new(Network::new(&file))
+        });
+        EMBEDDED.clone()
     }
 
-    /// The input that a piece on a square switches on.
-    #[inline(always)]
-    pub fn input(self, (piece, square): Change) -> usize {
-        (piece.index() * 64 + square.index()) ^ self.0
+    pub fn open(path: &Path) -> Result<Arc<Self>, FormatError> {
+        Ok(Arc::new(Self::new(&NetworkFile::read(path)?)))
+    }
+
+    pub fn new(file: &NetworkFile) -> Self {
+        let blocks = |weights: &[i16]| {
+            let parts = weights
+                .chunks(file.width)
+                .flat_map(|row| row.chunks(Block::UNITS));
+            let padded = parts.map(|part| {
+                let mut block = Block::zeroed();
+                block.0[..part.len()].copy_from_slice(part);
+                block
+            });
+            padded.collect()
+        };
+        Self {
+            blocks_per_row: file.width.div_ceil(Block::UNITS),
+            king_buckets: file.king_buckets,
+            hidden: blocks(&file.hidden),
+            output: blocks(&file.output),
+            output_biases: file.output_biases[..].into(),
+            win_model: file.win_model,
+        }
     }
 
     #[inline(always)]
-    fn weights(self, change: Change) -> &'static Row {
-        &WEIGHTS.inputs[self.input(change)]
+    fn row(&self, input: usize, blocks_per_row: usize) -> &[Block] {
+        &self.hidden[input * blocks_per_row..(input + 1) * blocks_per_row]
+    }
+
+    /// The score for the side whose hidden layer is `ours`.
+    #[inline(always)]
+    fn score(&self, cpu: impl Cpu, [ours, theirs]: [&[Block]; 2], pieces: u32) -> i32 {
+        let bucket = format::bucket(pieces, self.output_biases.len());
+        let (for_ours, for_theirs) =
+            self.output[2 * bucket * ours.len()..][..2 * ours.len()].split_at(ours.len());
+        let sum = i64::from(activated_dot(cpu, ours, for_ours))
+            + i64::from(activated_dot(cpu, theirs, for_theirs))
+            + i64::from(self.output_biases[bucket]) * i64::from(HIDDEN_ONE);
+        (sum * i64::from(SCORE_ONE) / (i64::from(HIDDEN_ONE).pow(2) * i64::from(OUTPUT_ONE))) as i32
     }
 }
 
-/// The score for the side whose hidden layer is `ours`.
 #[inline(always)]
-fn output(cpu: impl Cpu, ours: &Row, theirs: &Row, pieces: u32) -> i32 {
-    let bucket = format::bucket(pieces, BUCKETS);
-    let [for_ours, for_theirs] = &WEIGHTS.outputs[bucket];
-    let sum = i64::from(cpu.squared_dot(&ours.0, &for_ours.0, HIDDEN_ONE))
-        + i64::from(cpu.squared_dot(&theirs.0, &for_theirs.0, HIDDEN_ONE))
-        + i64::from(OUTPUT_BIASES[bucket]) * i64::from(HIDDEN_ONE);
-    (sum * i64::from(SCORE_ONE) / (i64::from(HIDDEN_ONE).pow(2) * i64::from(OUTPUT_ONE))) as i32
+fn activated_dot(cpu: impl Cpu, sums: &[Block], weights: &[Block]) -> i32 {
+    cpu.squared_dot::<{ Block::UNITS }>(
+        bytemuck::must_cast_slice(sums),
+        bytemuck::must_cast_slice(weights),
+        HIDDEN_ONE,
+    )
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Network").finish_non_exhaustive()
+    }
 }

@@ -7,7 +7,6 @@ mod perft;
 mod play;
 mod shared;
 mod show;
-mod suite;
 
 use std::error::Error;
 use std::ffi::OsString;

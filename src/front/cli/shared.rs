@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fs::File;
 use std::io::{self, BufRead, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -14,6 +14,7 @@ use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
 use crate::notation::text::{self, Lines};
 use crate::notation::{epd, fen, pgn};
+use crate::platform::{CodePath, processor_name};
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -28,6 +29,37 @@ pub(super) use emit;
 /// Prints one line of JSON, whose keys are in alphabetical order.
 pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
     emit!("{}", serde_json::to_value(report)?)
+}
+
+/// What a quoted figure was measured with.
+#[derive(Serialize)]
+pub struct Machine {
+    version: &'static str,
+    cpu: String,
+    pub code_path: &'static str,
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            cpu: processor_name(),
+            code_path: CodePath::chosen().name(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct NetworkFlag {
+    /// The network to use [default: the one that is built in]
+    #[arg(long, value_name = "FILE")]
+    eval_file: Option<PathBuf>,
+}
+
+impl NetworkFlag {
+    pub fn setting(&self) -> Setting {
+        Setting::EvalFile(self.eval_file.clone().unwrap_or_default())
+    }
 }
 
 #[derive(Args)]

@@ -76,6 +76,10 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
             }),
         ),
         (
+            "EvalFile",
+            path(|engine, file| engine.apply(Setting::EvalFile(paths::meant_by(file)))),
+        ),
+        (
             "UCI_Chess960",
             Control::check(false, |engine, on| switch(&mut engine.options.chess960, on)),
         ),
@@ -98,6 +102,16 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
                 Settings::SYZYGY_PROBE_LIMIT,
                 |engine, _, men| engine.apply(Setting::SyzygyProbeLimit(men as u32)),
             ),
+        ),
+        (
+            "Repeatable",
+            Control::check(default.repeatable, |engine, on| {
+                engine.apply(Setting::Repeatable(on))
+            }),
+        ),
+        (
+            "NUMA",
+            Control::check(default.numa, |engine, on| engine.apply(Setting::Numa(on))),
         ),
         ("Debug Log File", path(set_log)),
     ];

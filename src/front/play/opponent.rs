@@ -12,7 +12,7 @@ use crate::search::Limits;
 const OPENING_MOVES: u32 = 5;
 const OPENING_PIECES: u32 = 28;
 const OPENING_LINES: usize = 4;
-const OPENING_MARGIN: i32 = 15;
+const OPENING_MARGIN: i32 = 25;
 
 /// The engine takes a draw if it is this many centipawns worse.
 const WORSE: i32 = 50;

@@ -5,7 +5,7 @@ use crate::eval::{Evaluator, WdlModel};
 use crate::front::options::{ProtocolEngine, tuning_rows};
 use crate::front::{NAME, diagram};
 use crate::notation::fen;
-use crate::platform::{Baseline, CodePath};
+use crate::platform::{Baseline, CodePath, processor_name};
 
 pub fn describe(position: &Position) -> String {
     let checkers: Vec<_> = position
@@ -25,13 +25,14 @@ pub fn describe(position: &Position) -> String {
 
 pub fn evaluate(engine: &ProtocolEngine, position: &Position) -> String {
     let row = |name: &str, use_network: bool| {
-        let score = Evaluator::once(Baseline, position, use_network);
+        let network = use_network.then(|| engine.network());
+        let score = Evaluator::once(Baseline, position, network);
         let for_white = if position.side_to_move() == Color::White {
             score
         } else {
             -score
         };
-        let pawns = f64::from(WdlModel::new(position, use_network).centipawns(for_white)) / 100.0;
+        let pawns = f64::from(WdlModel::new(position, network).centipawns(for_white)) / 100.0;
         format!("{name:20} {pawns:+.2} (white side)")
     };
     [
@@ -56,6 +57,7 @@ pub fn compiler() -> String {
         ("Target features", env!("BUILD_TARGET_FEATURES")),
         ("Debug assertions", checks),
         ("Cargo features", env!("BUILD_FEATURES")),
+        ("Processor", &processor_name()),
         ("Code path", CodePath::chosen().name()),
         ("Available paths", &paths.join(",")),
     ];

@@ -67,6 +67,9 @@ impl Session {
             Event::Report(Report::Finished(answer)) => {
                 let in_check = self.position().is_ok_and(|position| position.in_check());
                 self.is_searching = false;
+                if let Some(moves @ 1..) = answer.no_mate_in {
+                    self.say(format!("info string no mate in {moves}"))?;
+                }
                 self.say(output::answer(&self.engine, &answer, in_check))?;
             }
         }

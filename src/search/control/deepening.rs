@@ -5,18 +5,25 @@ use super::root::Root;
 use crate::chess::MAX_MOVES;
 use crate::eval::MAX_PLY;
 use crate::platform::Cpu;
+use crate::search::mate::Hunter;
 use crate::search::searcher::{Searched, Searcher};
-use crate::search::{Line, Progress};
+use crate::search::{Line, Progress, SharedState};
 use crate::tt::Bound;
 
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
 /// Reductions hide a mate for a while: this many plies beyond its length should uncover it.
 const MATE_SLACK: u32 = 16;
 
+/// The root depth of work that no other thread can overtake.
+const BETWEEN_ITERATIONS: i32 = i32::MAX;
+/// A mate search first finds a move to play should there be no mate.
+const DEPTH_BEFORE_SOLVING: u32 = 10;
+
 impl<C: Cpu> Searcher<'_, C> {
     /// The best lines of the deepest search that there was time for, best first.
     pub fn deepen(&mut self, observer: &mut dyn FnMut(Progress)) -> Vec<Line> {
         self.rewind();
+        self.schedule_poll();
         let mut lines = self.unsearched_lines();
         let mut fresh = Vec::with_capacity(lines.len());
         let mut root = Root {
@@ -25,40 +32,52 @@ impl<C: Cpu> Searcher<'_, C> {
             leader: None,
             observer,
         };
-        let mut pace = Pace::default();
+        let (mut pace, mut hunter) = (Pace::default(), Hunter::default());
         let last_depth = if lines.is_empty() {
             0
         } else {
             self.last_depth()
         };
         let mut depth = 0;
-        while depth < last_depth {
+        while depth < last_depth && !self.is_over {
             self.root_depth = depth as i32 + 1;
             if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
-                self.shared.relay.offer(depth + 1, &fresh);
+                self.relay().offer(depth + 1, &fresh);
             } else if self.is_over {
                 adopt_partial_result(&mut lines, root.leader.take());
                 break;
             } else {
                 self.rewind();
             }
-            depth = self.shared.relay.collect(&mut lines);
+            depth = self.relay().collect(&mut lines);
+            self.root_depth = BETWEEN_ITERATIONS;
+            if self.is_hunter()
+                && let Ok(Some(mate)) = hunter.hunt(self, &lines[0])
+            {
+                self.relay().offer(depth, &[mate]);
+                depth = self.relay().collect(&mut lines);
+            }
             self.publish_counters();
             (root.observer)(Progress::Iteration(&lines));
             if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {
                 break;
             }
         }
-        self.publish_counters();
+        if let Some(moves) = self
+            .shared
+            .limits
+            .mate
+            .filter(|_| !self.is_over && depth > 0)
+        {
+            let _ = self.solve_mate(moves, &mut lines, root.observer);
+        }
+        self.leave();
         lines
     }
 
     /// Something to answer with, should not even the first iteration finish.
     fn unsearched_lines(&mut self) -> Vec<Line> {
-        let score = self
-            .memory
-            .evaluator
-            .evaluate(self.cpu, &self.shared.position);
+        let score = self.evaluator.evaluate(self.cpu, &self.shared.position);
         let line = |&mv| Line {
             depth: 0,
             selective_depth: 0,
@@ -74,11 +93,23 @@ impl<C: Cpu> Searcher<'_, C> {
             .collect()
     }
 
+    /// One thread hunts for mates, if a single line is wanted and no tablebase judges the root.
+    fn is_hunter(&self) -> bool {
+        let SharedState {
+            settings,
+            limits,
+            ranking,
+            ..
+        } = self.shared;
+        self.thread + 1 == settings.threads
+            && settings.lines == 1
+            && limits.mate.is_none()
+            && ranking.is_none()
+    }
+
     fn last_depth(&self) -> u32 {
         let limits = &self.shared.limits;
-        let for_mate = limits
-            .mate
-            .map(|moves| 2 * moves.min(MAX_DEPTH) + MATE_SLACK);
+        let for_mate = limits.mate.map(|_| DEPTH_BEFORE_SOLVING);
         limits
             .depth
             .into_iter()
@@ -116,24 +147,14 @@ impl<C: Cpu> Searcher<'_, C> {
 
     fn has_searched_enough(&self, root: &Root, best: &Line, pace: &mut Pace) -> bool {
         let limits = &self.shared.limits;
-        let mate = best
-            .score
-            .mate_moves()
-            .filter(|&moves| moves > 0)
-            .map(i32::unsigned_abs);
-        if mate
-            .zip(limits.mate)
-            .is_some_and(|(found, wanted)| found <= wanted)
-        {
-            return true;
-        }
         if limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes) {
             return true;
         }
         let Some(soft) = self.shared.budget.soft else {
             return false;
         };
-        let share = root.effort[self.root_index(best.best())] as f64 / self.nodes.max(1) as f64;
+        let share = root.effort[self.root_index(best.best())] as f64
+            / root.effort.iter().sum::<u64>().max(1) as f64;
         let allowed = soft.mul_f64(pace.factor_after(best, share));
         let is_mate_settled = best
             .score
@@ -153,7 +174,7 @@ fn adopt_partial_result(lines: &mut [Line], leader: Option<Line>) {
     };
     let is_news = line.depth == 0 || leader.best() != line.best();
     let is_unfinished_mate = leader.score.is_win() && leader.bound != Bound::Exact;
-    let spoils_a_win = line.wins_sooner_than(&leader) || is_unfinished_mate && line.score.is_win();
+    let spoils_a_win = line.proves_more_than(&leader) || is_unfinished_mate && line.score.is_win();
     if is_news && !leader.score.is_loss() && !spoils_a_win {
         *line = leader;
     }

@@ -9,7 +9,7 @@ pub struct Limits {
     pub nodes: Option<u64>,
     /// Begin no new iteration after this many nodes.
     pub soft_nodes: Option<u64>,
-    /// Stop at a mate in this many moves, or after a depth that should have found it.
+    /// Find the shortest mate within this many moves, or prove that there is none.
     pub mate: Option<u32>,
     pub move_time: Option<Duration>,
     pub clock: Option<GameClock>,

@@ -23,9 +23,10 @@ impl Line {
         self.moves[0]
     }
 
-    /// Whether this line proves a win, and `other` none as quick.
-    pub(in crate::layers::search) fn wins_sooner_than(&self, other: &Self) -> bool {
+    /// Whether this line proves a win or a loss, and `other` none as quick.
+    pub(in crate::layers::search) fn proves_more_than(&self, other: &Self) -> bool {
         self.score.is_win() && self.bound.is_lower() && self.score > other.score
+            || self.score.is_loss() && self.bound.is_upper() && self.score < other.score
     }
 }
 

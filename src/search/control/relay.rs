@@ -26,12 +26,12 @@ impl Relay {
     }
 
     /// Takes in the lines of a finished iteration. The deepest stand, except that pruning can
-    /// lose sight of a win, which stays proven.
+    /// lose sight of a mate, which stays proven.
     pub fn offer(&self, depth: u32, fresh: &[Line]) {
         let mut lines = self.lines.lock();
         let is_better = match (&lines[..], fresh) {
-            ([old], [new]) if old.wins_sooner_than(new) => false,
-            ([old], [new]) if new.wins_sooner_than(old) => true,
+            ([old], [new]) if old.proves_more_than(new) => false,
+            ([old], [new]) if new.proves_more_than(old) => true,
             _ => depth > self.depth(),
         };
         if is_better {
@@ -40,6 +40,13 @@ impl Relay {
         }
         self.depth.fetch_max(depth, Relaxed);
         lines[0].depth = self.depth();
+    }
+
+    /// Takes in the standing result of another relay.
+    pub fn absorb(&self, other: &Self) {
+        if other.depth() > 0 {
+            self.offer(other.depth(), &other.lines.lock());
+        }
     }
 
     /// Copies the standing result into `lines`, and returns its depth.

@@ -3,7 +3,7 @@
 use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
-use crate::search::node::{Failures, Node, Pv, SearchArgs};
+use crate::search::node::{Deferred, Failures, Node, Pv, SearchArgs};
 use crate::search::ordering::picker::Picker;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress, params};
@@ -83,22 +83,29 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     fn root_node(&mut self, root: &mut Root, first: Move, node: &mut Node) -> Searched {
+        self.prepare(node);
         self.probe_table(node);
         self.evaluate(node);
-        self.compare_with_ancestors(node);
         self.survey_threats(node);
+        self.compare_with_ancestors(node);
         if self.root_depth > 1 && root.candidates.contains(&first) {
             node.table_move = Some(first);
         }
 
         let (original_alpha, depth) = (node.alpha, self.root_depth as u32);
-        let mut failures = Failures::new();
+        let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
         let mut picker = Picker::all(node.table_move, ShortMove::default());
-        while let Some(mv) = self.pick(&mut picker, node) {
+        while let Some(mv) = self
+            .pick(&mut picker, node)
+            .or_else(|| deferred.resume(node))
+        {
             if !root.candidates.contains(&mv) {
                 continue;
             }
             node.move_count += 1;
+            if self.defers(node, &mut deferred, mv) {
+                continue;
+            }
             (root.observer)(Progress::Considering {
                 depth,
                 mv,

@@ -1,14 +1,17 @@
 //! One search, as all of its threads share it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use crossbeam::utils::CachePadded;
 
 use super::clock::Budget;
 use super::relay::Relay;
+use super::rounds::Rounds;
 use crate::chess::{Game, Move, MoveList, Position};
+use crate::eval::Network;
+use crate::eval::endings::kbnk::Distances;
 use crate::search::Limits;
 use crate::tablebase::{Rank, Ranking, Tablebases};
 
@@ -16,10 +19,13 @@ use crate::tablebase::{Rank, Ranking, Tablebases};
 #[derive(Clone)]
 pub struct Settings {
     pub threads: usize,
+    /// Whether several threads advance in rounds.
+    pub is_repeatable: bool,
     /// How many of the best moves get an exact score and a line.
     pub lines: usize,
     pub overhead: Duration,
-    pub use_network: bool,
+    /// None for the classical evaluation.
+    pub network: Option<Arc<Network>>,
     pub tablebases: Option<Arc<Tablebases>>,
     /// The most pieces with which the tablebases are consulted.
     pub probe_limit: u32,
@@ -29,36 +35,59 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             threads: 1,
+            is_repeatable: false,
             lines: 1,
             overhead: Duration::ZERO,
-            use_network: true,
+            network: Some(Network::embedded()),
             tablebases: None,
             probe_limit: 0,
         }
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub(in crate::layers::search) struct Counts {
+    pub nodes: u64,
+    pub tablebase_hits: u64,
+}
+
 /// Each thread counts by itself and publishes here now and then, on a cache line of its own.
 #[derive(Default)]
 pub(in crate::layers::search) struct Counters {
-    pub nodes: AtomicU64,
-    pub tablebase_hits: AtomicU64,
+    nodes: AtomicU64,
+    tablebase_hits: AtomicU64,
+}
+
+impl Counters {
+    pub fn set(&self, counts: Counts) {
+        self.nodes.store(counts.nodes, Relaxed);
+        self.tablebase_hits.store(counts.tablebase_hits, Relaxed);
+    }
 }
 
 pub struct SharedState {
     pub position: Position,
     pub limits: Limits,
     pub settings: Settings,
-    /// The moves to choose among.
+    /// The legal moves that the limits allow.
+    pub(in crate::layers::search) allowed_moves: MoveList,
+    /// Those of them to choose among.
     pub root_moves: MoveList,
     /// Each root move's rank and outcome, if the tablebases hold the root.
     pub ranking: Option<Arc<Ranking>>,
     pub(in crate::layers::search) earlier_keys: Vec<u64>,
+    /// The positions that have stood twice, and so are drawn if they come again.
+    pub(in crate::layers::search) drawn_keys: Vec<u64>,
+    /// The solver has proved that there is no mate in this many moves.
+    pub(in crate::layers::search) mateless_moves: AtomicU32,
     pub(in crate::layers::search) budget: Budget,
     pub(in crate::layers::search) counters: Box<[CachePadded<Counters>]>,
-    pub(in crate::layers::search) relay: Relay,
+    pub(in crate::layers::search) relays: Box<[Relay]>,
+    pub(in crate::layers::search) rounds: Option<Rounds>,
     started: Instant,
     stopped: AtomicBool,
+    /// Whether the first thread has finished. The answer may still have to wait.
+    dismissed: AtomicBool,
     pondering: AtomicBool,
     /// Whether the search would have ended by now, had it not been pondering.
     overdue: AtomicBool,
@@ -70,11 +99,12 @@ impl SharedState {
     /// The clock runs from this call.
     pub fn new(game: &Game, limits: Limits, mut settings: Settings) -> Self {
         let started = Instant::now();
-        let position = *game.position();
+        let (position, budget) = (*game.position(), Budget::new(&limits, settings.overhead));
         let mut root_moves = position.legal_moves();
         if limits.moves.iter().any(|mv| root_moves.contains(mv)) {
             root_moves.retain(|mv| limits.moves.contains(mv));
         }
+        let allowed_moves = root_moves.clone();
         settings.probe_limit = settings.probe_limit.min(
             settings
                 .tablebases
@@ -94,15 +124,25 @@ impl SharedState {
                 // The best rank keeps the result, and probes would only hide the way to mate.
                 settings.probe_limit = 0;
             }
+        } else if Distances::apply_to(&position) {
+            keep_quickest_mates(&position, &mut root_moves, settings.lines, budget);
         }
+        let in_rounds = settings.is_repeatable && settings.threads > 1;
         Self {
             position,
+            allowed_moves,
             root_moves,
             ranking: ranking.map(Arc::new),
             earlier_keys: game.repeatable_keys().to_vec(),
-            budget: Budget::new(&limits, settings.overhead),
+            drawn_keys: drawn_keys(game),
+            mateless_moves: AtomicU32::new(0),
+            budget,
             counters,
-            relay: Relay::new(settings.lines),
+            relays: (0..if in_rounds { settings.threads } else { 1 })
+                .map(|_| Relay::new(settings.lines))
+                .collect(),
+            rounds: in_rounds.then(|| Rounds::new(settings.threads)),
+            dismissed: AtomicBool::new(false),
             started,
             stopped: AtomicBool::new(false),
             pondering: AtomicBool::new(limits.ponder),
@@ -118,12 +158,44 @@ impl SharedState {
         Some(self.ranking.as_ref()?.of(mv)?.rank)
     }
 
+    /// For a mate search, in how many moves there is certainly none.
+    pub fn mateless_moves(&self) -> u32 {
+        if self.root_moves.is_empty() {
+            u32::MAX
+        } else {
+            self.mateless_moves.load(Relaxed)
+        }
+    }
+
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
     }
 
     pub fn is_stopped(&self) -> bool {
         self.stopped.load(Relaxed)
+    }
+
+    pub(in crate::layers::search) fn dismiss_helpers(&self) {
+        self.dismissed.store(true, Relaxed);
+    }
+
+    pub(in crate::layers::search) fn is_called_off(&self) -> bool {
+        self.is_stopped() || self.dismissed.load(Relaxed)
+    }
+
+    /// The node limit is divided evenly, so that it holds exactly and no counter is shared.
+    pub(in crate::layers::search) fn node_share(&self, thread: usize) -> u64 {
+        let (thread, threads) = (thread as u64, self.settings.threads as u64);
+        let share = |limit| limit / threads + u64::from(thread < limit % threads);
+        self.limits.nodes.map_or(u64::MAX, share)
+    }
+
+    /// Gives every thread's relay the best of them all.
+    pub(in crate::layers::search) fn join_relays(&self) {
+        if let [first, others @ ..] = &*self.relays {
+            others.iter().for_each(|other| first.absorb(other));
+            others.iter().for_each(|other| other.absorb(first));
+        }
     }
 
     /// The opponent played the expected move: our clock starts now.
@@ -178,5 +250,27 @@ impl SharedState {
             .elapsed()
             .saturating_sub(Duration::from_micros(self.free_time.load(SeqCst)));
         on_our_clock >= hard || self.overdue.load(Relaxed)
+    }
+}
+
+fn drawn_keys(game: &Game) -> Vec<u64> {
+    let mut keys = [game.repeatable_keys(), &[game.position().key()]].concat();
+    keys.sort_unstable();
+    let repeated = keys.chunk_by(u64::eq).filter(|same| same.len() > 1);
+    repeated.map(|same| same[0]).collect()
+}
+
+/// With bishop and knight, leaves the best `count` of `moves`, and any others as good.
+fn keep_quickest_mates(position: &Position, moves: &mut MoveList, count: usize, budget: Budget) {
+    let can_wait = budget
+        .hard
+        .is_none_or(|time| time >= Duration::from_secs(1));
+    let Some(distances) = Distances::get(can_wait) else {
+        return;
+    };
+    let distance = |mv: &Move| distances.moves_to_mate(&position.after(*mv));
+    moves.sort_by_key(distance);
+    if let Some(longest) = moves.get(count - 1).map(distance) {
+        moves.retain(|mv| distance(mv) <= longest);
     }
 }

@@ -14,21 +14,22 @@ pub enum Singularity {
     MultiCut(Score),
 }
 
-impl Node<'_> {
-    /// Check extension: a check on the last ply is answered by a full node, so that the horizon
-    /// does not hide what it was for.
+impl<C: Cpu> Searcher<'_, C> {
+    /// Check extension. A check with hardly a reply costs little to follow. One on the last ply is
+    /// answered by a full node, so that the horizon does not hide what it was for.
     #[inline(always)]
-    pub fn check_extension(&self, child: &Position, other_extension: i32) -> i32 {
+    pub fn check_extension(&self, node: &Node, child: &Position, other_extension: i32) -> i32 {
+        if !child.in_check() || other_extension != 0 || node.ply as i32 >= 2 * self.root_depth {
+            return 0;
+        }
+        let is_last = node.depth == 1 && !node.position.in_check();
         i32::from(
-            self.depth == 1
-                && other_extension == 0
-                && child.in_check()
-                && !self.position.in_check(),
+            is_last
+                || node.has_attackers()
+                    && child.mobility(self.cpu) as i32 <= params::check_extension_replies(),
         )
     }
-}
 
-impl<C: Cpu> Searcher<'_, C> {
     /// Singular extensions: if a shallow search of all other moves falls well short of the table
     /// move's score, everything hangs on that move, and it deserves more depth.
     #[inline(always)]

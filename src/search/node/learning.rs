@@ -10,30 +10,30 @@ use crate::search::searcher::Searcher;
 use crate::tt::Bound;
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Rewards the move that caused a cutoff, and penalises those tried before it. If no move
+    /// Rewards the best move, and penalises those tried in vain. If no move
     /// reached alpha, the opponent's last move was a good one.
     #[inline(always)]
     pub fn update_histories(&mut self, node: &Node, failures: &Failures) {
         let Some(best) = node.best_move else {
             return self.reward_refutation(node);
         };
-        if node.best_score < node.beta {
-            return;
+        if node.best_score >= node.beta {
+            let frame = self.frame(node.ply);
+            frame.cutoffs += 1;
+            if best.is_quiet() {
+                frame.killer = best.short();
+            }
         }
-        let frame = self.frame(node.ply);
-        frame.cutoffs += 1;
-        if best.is_quiet() {
-            frame.killer = best.short();
-        }
+        let depth = node.depth + i32::from(node.best_score > node.beta + params::history_surplus());
         self.memory
             .history
-            .update(&node.context, best, bonus(node.depth));
+            .update(&node.context, best, bonus(depth));
         for &failure in failures {
             // A capture's success says nothing of the quiet moves.
             if best.is_quiet() || !failure.is_quiet() {
                 self.memory
                     .history
-                    .update(&node.context, failure, malus(node.depth));
+                    .update(&node.context, failure, malus(depth));
             }
         }
     }
@@ -65,12 +65,12 @@ impl<C: Cpu> Searcher<'_, C> {
         if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
             self.memory
                 .corrections
-                .learn(node.position, node.context.recent[0], node.depth, error);
+                .learn(node.position, node.context.recent, node.depth, error);
         }
     }
 
     #[inline(always)]
-    pub fn store_result(&self, node: &Node, original_alpha: Score) {
+    pub fn store_result(&mut self, node: &Node, original_alpha: Score) {
         let best = node.best_move.map_or(ShortMove::default(), Move::short);
         let bound = Bound::of(node.best_score, original_alpha, node.beta);
         self.store(node, best, node.best_score, node.depth, bound);

@@ -7,18 +7,21 @@ mod pruning;
 mod qsearch;
 pub mod reductions;
 mod rules;
+mod sharing;
 mod static_eval;
 
 use arrayvec::ArrayVec;
 
-use crate::chess::{Bitboard, Move, Position};
+use crate::chess::{Bitboard, Move, Position, Threats};
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::{Cpu, enter};
 use crate::search::ordering::history::{Context, PieceTo};
-use crate::search::ordering::picker::Picker;
+use crate::search::ordering::picker::{Evidence, Picker};
+use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
 use extensions::Singularity;
+pub use sharing::Deferred;
 
 /// Whether a node is on the principal variation, and so has an open window and keeps its line.
 pub trait NodeKind {
@@ -102,12 +105,18 @@ pub struct Node<'a> {
 
     /// The evaluation as the table stores it.
     pub raw_eval: Score,
+    /// What correction history adds to it. A large one marks a position that is hard to judge.
+    pub correction: i32,
     /// The evaluation after correction.
     pub eval: Score,
     /// The best guess before searching: the table's score where it improves on `eval`.
     pub guess: Score,
     /// Whether `eval` is better than on our last turn.
     pub improving: bool,
+    pub threats: Threats,
+    /// How near each king is to being mated; theirs as it was a ply ago.
+    pub king_danger: i32,
+    pub their_king_danger: i32,
     pub context: Context,
 
     /// How many moves have been picked, pruned ones included.
@@ -135,6 +144,10 @@ impl<'a> Node<'a> {
             eval: -Score::INFINITE,
             guess: -Score::INFINITE,
             improving: false,
+            correction: 0,
+            king_danger: 0,
+            their_king_danger: 0,
+            threats: Threats::default(),
             context: Context {
                 threats: Bitboard::EMPTY,
                 recent: [PieceTo::NONE; 2],
@@ -143,6 +156,15 @@ impl<'a> Node<'a> {
             best_score: -Score::INFINITE,
             best_move: None,
         }
+    }
+
+    /// Whether we have the pieces for an attack on the king. Without them, most checks are idle.
+    #[inline(always)]
+    fn has_attackers(&self) -> bool {
+        let position = self.position;
+        let ours = position.by_color(position.side_to_move());
+        let queens = position.diagonals() & position.straights() & ours;
+        ((position.non_pawns() & ours).len() + queens.len()) as i32 >= params::attack_force()
     }
 }
 
@@ -164,7 +186,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn search<K: NodeKind>(&mut self, position: &Position, args: SearchArgs) -> Searched {
         if args.depth <= 0 {
-            return self.quiesce::<K>(position, args.ply, args.alpha, args.beta);
+            return self.quiesce::<K>(position, SearchArgs { depth: 0, ..args });
         }
         enter!(
             self.cpu,
@@ -177,12 +199,15 @@ impl<C: Cpu> Searcher<'_, C> {
         // 1. Is the answer known, from the rules, the table or the tablebases?
         settle!(self.score_by_rule::<K>(node));
         settle!(node.mate_distance_cutoff());
+        settle!(self.upcoming_repetition::<K>(node));
+        self.prepare(node);
         self.probe_table(node);
         settle!(node.table_cutoff::<K>());
         settle!(self.probe_tablebases::<K>(node));
 
         // 2. Judge the position as it stands.
-        self.evaluate(node);
+        settle!(self.evaluate(node));
+        self.survey_threats(node);
         self.compare_with_ancestors(node);
 
         // 3. Off the principal variation, try to settle the node without a full search.
@@ -202,23 +227,23 @@ impl<C: Cpu> Searcher<'_, C> {
 
         // 5. Search the moves, likeliest first.
         let original_alpha = node.alpha;
-        let mut failures = Failures::new();
+        let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
         let mut picker = Picker::all(node.table_move, self.frame(node.ply).killer);
-        self.survey_threats(node);
-        while let Some(mv) = self.pick(&mut picker, node) {
+        while let Some(mv) = self
+            .pick(&mut picker, node)
+            .or_else(|| deferred.resume(node))
+        {
             if Some(mv) == node.excluded {
                 continue;
             }
             node.move_count += 1;
             let history = self.memory.history.of(&node.context, mv);
-            if self.is_prunable(node, &mut picker, mv, history) {
+            if self.is_prunable(node, &mut picker, mv, history)
+                || self.defers(node, &mut deferred, mv)
+            {
                 continue;
             }
-            let extension = if Some(mv) == node.table_move {
-                table_move_extension
-            } else {
-                0
-            };
+            let extension = table_move_extension * i32::from(Some(mv) == node.table_move);
             let score = self.search_move::<K>(node, mv, history, extension)?;
             self.weigh::<K>(node, mv, score);
             if score >= node.beta {
@@ -226,6 +251,8 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             if node.best_move != Some(mv) {
                 let _ = failures.try_push(mv);
+            } else {
+                node.reduce_after_raising_alpha();
             }
         }
         if node.move_count == 0 {
@@ -242,8 +269,19 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     #[inline(always)]
-    pub fn pick(&self, picker: &mut Picker, node: &Node) -> Option<Move> {
-        picker.next(self.cpu, node.position, &self.memory.history, &node.context)
+    pub fn pick(&mut self, picker: &mut Picker, node: &Node) -> Option<Move> {
+        let evidence = Evidence {
+            position: node.position,
+            threats: &node.threats,
+            history: &self.memory.history,
+            context: &node.context,
+            table: self.table.shared,
+        };
+        picker.next(
+            self.cpu,
+            &mut self.memory.rankings[node.ply % MAX_PLY],
+            evidence,
+        )
     }
 
     /// Principal variation search: the first move gets the whole window. The others need only be
@@ -256,20 +294,25 @@ impl<C: Cpu> Searcher<'_, C> {
         history: i32,
         extension: i32,
     ) -> Searched {
+        self.table.prefetch(node.position.likely_key_after(mv));
         let mut child = *node.position;
-        self.make(&mut child, node.ply, mv)?;
-        let mut depth = node.depth - 1 + extension + node.check_extension(&child, extension);
+        child.play(self.cpu, node.position, mv);
+        self.push(&child, node.ply, mv)?;
+        let mut depth = node.depth - 1 + extension + self.check_extension(node, &child, extension);
 
         let mut score = Score::INFINITE;
         if !K::PV || node.move_count > 1 {
             let reduction = self.late_move_reduction::<K>(node, &child, mv, history);
-            score = self.scout(node, &child, &mut depth, reduction)?;
+            self.claim(node, &child, true);
+            let scouted = self.scout(node, &child, &mut depth, reduction);
+            self.claim(node, &child, false);
+            score = scouted?;
         }
         if K::PV && score > node.alpha {
             let args = SearchArgs::within(node.ply, depth, node.alpha, node.beta);
             score = -self.search::<Pv>(&child, args.for_child())?;
         }
-        self.unmake();
+        self.pop();
         Ok(score)
     }
 

@@ -39,9 +39,6 @@ impl<C: Cpu> Searcher<'_, C> {
     /// The stored move is checked before use: it may come from another position with the same key.
     #[inline(always)]
     pub fn probe_table(&mut self, node: &mut Node) {
-        // Work that will probably be needed fills the time that the entry takes to arrive.
-        self.memory.corrections.prefetch(node.position);
-        self.memory.evaluator.prepare(self.cpu, node.position);
         let Some(mut entry) = self.table.probe(node.position.key()) else {
             return;
         };
@@ -59,14 +56,14 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     #[inline(always)]
-    pub fn store(&self, node: &Node, best: ShortMove, score: Score, depth: i32, bound: Bound) {
+    pub fn store(&mut self, node: &Node, best: ShortMove, score: Score, depth: i32, bound: Bound) {
         let entry = node.to_entry(best, score.recounted(node.ply as i32), depth, bound);
         self.table.store(node.position.key(), entry);
     }
 
     /// Caches the evaluation of a position that the table does not have yet.
     #[inline(always)]
-    pub fn store_evaluation(&self, node: &Node) {
+    pub fn store_evaluation(&mut self, node: &Node) {
         if node.entry.is_none() {
             let entry = node.to_entry(ShortMove::default(), Score::DRAW, 0, Bound::None);
             self.table.insert(node.position.key(), entry);

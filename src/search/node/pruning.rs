@@ -4,7 +4,7 @@
 use super::reductions::base_reduction;
 use super::{Node, NonPv, SearchArgs};
 use crate::chess::{Move, ShortMove};
-use crate::eval::Score;
+use crate::eval::{MAX_PLY, Score};
 use crate::platform::Cpu;
 use crate::search::ordering::picker::Picker;
 use crate::search::params::{self, PLY};
@@ -15,11 +15,30 @@ impl Node<'_> {
     /// Reverse futility: we are so far above beta that the few plies left will not bring us down.
     #[inline(always)]
     pub fn reverse_futility(&self) -> Option<Score> {
-        let margin = params::reverse_futility_margin() * self.depth
-            - params::reverse_futility_improving() * i32::from(self.improving);
-        let applies =
-            !self.was_pv && self.depth <= params::reverse_futility_depth() && !self.beta.is_loss();
-        (applies && self.guess - margin >= self.beta).then(|| self.guess.softened(self.beta))
+        if self.was_pv || self.depth > params::reverse_futility_depth() || self.beta.is_loss() {
+            return None;
+        }
+        // The evaluation is least to be trusted with a piece or the king under attack.
+        let is_safe = self.threats.en_prise(self.position).is_empty();
+        let margin = self.depth
+            * (params::reverse_futility_margin() + params::reverse_futility_growth() * self.depth)
+            - params::reverse_futility_improving() * i32::from(self.improving && is_safe)
+            + params::reverse_futility_threat() * i32::from(!is_safe)
+            + params::reverse_futility_danger() * self.king_danger
+            + params::reverse_futility_correction() * self.correction.abs() / 64;
+        (self.guess - margin >= self.beta).then(|| self.guess.softened(self.beta))
+    }
+
+    /// Futility: the most to hope for from a quiet move searched to `depth`, if that is too little.
+    #[inline(always)]
+    fn futile_score(&self, depth: i32, history: i32) -> Option<Score> {
+        let hope = self.eval
+            + params::futility_base()
+            + params::futility_margin() * depth
+            + params::futility_danger() * self.their_king_danger
+            + history / params::futility_history_divisor();
+        (depth <= params::futility_depth() && !self.position.in_check() && hope <= self.alpha)
+            .then_some(hope)
     }
 
     /// With only pawns, having to move is often a burden, and passing proves nothing.
@@ -30,14 +49,19 @@ impl Node<'_> {
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Razoring: we are so far below alpha that only a capture could help, so try only those.
+    /// Razoring: we are so far below alpha that only a capture could help, so try
+    /// only those. Not with their king in danger, where that is what a sacrifice looks like.
     #[inline(always)]
     pub fn razor(&mut self, node: &Node) -> Searched<Option<Score>> {
-        let is_hopeless = node.guess + params::razoring_margin() * node.depth < node.alpha;
+        let is_hopeless = node.guess + params::razoring_margin() * node.depth < node.alpha
+            && node.their_king_danger == 0;
         if !is_hopeless || node.depth > params::razoring_depth() || node.alpha.is_decisive() {
             return Ok(None);
         }
-        let score = self.quiesce::<NonPv>(node.position, node.ply, node.alpha, node.beta)?;
+        let score = self.quiesce::<NonPv>(
+            node.position,
+            SearchArgs::reaches(node.ply, 0, node.beta, false),
+        )?;
         Ok((score <= node.alpha).then_some(score))
     }
 
@@ -49,7 +73,8 @@ impl<C: Cpu> Searcher<'_, C> {
             node.ply >= self.null_move_floor && self.frame_above(node.ply, 1).played.is_some();
         let is_promising = node.depth >= params::null_move_depth()
             && node.guess >= node.beta
-            && node.eval >= node.beta;
+            && node.eval >= node.beta
+            && node.is_cut_node;
         if !is_promising || !may_pass || !node.has_non_pawn_material() || node.beta.is_loss() {
             return Ok(None);
         }
@@ -95,13 +120,15 @@ impl<C: Cpu> Searcher<'_, C> {
         let mut picker = Picker::all(node.table_move, ShortMove::default());
         picker.demand_gain(target - node.eval);
         while let Some(mv) = self.pick(&mut picker, node) {
+            self.table.prefetch(node.position.likely_key_after(mv));
             let mut child = *node.position;
-            self.make(&mut child, node.ply, mv)?;
-            let mut score = -self.quiesce::<NonPv>(&child, args.ply, args.alpha, args.beta)?;
+            child.play(self.cpu, node.position, mv);
+            self.push(&child, node.ply, mv)?;
+            let mut score = -self.quiesce::<NonPv>(&child, SearchArgs { depth: 0, ..args })?;
             if score >= target && depth > 0 {
                 score = -self.search::<NonPv>(&child, args)?;
             }
-            self.unmake();
+            self.pop();
             if score >= target {
                 self.store(node, mv.short(), score, depth.max(0) + 1, Bound::Lower);
                 return Ok(Some(score));
@@ -110,30 +137,48 @@ impl<C: Cpu> Searcher<'_, C> {
         Ok(None)
     }
 
-    /// Whether to skip `mv`. This may also tell the picker to skip all further quiet moves.
+    /// Whether to skip `mv`. This may also tell the picker to skip further quiet moves. Checks are
+    /// spared all but exchange pruning, as no evaluation foresees what they lead to.
     #[inline(always)]
-    pub fn is_prunable(&self, node: &Node, picker: &mut Picker, mv: Move, history: i32) -> bool {
-        if node.best_score.is_loss() || node.alpha.is_win() || !node.has_non_pawn_material() {
+    pub fn is_prunable(
+        &mut self,
+        node: &mut Node,
+        picker: &mut Picker,
+        mv: Move,
+        history: i32,
+    ) -> bool {
+        if node.best_score.is_loss() || !node.has_non_pawn_material() {
             return false;
         }
-        if is_late(node) {
-            picker.skip_quiet();
+        let ranking = &mut self.memory.rankings[node.ply % MAX_PLY];
+        // Asking now, as if for a move of good history, may spare generating the quiet moves.
+        let reduced = node.depth - 1 - base_reduction(node) / PLY;
+        if is_late(node) || node.futile_score((reduced + 1).max(0), 0).is_some() {
+            picker.keep_only_checks(self.cpu, ranking);
         }
-        if !mv.is_quiet() {
-            let allowance = params::noisy_exchange_margin() * node.depth
-                + history / params::noisy_history_divisor();
-            return !picker.is_in_good_stage() && self.loses_more_than(node, mv, allowance);
+        let mut allowance = params::noisy_exchange_margin() * node.depth
+            + history / params::noisy_history_divisor();
+        let mut is_idle = false;
+        if mv.is_quiet() {
+            // Margins follow the depth that the move would really be searched to.
+            let depth = (reduced + history / params::pruning_history_divisor()).max(0);
+            allowance = params::quiet_exchange_margin() * depth * depth;
+            is_idle = has_bad_history(node, history);
+            if let Some(hope) = node.futile_score(depth, history) {
+                picker.keep_only_checks(self.cpu, ranking);
+                (node.best_score, is_idle) = (node.best_score.max(hope), true);
+            }
+        } else if picker.is_in_good_stage() {
+            return false;
         }
-        // Margins follow the depth that the move would really be searched to.
-        let expected_reduction =
-            base_reduction(node) / PLY - history / params::pruning_history_divisor();
-        let depth = (node.depth - 1 - expected_reduction).max(0);
-        if is_futile(node, depth) {
-            picker.skip_quiet();
-            return true;
-        }
-        has_bad_history(node, history)
-            || self.loses_more_than(node, mv, params::quiet_exchange_margin() * depth * depth)
+        (is_idle || self.loses_more_than(node, mv, allowance))
+            && !self.is_affordable_check(node, mv)
+    }
+
+    #[inline(always)]
+    fn is_affordable_check(&self, node: &Node, mv: Move) -> bool {
+        node.position.gives_check(self.cpu, mv)
+            && !self.loses_more_than(node, mv, params::check_exchange_margin() * node.depth)
     }
 
     /// Exchange pruning: near the leaves, there is no time to justify giving up material.
@@ -150,13 +195,6 @@ impl<C: Cpu> Searcher<'_, C> {
 fn is_late(node: &Node) -> bool {
     node.move_count
         >= (params::late_move_base() + node.depth * node.depth) >> i32::from(!node.improving)
-}
-
-/// Futility: we are so far below alpha that no quiet move will make it up in the plies left.
-#[inline(always)]
-fn is_futile(node: &Node, depth: i32) -> bool {
-    let hope = node.eval + params::futility_base() + params::futility_margin() * depth;
-    depth <= params::futility_depth() && !node.position.in_check() && hope <= node.alpha
 }
 
 /// History pruning: the move has failed again and again in positions like this one.

@@ -30,7 +30,9 @@ pub fn base_reduction(node: &Node) -> i32 {
 /// Helper threads reduce a little more or less than the first, so that they fill the table with
 /// results it does not have yet.
 pub fn thread_bias(thread: usize) -> i32 {
-    [0, -1, 1, -2, 2][thread % 5] * params::reduction_helper_spread()
+    // Steps of the golden ratio fall evenly over the range, and no two threads get the same.
+    let place = (thread as u16).wrapping_mul(40_503) as i16;
+    i32::from(place) * params::reduction_helper_spread() / i32::from(i16::MAX)
 }
 
 impl Node<'_> {
@@ -42,6 +44,14 @@ impl Node<'_> {
             && self.depth >= params::iir_depth()
             && self.table_move.is_none()
         {
+            self.depth -= 1;
+        }
+    }
+
+    /// Once a move has raised alpha, the others are less likely to do so again.
+    #[inline(always)]
+    pub fn reduce_after_raising_alpha(&mut self) {
+        if (3..params::alpha_raise_depth()).contains(&self.depth) && !self.alpha.is_decisive() {
             self.depth -= 1;
         }
     }
@@ -61,21 +71,34 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.depth < 2 || node.move_count <= 1 + i32::from(node.ply == 0) {
             return 0;
         }
-        let when = |condition: bool, amount: i32| i32::from(condition) * amount;
+        let (when, killer) = (
+            |condition: bool, amount: i32| i32::from(condition) * amount,
+            self.frame(node.ply).killer,
+        );
         let is_often_refuted = self.frame(node.ply + 1).cutoffs >= params::reduction_cutoff_count();
-        let reduction = base_reduction(node) + self.reduction_bias
-            - history / params::reduction_history_divisor()
-            + when(!K::PV, params::reduction_not_pv())
+        let has_noisy_table_move = node.table_move.is_some_and(|best| !best.is_quiet());
+        let for_node = when(!K::PV, params::reduction_not_pv())
             + when(node.is_cut_node, params::reduction_cut_node())
             + when(!node.improving, params::reduction_not_improving())
             + when(is_often_refuted, params::reduction_cutoffs())
-            + when(
-                node.table_move.is_some_and(|best| !best.is_quiet()),
-                params::reduction_noisy_table_move(),
-            )
+            + when(has_noisy_table_move, params::reduction_noisy_table_move())
             - when(node.was_pv, params::reduction_was_pv())
-            - when(child.in_check(), params::reduction_check())
-            - when(!mv.is_quiet(), params::reduction_noisy());
+            - when(node.ply == 0, params::reduction_root())
+            - when(node.position.in_check(), params::reduction_evasion())
+            - node.correction.abs() * params::reduction_correction();
+
+        // An attack on the king is what the evaluation understands least.
+        let to_king = mv.to().distance(child.king(child.side_to_move()));
+        let is_offer = to_king <= 3 && node.threats.all.contains(mv.to());
+        let for_attack = when(child.in_check(), params::reduction_attacking_check())
+            + when(to_king <= 2, params::reduction_near_king())
+            + when(is_offer, params::reduction_sacrifice());
+        let for_move = history / params::reduction_history_divisor()
+            + when(!mv.is_quiet(), params::reduction_noisy())
+            + when(mv.short() == killer, params::reduction_killer())
+            + when(child.in_check(), params::reduction_check())
+            + when(node.has_attackers(), for_attack);
+        let reduction = base_reduction(node) + self.reduction_bias + for_node - for_move;
         reduction / PLY
     }
 
@@ -100,6 +123,13 @@ impl<C: Cpu> Searcher<'_, C> {
             let score = -score?;
             if score <= node.alpha {
                 return Ok(score);
+            }
+            if let Some(mv) = self.frame(node.ply).played.filter(|mv| mv.is_quiet()) {
+                self.memory.history.update_continuations(
+                    &node.context,
+                    mv,
+                    params::history_surprise_bonus(),
+                );
             }
             *depth += i32::from(score > node.best_score + params::deeper_margin() + 2 * *depth);
             *depth -= i32::from(score < node.best_score + params::shallower_margin());

@@ -30,6 +30,13 @@ impl Node<'_> {
 }
 
 impl<C: Cpu> Searcher<'_, C> {
+    /// If a move would repeat a position of this line, the node is worth at least a draw.
+    #[inline(always)]
+    pub fn upcoming_repetition<K: NodeKind>(&self, node: &Node) -> Option<Score> {
+        let is_enough = !K::PV && node.beta <= Score::DRAW && node.excluded.is_none();
+        (is_enough && self.can_repeat(node.position, node.ply)).then_some(Score::DRAW)
+    }
+
     /// Begins a node, and ends it if the game is drawn or the line can go no deeper.
     #[inline(always)]
     pub fn score_by_rule<K: NodeKind>(&mut self, node: &Node) -> Option<Score> {
@@ -46,7 +53,7 @@ impl<C: Cpu> Searcher<'_, C> {
         } else if position.has_insufficient_material() || self.is_repetition(position, node.ply) {
             Some(Score::DRAW)
         } else if node.ply >= MAX_PLY - 1 {
-            Some(self.memory.evaluator.evaluate(self.cpu, position))
+            Some(self.evaluator.evaluate(self.cpu, position))
         } else {
             None
         }

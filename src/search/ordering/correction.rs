@@ -1,71 +1,62 @@
 //! Correction history: where search keeps disagreeing with the evaluation about positions that
-//! share a pawn structure, a set of pieces or a last move, the evaluation is shifted to match.
+//! share a pawn structure, a set of pieces or their last moves, the evaluation is shifted to match.
 
 use bytemuck::Zeroable;
 
 use super::history::{HistoryScore, PieceTo};
-use crate::chess::{Color, Position};
-use crate::eval::Score;
-use crate::platform::prefetch;
+use crate::chess::Position;
 use crate::search::params;
 
-const SIZE: usize = 16_384;
+const SIZE: usize = 8192;
 const LIMIT: i32 = 1024;
 const WEIGHT_UNIT: i32 = 512;
-/// An evaluation is halved over this many plies without progress.
-const FADE_PLIES: i32 = 100;
-
-type BySide = [HistoryScore<LIMIT>; 2];
+const FEATURES: usize = 6;
 
 #[derive(Zeroable)]
-pub struct Corrections {
-    pawns: [BySide; SIZE],
-    non_pawns: [[BySide; SIZE]; 2],
-    last_move: [HistoryScore<LIMIT>; PieceTo::COUNT],
-}
+pub struct Corrections([[[HistoryScore<LIMIT>; 2]; SIZE]; FEATURES]);
 
+/// The position's four partial keys, its last move, and its last two together.
 #[inline(always)]
-fn indices(position: &Position) -> [usize; 4] {
-    let non_pawns = |color: Color| position.non_pawn_key(color) as usize % SIZE;
+fn features(position: &Position, recent: [PieceTo; 2]) -> [usize; FEATURES] {
+    let [pawns, white, black, minors] = position.partial_keys();
+    let (last, before) = (recent[0].index(), recent[1].index());
+    let pair = last * 769 + before;
     [
-        position.side_to_move().index(),
-        position.pawn_key() as usize % SIZE,
-        non_pawns(Color::White),
-        non_pawns(Color::Black),
+        pawns.into(),
+        white.into(),
+        black.into(),
+        minors.into(),
+        last,
+        pair,
     ]
 }
 
 impl Corrections {
+    /// What to add to the position's evaluation.
     #[inline(always)]
-    pub fn prefetch(&self, position: &Position) {
-        let [_, pawns, white, black] = indices(position);
-        prefetch(&self.pawns[pawns]);
-        prefetch(&self.non_pawns[0][white]);
-        prefetch(&self.non_pawns[1][black]);
-    }
-
-    /// `raw` corrected, and faded towards a draw as the fifty-move rule nears.
-    #[inline(always)]
-    pub fn apply(&self, position: &Position, last: PieceTo, raw: Score) -> Score {
-        let [side, pawns, white, black] = indices(position);
-        let non_pawns = self.non_pawns[0][white][side].get() + self.non_pawns[1][black][side].get();
-        let shift = self.pawns[pawns][side].get() * params::correction_pawn_weight()
-            + non_pawns * params::correction_officer_weight()
-            + self.last_move[last.index()].get() * params::correction_move_weight();
-        let idle_plies = (position.halfmove_clock() as i32).min(FADE_PLIES);
-        Score::estimate(
-            raw.0 * (2 * FADE_PLIES - idle_plies) / (2 * FADE_PLIES) + shift / WEIGHT_UNIT,
-        )
+    pub fn of(&self, position: &Position, recent: [PieceTo; 2]) -> i32 {
+        let weights = [
+            params::correction_pawn_weight(),
+            params::correction_officer_weight(),
+            params::correction_officer_weight(),
+            params::correction_minor_weight(),
+            params::correction_move_weight(),
+            params::correction_pair_weight(),
+        ];
+        let (side, features) = (position.side_to_move().index(), features(position, recent));
+        let mut sum = 0;
+        for index in 0..FEATURES {
+            sum += weights[index] * self.0[index][features[index] % SIZE][side].get();
+        }
+        sum / WEIGHT_UNIT
     }
 
     /// Learns that a search to `depth` came out `error` above the corrected evaluation.
     #[inline(always)]
-    pub fn learn(&mut self, position: &Position, last: PieceTo, depth: i32, error: i32) {
-        let [side, pawns, white, black] = indices(position);
+    pub fn learn(&mut self, position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) {
         let bonus = (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4);
-        self.pawns[pawns][side].push(bonus);
-        self.non_pawns[0][white][side].push(bonus);
-        self.non_pawns[1][black][side].push(bonus);
-        self.last_move[last.index()].push(bonus);
+        for (table, feature) in self.0.iter_mut().zip(features(position, recent)) {
+            table[feature % SIZE][position.side_to_move().index()].push(bonus);
+        }
     }
 }

@@ -121,17 +121,25 @@ impl History {
 
     #[inline(always)]
     pub fn update(&mut self, context: &Context, mv: Move, bonus: i32) {
-        let ((side, from, to), piece_to) = (
-            butterfly_index(context.threats, mv),
-            PieceTo::of(mv).index(),
-        );
         if !mv.is_quiet() {
-            return self.capture[piece_to][mv.victim_index()].push(bonus);
+            return self.capture[PieceTo::of(mv).index()][mv.victim_index()].push(bonus);
         }
-        self.butterfly[side][from][to].push(bonus);
+        self.update_butterfly(context.threats, mv, bonus);
+        self.update_continuations(context, mv, bonus);
+    }
+
+    #[inline(always)]
+    pub fn update_continuations(&mut self, context: &Context, mv: Move, bonus: i32) {
         for earlier in context.recent {
-            self.continuation[earlier.index()][piece_to].push(bonus);
+            self.continuation[earlier.index()][PieceTo::of(mv).index()].push(bonus);
         }
+    }
+
+    /// Judges the quiet move `mv` whatever came before it.
+    #[inline(always)]
+    pub fn update_butterfly(&mut self, threats: Bitboard, mv: Move, bonus: i32) {
+        let (side, from, to) = butterfly_index(threats, mv);
+        self.butterfly[side][from][to].push(bonus);
     }
 }
 

@@ -3,4 +3,4 @@
 pub mod correction;
 pub mod history;
 pub mod picker;
-mod ranking;
+pub mod ranking;

@@ -3,9 +3,12 @@
 
 use super::history::{Context, History};
 use super::ranking::Ranking;
-use crate::chess::{Move, MoveList, PieceKind, Position, ShortMove, exchange_value};
-use crate::platform::Cpu;
+use crate::chess::{
+    Bitboard, CheckSquares, Move, MoveList, PieceKind, Position, ShortMove, Threats, exchange_value,
+};
+use crate::platform::{Cpu, enter};
 use crate::search::params;
+use crate::tt::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -18,15 +21,32 @@ enum Stage {
     BadNoisy,
 }
 
+/// Which quiet moves are still wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quiets {
+    All,
+    Checks,
+    None,
+}
+
+/// What moves are judged by.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub position: &'a Position,
+    pub threats: &'a Threats,
+    pub history: &'a History,
+    pub context: &'a Context,
+    /// Asked for a move's entry a turn ahead, which hides the wait for memory.
+    pub table: &'a Table,
+}
+
 pub struct Picker {
     stage: Stage,
     table_move: Option<Move>,
     killer: ShortMove,
-    wants_quiet: bool,
+    quiets: Quiets,
     /// If set, only noisy moves whose exchange wins this much are wanted.
     least_gain: Option<i32>,
-    /// The moves of the current stage that are still to come.
-    ranking: Ranking,
     bad_noisy: MoveList,
     bad_noisy_picked: usize,
 }
@@ -39,9 +59,8 @@ impl Picker {
             stage: Stage::TableMove,
             table_move,
             killer,
-            wants_quiet: true,
+            quiets: Quiets::All,
             least_gain: None,
-            ranking: Ranking::new(),
             bad_noisy: MoveList::new(),
             bad_noisy_picked: 0,
         }
@@ -49,8 +68,19 @@ impl Picker {
 
     /// From now on, picks no quiet moves.
     #[inline(always)]
-    pub fn skip_quiet(&mut self) {
-        self.wants_quiet = false;
+    pub fn skip_quiets(&mut self) {
+        self.quiets = Quiets::None;
+    }
+
+    /// From now on, picks no quiet moves but those that are likely to give check.
+    #[inline(always)]
+    pub fn keep_only_checks(&mut self, cpu: impl Cpu, ranking: &mut Ranking) {
+        if self.quiets == Quiets::All {
+            self.quiets = Quiets::Checks;
+            if self.stage == Stage::Quiet {
+                ranking.keep_odd(cpu);
+            }
+        }
     }
 
     /// Picks only the captures and promotions that win at least `gain`, and a noisy table move.
@@ -58,7 +88,15 @@ impl Picker {
     pub fn demand_gain(&mut self, gain: i32) {
         self.table_move = self.table_move.filter(|mv| !mv.is_quiet());
         self.least_gain = Some(gain);
-        self.skip_quiet();
+        self.skip_quiets();
+    }
+
+    /// After `demand_gain`, picks the quiet checks that lose nothing too.
+    #[inline(always)]
+    pub fn add_safe_checks(&mut self) {
+        if self.least_gain.is_some() {
+            self.quiets = Quiets::Checks;
+        }
     }
 
     /// Whether the last move picked was a capture that does not lose material, or the table move.
@@ -67,13 +105,13 @@ impl Picker {
         matches!(self.stage, Stage::GenerateNoisy | Stage::GoodNoisy)
     }
 
+    /// `ranking` holds the moves of the current stage that are still to come.
     #[inline(always)]
     pub fn next(
         &mut self,
         cpu: impl Cpu,
-        position: &Position,
-        history: &History,
-        context: &Context,
+        ranking: &mut Ranking,
+        evidence: Evidence,
     ) -> Option<Move> {
         if self.stage == Stage::TableMove {
             self.stage = Stage::GenerateNoisy;
@@ -83,50 +121,48 @@ impl Picker {
         }
         if self.stage == Stage::GenerateNoisy {
             self.stage = Stage::GoodNoisy;
-            self.ranking.fill::<true, false>(
-                cpu,
-                position,
-                #[inline(always)]
-                move |mv| params::victim_weight() * exchange_value(mv) + history.noisy(mv),
-            );
+            rank_noisy(cpu, ranking, evidence);
         }
         if self.stage == Stage::GoodNoisy {
-            while let Some(mv) = self.ranking.take_best(cpu) {
+            while let Some(mv) = ranking.take_best(cpu) {
                 if Some(mv) == self.table_move {
                     continue;
-                } else if self.is_good(cpu, position, history, mv) {
+                } else if self.is_good(cpu, evidence, mv) {
                     return Some(mv);
+                } else if self.least_gain.is_none() {
+                    self.bad_noisy.push(mv);
                 }
-                self.bad_noisy.push(mv);
-            }
-            if self.least_gain.is_some() {
-                return None;
             }
             self.stage = Stage::Killer;
         }
-        if !self.wants_quiet {
+        if self.quiets == Quiets::None {
             self.stage = Stage::BadNoisy;
         }
         if self.stage == Stage::Killer {
             self.stage = Stage::GenerateQuiet;
-            let killer = position.legal_move(cpu, self.killer);
+            let killer = evidence.position.legal_move(cpu, self.killer);
             if killer.is_some_and(Move::is_quiet) && killer != self.table_move {
                 return killer;
             }
         }
         if self.stage == Stage::GenerateQuiet {
             self.stage = Stage::Quiet;
-            let quiet = history.quiet(context);
-            self.ranking.fill::<false, true>(
-                cpu,
-                position,
-                #[inline(always)]
-                move |mv| quiet.of(mv),
-            );
+            if self.quiets == Quiets::All {
+                rank_quiets(cpu, ranking, evidence);
+            } else {
+                rank_checks(cpu, ranking, evidence);
+            }
         }
         if self.stage == Stage::Quiet {
-            while let Some(mv) = self.ranking.take_best(cpu) {
-                if Some(mv) != self.table_move && mv.short() != self.killer {
+            while let Some(mv) = ranking.take_best(cpu) {
+                if let Some(next) = ranking.peek().filter(|_| self.quiets == Quiets::All) {
+                    evidence
+                        .table
+                        .prefetch(evidence.position.likely_key_after(next));
+                }
+                let is_wanted = self.least_gain.is_none()
+                    || evidence.position.see(cpu, mv, 0) && evidence.position.gives_check(cpu, mv);
+                if is_wanted && Some(mv) != self.table_move && mv.short() != self.killer {
                     return Some(mv);
                 }
             }
@@ -138,12 +174,76 @@ impl Picker {
 
     /// A capture with a good history may lose a little. Promoting to less than a queen can wait.
     #[inline(always)]
-    fn is_good(&self, cpu: impl Cpu, position: &Position, history: &History, mv: Move) -> bool {
-        let threshold = self
-            .least_gain
-            .unwrap_or(-history.noisy(mv) / params::noisy_history_divisor());
+    fn is_good(&self, cpu: impl Cpu, evidence: Evidence, mv: Move) -> bool {
+        let threshold = match self.least_gain {
+            Some(gain) => gain,
+            None => -evidence.history.noisy(mv) / params::noisy_history_divisor(),
+        };
         mv.promotion()
             .is_none_or(|piece| piece.kind() == PieceKind::Queen)
-            && position.see(cpu, mv, threshold)
+            && evidence.position.see(cpu, mv, threshold)
     }
+}
+
+/// Captures and promotions, by what they win and how they have fared.
+#[inline(always)]
+fn rank_noisy(cpu: impl Cpu, ranking: &mut Ranking, evidence: Evidence) {
+    enter!(cpu, {
+        let mut filler = ranking.refill();
+        evidence.position.for_each_move::<true, false>(
+            cpu,
+            #[inline(always)]
+            |mv| {
+                let gain = params::victim_weight() * exchange_value(mv);
+                filler.push(mv, gain + evidence.history.noisy(mv));
+            },
+        );
+        filler.finish();
+    });
+}
+
+/// Quiet moves by their history. Safe checks and escapes from a cheaper attacker come earlier, and
+/// steps into such an attack later. The score of a likely check is odd.
+#[inline(always)]
+fn rank_quiets(cpu: impl Cpu, ranking: &mut Ranking, evidence: Evidence) {
+    enter!(cpu, {
+        let (position, threats) = (evidence.position, evidence.threats);
+        let (history, checks) = (
+            evidence.history.quiet(evidence.context),
+            CheckSquares::of(cpu, position),
+        );
+        let mut dangers = [Bitboard::EMPTY; 8];
+        for kind in PieceKind::ALL {
+            dangers[kind.index()] = threats.by_less_than(kind);
+        }
+        let mut filler = ranking.refill();
+        position.for_each_move::<false, true>(
+            cpu,
+            #[inline(always)]
+            |mv| {
+                let (from, to, danger) = (mv.from(), mv.to(), dangers[mv.kind_index()]);
+                let checks = checks.targets(mv.kind_index(), from);
+                let score = history.of(mv)
+                    + params::ordering_escape() * i32::from(danger.contains(from))
+                    - params::ordering_danger() * i32::from(danger.contains(to))
+                    + params::ordering_check() * i32::from((checks & !threats.all).contains(to));
+                filler.push(mv, 2 * score + i32::from(checks.contains(to)));
+            },
+        );
+        filler.finish();
+    });
+}
+
+#[inline(always)]
+fn rank_checks(cpu: impl Cpu, ranking: &mut Ranking, evidence: Evidence) {
+    enter!(cpu, {
+        let history = evidence.history.quiet(evidence.context);
+        let mut filler = ranking.refill();
+        evidence.position.for_each_likely_check(
+            cpu,
+            #[inline(always)]
+            |mv| filler.push(mv, history.of(mv)),
+        );
+        filler.finish();
+    });
 }

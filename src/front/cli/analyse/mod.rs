@@ -17,7 +17,7 @@ use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 
 use super::Outcome;
-use super::shared::{Fallible, emit, engine_with, progress_bar};
+use super::shared::{Fallible, NetworkFlag, emit, engine_with, progress_bar};
 use crate::engine::{Engine, Setting};
 use crate::platform::core_count;
 use crate::search::Limits;
@@ -59,6 +59,8 @@ pub struct Analyse {
     /// Each job's table [default: 16, or 1 for very short searches]
     #[arg(long, value_name = "MB")]
     hash: Option<usize>,
+    #[command(flatten)]
+    network: NetworkFlag,
     /// Print one JSON object for each position or move
     #[arg(long)]
     json: bool,
@@ -142,6 +144,7 @@ impl Analyse {
             Setting::Hash(self.hash.unwrap_or(if is_short { 1 } else { 16 })),
             Setting::MoveOverhead(Duration::ZERO),
             Setting::MultiPv(self.multipv.unwrap_or(1)),
+            self.network.setting(),
         ])
     }
 

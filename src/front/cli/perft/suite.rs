@@ -6,9 +6,11 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::Outcome;
-use super::perft::{Conditions, watched};
-use super::shared::{emit, emit_json, open, read_records};
+use super::progress::watched;
+use super::tally::per_second;
+use super::{Arguments, Conditions};
+use crate::front::cli::Outcome;
+use crate::front::cli::shared::{emit, emit_json, open, read_records};
 use crate::notation::epd::Record;
 use crate::notation::fen;
 use crate::perft::Perft;
@@ -30,23 +32,21 @@ struct Failure {
 }
 
 #[derive(Serialize)]
-struct Report<'a, C> {
+struct Report<'a> {
     #[serde(flatten)]
-    conditions: C,
+    conditions: Conditions,
     #[serde(flatten)]
     results: &'a Results,
+    nps: u128,
+    /// Always null: a suite is never split.
+    shard: (),
 }
 
-pub fn run(
-    perft: &Perft,
-    path: &Path,
-    max_depth: u32,
-    conditions: Conditions,
-    as_json: bool,
-) -> Outcome {
+pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
+    let (max_depth, as_json) = (flags.max_depth.unwrap_or(u32::MAX), flags.json);
     let (records, started) = (read_records(open(path)?), Instant::now());
     if !as_json {
-        emit!("{}", conditions.text)?;
+        emit!("{}", flags.conditions(perft))?;
     }
     let mut results = Results::default();
     for record in records {
@@ -76,7 +76,9 @@ pub fn run(
         return Err(format!("{} holds no positions", path.display()).into());
     } else if as_json {
         emit_json(&Report {
-            conditions: conditions.json,
+            conditions: flags.conditions(perft),
+            nps: per_second(nodes, seconds),
+            shard: (),
             results: &results,
         })?;
     } else {

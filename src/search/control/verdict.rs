@@ -2,13 +2,10 @@
 
 use crate::search::Line;
 
-/// What a line's vote is worth beyond its lead over the worst score.
-const BASE_WEIGHT: i64 = 12;
-
 /// The line to play. The quickest proven win beats everything, and then the quickest proven loss,
-/// which shows the other threads' hopes to be false. Otherwise each thread votes for its move,
-/// with more weight for a deeper search and a better score.
-pub fn elect(lines: &[Line]) -> Option<&Line> {
+/// which shows the other threads' hopes to be false. Otherwise the deepest line stands. A vote
+/// would bury it: the threads share every finished depth, so only one with news differs.
+pub fn best_line(lines: &[Line]) -> Option<&Line> {
     let searched = || lines.iter().rev().filter(|line| line.depth > 0);
     let Some(worst) = searched().min_by_key(|line| line.score) else {
         return lines.first();
@@ -19,15 +16,7 @@ pub fn elect(lines: &[Line]) -> Option<&Line> {
     } else if worst.score.is_loss() {
         return Some(worst);
     }
-    let weight =
-        |line: &Line| (i64::from(line.score - worst.score) + BASE_WEIGHT) * i64::from(line.depth);
-    let votes = |line: &Line| {
-        searched()
-            .filter(|voter| voter.best() == line.best())
-            .map(weight)
-            .sum::<i64>()
-    };
-    searched().max_by_key(|line| (votes(line), line.depth))
+    searched().max_by_key(|line| (line.depth, line.score))
 }
 
 #[cfg(test)]
@@ -37,13 +26,13 @@ mod tests {
     use crate::search::control::line::example as line;
 
     #[test]
-    fn the_majority_wins_among_estimates() {
+    fn a_deeper_line_beats_the_majority() {
         let lines = [
             line(0, 10, Score(25)),
-            line(1, 10, Score(20)),
+            line(0, 10, Score(25)),
             line(1, 11, Score(20)),
         ];
-        assert_eq!(elect(&lines), Some(&lines[2]));
+        assert_eq!(best_line(&lines), Some(&lines[2]));
     }
 
     #[test]
@@ -55,6 +44,6 @@ mod tests {
             line(1, 5, Score::mate_at(7)),
             slow,
         ];
-        assert_eq!(elect(&lines), Some(&lines[2]));
+        assert_eq!(best_line(&lines), Some(&lines[2]));
     }
 }

@@ -1,0 +1,150 @@
+//! `perft --merge`: the sum of the shards of one count.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::tally::{Named, Tally, without_counters};
+use crate::front::cli::Outcome;
+use crate::front::cli::shared::{Fallible, emit_json, open};
+use crate::perft::{PerftError, Shard};
+
+/// How many missing shards an error names.
+const MOST_NAMED: usize = 10;
+
+struct Part<'a> {
+    file: &'a Path,
+    shard: Shard,
+    tally: Tally,
+}
+
+impl Part<'_> {
+    fn name(&self) -> String {
+        format!("shard {} in {}", self.shard, self.file.display())
+    }
+
+    /// Shards belong together if these are equal.
+    fn identity(&self) -> [String; 3] {
+        [
+            format!("position {}", without_counters(&self.tally.fen)),
+            format!("depth {}", self.tally.depth),
+            format!("{} shards", self.shard.count),
+        ]
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: &'a str,
+    shards: usize,
+    #[serde(flatten)]
+    tally: &'a Tally,
+}
+
+pub fn run(files: &[PathBuf], as_json: bool) -> Outcome {
+    let mut parts = Vec::new();
+    for file in files {
+        read(file, &mut parts)?;
+    }
+    check_whole(&parts)?;
+    let shards = parts.len();
+    let mut tallies = parts.into_iter().map(|part| part.tally);
+    let first = tallies.next().ok_or("there is nothing to merge")?;
+    let mut tally = tallies.try_fold(first, add)?;
+    tally.shard = None;
+    if as_json {
+        emit_json(&Report {
+            version: env!("CARGO_PKG_VERSION"),
+            shards,
+            tally: &tally,
+        })?;
+    } else {
+        tally.print(&format!(
+            "Merged {shards} shards of depth {} from {}",
+            tally.depth, tally.fen
+        ))?;
+    }
+    Ok(true)
+}
+
+/// A file may hold several results, one after another.
+fn read<'a>(file: &'a Path, parts: &mut Vec<Part<'a>>) -> Fallible<()> {
+    let (name, earlier) = (file.display(), parts.len());
+    for tally in serde_json::Deserializer::from_reader(open(file)?).into_iter::<Tally>() {
+        let tally =
+            tally.map_err(|cause| format!("{name} is not a result of perft --json: {cause}"))?;
+        let shard = tally.shard.as_deref().map_or(Ok(Shard::WHOLE), str::parse);
+        let shard = shard.map_err(|cause| format!("{name} names no shard: {cause}"))?;
+        parts.push(Part { file, shard, tally });
+    }
+    if parts.len() == earlier {
+        return Err(format!("{name} is empty: its shard did not finish").into());
+    }
+    Ok(())
+}
+
+fn check_whole(parts: &[Part]) -> Result<(), String> {
+    // The count is the one that most shards belong to.
+    let mut votes = BTreeMap::new();
+    parts
+        .iter()
+        .for_each(|part| *votes.entry(part.identity()).or_insert(0) += 1);
+    let Some(model) = parts
+        .iter()
+        .rev()
+        .max_by_key(|part| votes[&part.identity()])
+    else {
+        return Ok(());
+    };
+    let mut found = BTreeMap::new();
+    for part in parts {
+        let mut facts = part.identity().into_iter().zip(model.identity());
+        if let Some((own, usual)) = facts.find(|(own, usual)| own != usual) {
+            let (name, other) = (part.name(), model.name());
+            return Err(format!(
+                "{name} is from another count: it has {own}, and {other} has {usual}"
+            ));
+        } else if let Some(first) = found.insert(part.shard.number, part.file) {
+            return Err(format!(
+                "{} is doubled: it is also in {}",
+                part.name(),
+                first.display()
+            ));
+        }
+    }
+    let count = model.shard.count;
+    let missing = (1..=count).filter(|number| !found.contains_key(number));
+    let names: Vec<_> = missing
+        .take(MOST_NAMED)
+        .map(|number| Shard { number, count }.to_string())
+        .collect();
+    match count as usize - found.len() {
+        0 => Ok(()),
+        1 => Err(format!("shard {} is missing", names[0])),
+        many => Err(format!(
+            "{many} shards are missing: {}{}",
+            names.join(", "),
+            if many > MOST_NAMED { "..." } else { "" }
+        )),
+    }
+}
+
+/// A breakdown is kept if every shard has it.
+fn add(sum: Tally, part: Tally) -> Result<Tally, PerftError> {
+    let plus = |one: u128, other: u128| one.checked_add(other).ok_or(PerftError::Overflow);
+    let by_name = |(mut sums, counts): (Named, Named)| {
+        for (name, count) in counts {
+            let sum = sums.entry(name).or_default();
+            *sum = plus(*sum, count)?;
+        }
+        Ok::<_, PerftError>(sums)
+    };
+    Ok(Tally {
+        nodes: plus(sum.nodes, part.nodes)?,
+        seconds: sum.seconds + part.seconds,
+        divide: sum.divide.zip(part.divide).map(by_name).transpose()?,
+        stats: sum.stats.zip(part.stats).map(by_name).transpose()?,
+        ..sum
+    })
+}

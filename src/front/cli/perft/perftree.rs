@@ -1,0 +1,40 @@
+//! `perftree`.
+
+use clap::Args;
+
+use super::tally::named;
+use crate::front::cli::Outcome;
+use crate::front::cli::shared::{Start, emit};
+use crate::perft::{Method, Perft, Progress};
+
+/// Print a divided perft in the form that the perftree debugger expects of a script
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  cavalcade perftree 2 \"4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\" \"e2e4 e8e7\""
+)]
+pub struct Perftree {
+    depth: u32,
+    fen: String,
+    /// Moves to play first, separated by spaces
+    moves: Vec<String>,
+}
+
+impl Perftree {
+    pub fn run(self) -> Outcome {
+        let game = Start {
+            fen: Some(self.fen),
+            moves: self.moves,
+        }
+        .game()?;
+        let counts = Perft::new(Method::Bulk, 1, 0)?.count(
+            game.position(),
+            self.depth,
+            &Progress::default(),
+        )?;
+        named(counts.by_move, game.start().needs_chess960())
+            .iter()
+            .try_for_each(|(mv, count)| emit!("{mv} {count}"))?;
+        emit!("\n{}", counts.total)?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,237 @@
+//! The AVX2 token and its kernels.
+
+use std::arch::is_x86_feature_detected as has;
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::cpu::{Cpu, Entry, Sealed};
+use super::lanes::{Lanes, MAX_LANES, bit_operators};
+
+/// POPCNT, LZCNT, BMI1, BMI2, FMA and AVX2; with `PEXT`, also PEXT and PDEP that run in hardware.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx2<const PEXT: bool, const UNPACKS: bool = false>(());
+
+impl<const PEXT: bool> Avx2<PEXT> {
+    pub(super) fn detect() -> Option<Self> {
+        let bit_tricks = has!("popcnt") && has!("lzcnt") && has!("bmi1") && has!("bmi2");
+        let vectors = has!("avx2") && has!("fma");
+        (bit_tricks && vectors && (!PEXT || pext_is_fast())).then_some(Self(()))
+    }
+}
+
+impl<const PEXT: bool, const UNPACKS: bool> Avx2<PEXT, UNPACKS> {
+    #[inline(always)]
+    pub(super) fn unpacking(self) -> Avx2<PEXT, PEXT> {
+        Avx2(())
+    }
+}
+
+fn pext_is_fast() -> bool {
+    let vendor = __cpuid(0);
+    let name = [vendor.ebx, vendor.edx, vendor.ecx].map(u32::to_le_bytes);
+    !emulates_pext(name.as_flattened(), __cpuid(1).eax)
+}
+
+/// Before Zen 3, AMD's designs run PEXT in microcode, at up to hundreds of cycles.
+fn emulates_pext(vendor: &[u8], signature: u32) -> bool {
+    const ZEN_3_FAMILY: u32 = 0x19;
+    let family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+    matches!(vendor, b"AuthenticAMD" | b"HygonGenuine") && family < ZEN_3_FAMILY
+}
+
+impl<const PEXT: bool, const UNPACKS: bool> Sealed for Avx2<PEXT, UNPACKS> {}
+
+impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
+    type Lanes = Words;
+
+    #[inline(always)]
+    fn lanes(self) -> Words {
+        Words(must_cast([0u64; 4]))
+    }
+
+    #[inline(always)]
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
+        // SAFETY: the token exists only once these features have been detected.
+        unsafe { entry.avx2(work) }
+    }
+
+    #[inline(always)]
+    fn extract_bits(self, value: u64, mask: u64) -> Option<u64> {
+        if !PEXT {
+            return None;
+        }
+        // SAFETY: the token proves BMI2.
+        Some(unsafe { _pext_u64(value, mask) })
+    }
+
+    #[inline(always)]
+    fn with_compact_tables(self) -> impl Cpu {
+        self.unpacking()
+    }
+
+    #[inline(always)]
+    fn unpack_bits(self, value: u64, mask: u64) -> Option<u64> {
+        if !UNPACKS {
+            return None;
+        }
+        // SAFETY: the token proves BMI2.
+        Some(unsafe { _pdep_u64(value, mask) })
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+        // The gaps to just under the ceiling, as unsigned numbers: those of values above it wrap
+        // round to more than that of `i32::MIN`, which the scan starts from.
+        let top = ceiling.wrapping_sub(1);
+        // SAFETY: the token proves AVX2, and none of these instructions touches memory.
+        unsafe {
+            let tops = _mm256_set1_epi32(top);
+            let mut gaps = _mm256_sub_epi32(tops, _mm256_set1_epi32(i32::MIN));
+            for &eight in values {
+                gaps = _mm256_min_epu32(gaps, _mm256_sub_epi32(tops, must_cast(eight)));
+            }
+            let four = _mm_min_epu32(
+                _mm256_castsi256_si128(gaps),
+                _mm256_extracti128_si256::<1>(gaps),
+            );
+            let two = _mm_min_epu32(four, _mm_unpackhi_epi64(four, four));
+            top.wrapping_sub(_mm_cvtsi128_si32(_mm_min_epu32(
+                two,
+                _mm_srli_epi64::<32>(two),
+            )))
+        }
+    }
+
+    #[inline(always)]
+    fn squared_dot<const N: usize>(
+        self,
+        values: &[[i16; N]],
+        weights: &[[i16; N]],
+        ceiling: i16,
+    ) -> i32 {
+        // SAFETY: the token proves AVX2, and none of these instructions touches memory.
+        unsafe {
+            let (zero, ceiling) = (_mm256_setzero_si256(), _mm256_set1_epi16(ceiling));
+            let mut sums = zero;
+            for (values, weights) in values.iter().zip(weights) {
+                let (values, weights) = (values.as_chunks::<16>().0, weights.as_chunks::<16>().0);
+                for index in 0..N / 16 {
+                    let clipped =
+                        _mm256_min_epi16(_mm256_max_epi16(must_cast(values[index]), zero), ceiling);
+                    let weighted = _mm256_mullo_epi16(clipped, must_cast(weights[index]));
+                    sums = _mm256_add_epi32(sums, _mm256_madd_epi16(weighted, clipped));
+                }
+            }
+            must_cast::<_, [i32; 8]>(sums).iter().sum()
+        }
+    }
+}
+
+/// Four words in an AVX2 register.
+#[derive(Clone, Copy)]
+pub struct Words(__m256i);
+
+bit_operators!(Words: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256);
+
+impl Lanes for Words {
+    const COUNT: usize = 4;
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+
+    #[inline(always)]
+    fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_cvtepu16_epi64(must_cast(*numbers)) })
+    }
+
+    #[inline(always)]
+    fn bit(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_sllv_epi64(self.splat(1).0, self.0) })
+    }
+
+    #[inline(always)]
+    fn first(self) -> u64 {
+        must_cast::<_, [u64; 4]>(self.0)[0]
+    }
+
+    #[inline(always)]
+    fn sum(self) -> u64 {
+        must_cast::<_, [u64; 4]>(self.0).iter().sum()
+    }
+
+    #[inline(always)]
+    fn intersects(self, other: Self) -> bool {
+        // SAFETY: a vector proves its instructions.
+        unsafe { _mm256_testz_si256(self.0, other.0) == 0 }
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_sub_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift(self, bits: i32) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe {
+            let count = _mm_cvtsi32_si128(bits.abs());
+            if bits >= 0 {
+                _mm256_sll_epi64(self.0, count)
+            } else {
+                _mm256_srl_epi64(self.0, count)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_cmpeq_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self) -> Self {
+        const ORDER: [[u8; 16]; 2] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 2];
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_shuffle_epi8(self.0, must_cast(ORDER)) })
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 16]) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(must_cast(*table)), self.0) })
+    }
+
+    #[inline(always)]
+    fn sum_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::emulates_pext;
+
+    #[test]
+    fn pext_is_refused_before_zen_3() {
+        let (zen_1, zen_2, zen_3, haswell) = (0x0080_0f11, 0x0087_0f10, 0x00a2_0f10, 0x0003_06c3);
+        assert!(emulates_pext(b"AuthenticAMD", zen_1));
+        assert!(emulates_pext(b"AuthenticAMD", zen_2));
+        assert!(!emulates_pext(b"AuthenticAMD", zen_3));
+        assert!(!emulates_pext(b"GenuineIntel", haswell));
+    }
+}

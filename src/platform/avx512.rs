@@ -1,0 +1,205 @@
+//! The AVX-512 token and its kernels.
+
+use std::arch::is_x86_feature_detected as has;
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::avx2::Avx2;
+use super::cpu::{Cpu, Entry, Sealed};
+use super::lanes::{Lanes, MAX_LANES, bit_operators};
+
+/// AVX-512 as Ice Lake and Zen 4 have it. Earlier designs lower their clock to run it, and the
+/// byte instructions that they lack are most of its gain.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx512<const UNPACKS: bool = false>(Avx2<true, UNPACKS>);
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Self> {
+        let base = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+        let bytes = has!("avx512vbmi2") && has!("avx512vnni") && has!("avx512bitalg");
+        Avx2::detect().filter(|_| base && bytes).map(Self)
+    }
+}
+
+impl<const UNPACKS: bool> Sealed for Avx512<UNPACKS> {}
+
+impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
+    type Lanes = Words;
+
+    #[inline(always)]
+    fn lanes(self) -> Words {
+        Words(must_cast([0u64; 8]))
+    }
+
+    #[inline(always)]
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
+        // SAFETY: the token exists only once these features have been detected.
+        unsafe { entry.avx512(work) }
+    }
+
+    #[inline(always)]
+    fn extract_bits(self, value: u64, mask: u64) -> Option<u64> {
+        self.0.extract_bits(value, mask)
+    }
+
+    #[inline(always)]
+    fn with_compact_tables(self) -> impl Cpu {
+        Avx512(self.0.unpacking())
+    }
+
+    #[inline(always)]
+    fn unpack_bits(self, value: u64, mask: u64) -> Option<u64> {
+        self.0.unpack_bits(value, mask)
+    }
+
+    #[inline(always)]
+    fn list_bits(self, set: u64, scale: u16, offset: u16, out: &mut [u16; 32]) {
+        const INDICES: [u8; 64] = {
+            let (mut indices, mut index) = ([0; 64], 0);
+            while index < 64 {
+                indices[index] = index as u8;
+                index += 1;
+            }
+            indices
+        };
+        // SAFETY: the token proves AVX-512, and none of these instructions touches memory.
+        *out = must_cast(unsafe {
+            // Merging into the source spares Zen 4 a false dependency.
+            let packed = _mm512_mask_compress_epi8(must_cast(INDICES), set, must_cast(INDICES));
+            let indices = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed));
+            let scaled = _mm512_mullo_epi16(indices, _mm512_set1_epi16(scale as i16));
+            _mm512_add_epi16(scaled, _mm512_set1_epi16(offset as i16))
+        });
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+        self.0.greatest_below(values, ceiling)
+    }
+
+    #[inline(always)]
+    fn squared_dot<const N: usize>(
+        self,
+        values: &[[i16; N]],
+        weights: &[[i16; N]],
+        ceiling: i16,
+    ) -> i32 {
+        // SAFETY: the token proves AVX-512, and none of these instructions touches memory.
+        unsafe {
+            let (zero, ceiling) = (_mm512_setzero_si512(), _mm512_set1_epi16(ceiling));
+            let mut sums = [zero; 2];
+            for (values, weights) in values.iter().zip(weights) {
+                let (values, weights) = (values.as_chunks::<32>().0, weights.as_chunks::<32>().0);
+                for index in 0..N / 32 {
+                    let clipped =
+                        _mm512_min_epi16(_mm512_max_epi16(must_cast(values[index]), zero), ceiling);
+                    let weighted = _mm512_mullo_epi16(clipped, must_cast(weights[index]));
+                    sums[index % 2] = _mm512_dpwssd_epi32(sums[index % 2], weighted, clipped);
+                }
+            }
+            _mm512_reduce_add_epi32(_mm512_add_epi32(sums[0], sums[1]))
+        }
+    }
+}
+
+/// Eight words in an AVX-512 register.
+#[derive(Clone, Copy)]
+pub struct Words(__m512i);
+
+bit_operators!(Words: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512);
+
+impl Lanes for Words {
+    const COUNT: usize = 8;
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_set1_epi64(word as i64) })
+    }
+
+    #[inline(always)]
+    fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_cvtepu16_epi64(must_cast(*numbers)) })
+    }
+
+    #[inline(always)]
+    fn bit(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_sllv_epi64(self.splat(1).0, self.0) })
+    }
+
+    #[inline(always)]
+    fn first(self) -> u64 {
+        must_cast::<_, [u64; 8]>(self.0)[0]
+    }
+
+    #[inline(always)]
+    fn sum(self) -> u64 {
+        // SAFETY: a vector proves its instructions.
+        unsafe { _mm512_reduce_add_epi64(self.0) as u64 }
+    }
+
+    #[inline(always)]
+    fn intersects(self, other: Self) -> bool {
+        // SAFETY: a vector proves its instructions.
+        unsafe { _mm512_test_epi64_mask(self.0, other.0) != 0 }
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_sub_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift(self, bits: i32) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe {
+            let count = _mm_cvtsi32_si128(bits.abs());
+            if bits >= 0 {
+                _mm512_sll_epi64(self.0, count)
+            } else {
+                _mm512_srl_epi64(self.0, count)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_movm_epi64(_mm512_cmpeq_epi64_mask(self.0, other.0)) })
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self) -> Self {
+        const ORDER: [[u8; 16]; 4] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 4];
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_shuffle_epi8(self.0, must_cast(ORDER)) })
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 16]) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_shuffle_epi8(_mm512_broadcast_i32x4(must_cast(*table)), self.0) })
+    }
+
+    #[inline(always)]
+    fn sum_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) })
+    }
+
+    #[inline(always)]
+    fn count_in_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_popcnt_epi8(self.0) })
+    }
+}

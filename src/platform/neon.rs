@@ -1,0 +1,154 @@
+//! The AArch64 token and its kernels.
+
+use std::arch::aarch64::*;
+
+use bytemuck::must_cast;
+
+use super::cpu::{Cpu, Entry, Sealed};
+use super::lanes::{Lanes, MAX_LANES, bit_operators};
+
+/// NEON, which the target promises. This path differs from the baseline only by its kernels.
+#[derive(Clone, Copy, Debug)]
+pub struct Neon;
+
+const _: () = assert!(cfg!(target_feature = "neon"));
+
+impl Sealed for Neon {}
+
+impl Cpu for Neon {
+    type Lanes = Words;
+
+    #[inline(always)]
+    fn enter<R>(self, entry: impl Entry, work: impl FnOnce() -> R) -> R {
+        entry.baseline(work)
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> Words {
+        Words(must_cast([0u64; 2]))
+    }
+
+    #[inline(always)]
+    fn squared_dot<const N: usize>(
+        self,
+        values: &[[i16; N]],
+        weights: &[[i16; N]],
+        ceiling: i16,
+    ) -> i32 {
+        // SAFETY: the target has NEON, and none of these instructions touches memory.
+        unsafe {
+            let (zero, ceiling) = (vdupq_n_s16(0), vdupq_n_s16(ceiling));
+            let mut sums = [vdupq_n_s32(0); 4];
+            let (values, weights) = (values.as_flattened(), weights.as_flattened());
+            for (&values, &weights) in values.as_chunks::<32>().0.iter().zip(weights.as_chunks().0)
+            {
+                let [values, weights]: [[int16x8_t; 4]; 2] = must_cast([values, weights]);
+                for (part, sum) in sums.iter_mut().enumerate() {
+                    let clipped = vminq_s16(vmaxq_s16(values[part], zero), ceiling);
+                    let weighted = vmulq_s16(clipped, weights[part]);
+                    *sum = vmlal_s16(*sum, vget_low_s16(weighted), vget_low_s16(clipped));
+                    *sum = vmlal_high_s16(*sum, weighted, clipped);
+                }
+            }
+            vaddvq_s32(vaddq_s32(
+                vaddq_s32(sums[0], sums[1]),
+                vaddq_s32(sums[2], sums[3]),
+            ))
+        }
+    }
+}
+
+/// Two words in a NEON register.
+#[derive(Clone, Copy)]
+pub struct Words(uint64x2_t);
+
+bit_operators!(Words: BitAnd bitand vandq_u64, BitOr bitor vorrq_u64, BitXor bitxor veorq_u64);
+
+impl Lanes for Words {
+    const COUNT: usize = 2;
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vdupq_n_u64(word) })
+    }
+
+    #[inline(always)]
+    fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
+        Self(must_cast([u64::from(numbers[0]), u64::from(numbers[1])]))
+    }
+
+    #[inline(always)]
+    fn bit(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vshlq_u64(self.splat(1).0, must_cast(self.0)) })
+    }
+
+    #[inline(always)]
+    fn first(self) -> u64 {
+        // SAFETY: a vector proves its instructions.
+        unsafe { vgetq_lane_u64::<0>(self.0) }
+    }
+
+    #[inline(always)]
+    fn sum(self) -> u64 {
+        // SAFETY: a vector proves its instructions.
+        unsafe { vaddvq_u64(self.0) }
+    }
+
+    #[inline(always)]
+    fn intersects(self, other: Self) -> bool {
+        // SAFETY: a vector proves its instructions.
+        unsafe { vmaxvq_u32(must_cast((self & other).0)) != 0 }
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vaddq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vsubq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift(self, bits: i32) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(bits.into())) })
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vceqq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(must_cast(unsafe { vrev64q_u8(must_cast(self.0)) }))
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 16]) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(must_cast(unsafe {
+            vqtbl1q_u8(must_cast(*table), must_cast(self.0))
+        }))
+    }
+
+    #[inline(always)]
+    fn sum_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(must_cast(self.0)))) })
+    }
+
+    #[inline(always)]
+    fn count_in_bytes(self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(must_cast(unsafe { vcntq_u8(must_cast(self.0)) }))
+    }
+}

@@ -1,0 +1,87 @@
+//! Nodes as sysfs lists them, and binding by affinity.
+
+use std::path::Path;
+
+use libc::{CPU_ISSET, CPU_SET, CPU_SETSIZE, cpu_set_t, sched_getaffinity, sched_setaffinity};
+
+use super::Node;
+
+pub fn nodes() -> Vec<Node> {
+    // SAFETY: zeroes are the empty set, the call gets its true size, and every index is within it.
+    let allowed: Vec<_> = unsafe {
+        let mut set: cpu_set_t = std::mem::zeroed();
+        sched_getaffinity(0, size_of_val(&set), &mut set);
+        (0..CPU_SETSIZE as usize)
+            .filter(|&processor| CPU_ISSET(processor, &set))
+            .collect()
+    };
+    nodes_in(Path::new("/sys/devices/system/node"), &allowed)
+}
+
+/// Nodes with no allowed processor are left out. If none is left, the machine is one node.
+fn nodes_in(folder: &Path, allowed: &[usize]) -> Vec<Node> {
+    let read = |entry: std::fs::DirEntry| {
+        let list = std::fs::read_to_string(entry.path().join("cpulist")).ok()?;
+        let own = allowed
+            .iter()
+            .filter(|&&processor| is_listed(&list, processor));
+        Some(Node(own.copied().collect())).filter(|node| !node.0.is_empty())
+    };
+    let mut nodes: Vec<_> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(read)
+        .collect();
+    nodes.sort_by_key(|node| node.0[0]);
+    if nodes.is_empty() {
+        nodes.push(Node(allowed.to_vec()));
+    }
+    nodes
+}
+
+/// `list` is like `0-3,8,12-15`.
+fn is_listed(list: &str, processor: usize) -> bool {
+    list.trim().split(',').any(|range| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let ends = first.parse().ok().zip(last.parse().ok());
+        ends.is_some_and(|(first, last)| (first..=last).contains(&processor))
+    })
+}
+
+pub fn bind(processors: &[usize]) {
+    // SAFETY: zeroes are the empty set, the call gets its true size, and every index is within it.
+    unsafe {
+        let mut set: cpu_set_t = std::mem::zeroed();
+        for &processor in processors.iter().filter(|&&it| it < CPU_SETSIZE as usize) {
+            CPU_SET(processor, &mut set);
+        }
+        sched_setaffinity(0, size_of_val(&set), &set);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_made_up_machine_is_read_within_the_affinity() {
+        let folder = tempfile::tempdir().unwrap();
+        let found = |allowed: &[usize]| -> Vec<_> {
+            nodes_in(folder.path(), allowed)
+                .into_iter()
+                .map(|node| node.0)
+                .collect()
+        };
+        assert_eq!(found(&[0, 1]), [[0, 1]]);
+        for (name, list) in [("node0", "0-1,4\n"), ("node10", "2-3,5\n"), ("node2", "\n")] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+            std::fs::write(folder.path().join(name).join("cpulist"), list).unwrap();
+        }
+        std::fs::write(folder.path().join("online"), "0,2,10\n").unwrap();
+        assert_eq!(found(&[0, 1, 2, 3, 4, 5]), [[0, 1, 4], [2, 3, 5]]);
+        assert_eq!(found(&[1, 5]), [[1], [5]]);
+        assert_eq!(found(&[2, 3]), [[2, 3]]);
+    }
+}

@@ -1,0 +1,125 @@
+//! A parallel search that repeats exactly. The threads advance in rounds of so many nodes. Within
+//! a round, nothing that one thread reads is written by another. Between rounds, all that they
+//! have found is published in the order of their numbers.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+
+use super::shared::Counts;
+use crate::platform::{Cpu, core_count};
+use crate::search::SharedState;
+use crate::search::searcher::Searcher;
+use crate::tt::{Table, Writes};
+
+const SHORTEST_ROUND: u64 = 16;
+const LONGEST_ROUND: u64 = 4096;
+/// A round is the nodes so far divided by this, and by the number of threads.
+const ROUND_DIVISOR: u64 = 32;
+/// How often a thread with a core of its own looks for the end of a round before it sleeps.
+const SPINS: usize = 2000;
+
+/// What a thread does when it has handed in its round.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Wait,
+    Leave,
+    /// Leave, and make this round the last for every thread.
+    EndSearch,
+}
+
+pub struct Rounds {
+    threads: u64,
+    spins: usize,
+    /// Changed only under the lock.
+    number: AtomicU64,
+    state: Mutex<State>,
+    closed: Condvar,
+}
+
+struct State {
+    members: usize,
+    waiting: usize,
+    /// What each thread has handed in.
+    results: Vec<(Writes, Counts)>,
+    is_last_round: bool,
+    is_over: bool,
+}
+
+impl Rounds {
+    pub fn new(threads: usize) -> Self {
+        static CORES: LazyLock<usize> = LazyLock::new(core_count);
+        let state = State {
+            members: threads,
+            waiting: 0,
+            results: (0..threads).map(|_| Default::default()).collect(),
+            is_last_round: false,
+            is_over: false,
+        };
+        Self {
+            threads: threads as u64,
+            spins: if threads <= *CORES { SPINS } else { 0 },
+            number: AtomicU64::new(0),
+            state: Mutex::new(state),
+            closed: Condvar::new(),
+        }
+    }
+
+    /// When the round that starts after `nodes` ends. Rounds lengthen, so that news is always fresh
+    /// for the size of the search, and a long search seldom waits.
+    pub fn end_after(&self, nodes: u64) -> u64 {
+        nodes + (nodes / (ROUND_DIVISOR * self.threads)).clamp(SHORTEST_ROUND, LONGEST_ROUND)
+    }
+
+    /// Returns whether that round was the last.
+    fn wait_for_close(&self, number: u64) -> bool {
+        let is_open = || self.number.load(Relaxed) == number;
+        (0..self.spins)
+            .take_while(|_| is_open())
+            .for_each(|_| std::thread::yield_now());
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = self.closed.wait_while(state, |_| is_open());
+        state.unwrap_or_else(PoisonError::into_inner).is_over
+    }
+}
+
+impl State {
+    fn close_round(&mut self, shared: &SharedState, table: &Table) {
+        for ((writes, counts), counters) in self.results.iter_mut().zip(&shared.counters) {
+            writes.publish(table);
+            counters.set(*counts);
+        }
+        shared.join_relays();
+        (self.waiting, self.is_over) = (0, self.is_last_round);
+    }
+}
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Hands in this thread's round. The last thread to do so closes it.
+    pub fn end_round(&mut self, next: Next) {
+        let Some(rounds) = &self.shared.rounds else {
+            return;
+        };
+        let mut state = rounds.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let (writes, counts) = &mut state.results[self.thread];
+        self.table.hand_over(writes);
+        *counts = self.counts();
+        state.is_last_round |= next == Next::EndSearch;
+        if next == Next::Wait {
+            state.waiting += 1;
+        } else {
+            state.members -= 1;
+        }
+        let number = rounds.number.load(Relaxed);
+        if state.waiting == state.members {
+            state.close_round(self.shared, self.table.shared);
+            self.is_over |= state.is_over;
+            rounds.number.store(number + 1, Relaxed);
+            drop(state);
+            rounds.closed.notify_all();
+        } else if next == Next::Wait {
+            drop(state);
+            self.is_over |= rounds.wait_for_close(number);
+        }
+        self.round_end = rounds.end_after(self.nodes);
+    }
+}

@@ -1,0 +1,76 @@
+//! Hunts for mate between iterations. Pruning by evaluation hides the mates that start with a
+//! sacrifice or a quiet move, and in a lopsided position there is little else to look for.
+
+use super::proof::HOPELESS;
+use super::prover::{Goal, Prover};
+use crate::platform::Cpu;
+use crate::search::searcher::{Searched, Searcher};
+use crate::search::{Line, params};
+
+/// The nodes that are due are spent in this many hunts, so that either side can have some.
+const TURNS: u64 = 4;
+/// A hunt shorter than this is not worth starting.
+const LEAST_NODES: u64 = 50;
+
+/// The hunts so far for one side's mate.
+#[derive(Clone, Copy, Default)]
+struct Effort {
+    nodes: u64,
+    proof_number: u32,
+}
+
+impl Effort {
+    /// Lower for a mate that has had few nodes, and much lower for one that looks near.
+    fn cost(self) -> u128 {
+        u128::from(self.nodes + LEAST_NODES) * u128::from(self.proof_number.min(HOPELESS)).pow(3)
+    }
+}
+
+/// What the hunts of one search remember: for the side to move, and for its opponent.
+#[derive(Default)]
+pub struct Hunter([Effort; 2]);
+
+impl Hunter {
+    /// Spends the nodes that are due on finding a mate quicker than any in `best`.
+    pub fn hunt<C: Cpu>(
+        &mut self,
+        searcher: &mut Searcher<C>,
+        best: &Line,
+    ) -> Searched<Option<Line>> {
+        let is_lopsided = best.score.0.abs() >= params::hunt_score() && !best.score.is_decisive();
+        let percent = if is_lopsided {
+            params::hunt_lopsided_percent()
+        } else {
+            params::hunt_percent()
+        };
+        let spent = self.0[0].nodes + self.0[1].nodes;
+        let nodes = ((searcher.nodes - spent) * percent as u64 / 100).saturating_sub(spent) / TURNS;
+        for _ in 0..TURNS {
+            let side = usize::from(if best.score.is_decisive() {
+                best.score.is_loss()
+            } else {
+                self.0[1].cost() < self.0[0].cost()
+            });
+            let longest = 2 * params::hunt_moves() as usize - 1 + side;
+            let quicker = best.score.mate_plies().map(|plies| plies.saturating_sub(2));
+            let plies = quicker.unwrap_or(longest).min(longest) as u32;
+            if nodes < LEAST_NODES || plies == 0 {
+                break;
+            }
+            let (us, before) = (searcher.shared.position.side_to_move(), searcher.nodes);
+            let goal = Goal {
+                attacker: [us, !us][side],
+                plies,
+                is_exact: false,
+                nodes,
+            };
+            let (proof, line) = Prover::new(searcher, goal).run()?;
+            self.0[side].nodes += searcher.nodes - before;
+            self.0[side].proof_number = proof.number();
+            if line.is_some() {
+                return Ok(line);
+            }
+        }
+        Ok(None)
+    }
+}
