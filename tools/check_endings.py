@@ -2,7 +2,8 @@
 """Checks that the engine wins won endings. Needs python-chess, and Syzygy tables to pick them.
 
 Without --defender, the engine has the tables and meets perfect defence in random four-man
-endings. With it, neither side has tables, and both play on a clock.
+endings; --without-tables keeps them from it. With --defender, neither side has tables, and both
+play on a clock.
 """
 
 import argparse
@@ -21,7 +22,6 @@ from engines import resolve
 import chess
 
 BASE_SECONDS, INCREMENT_SECONDS = 4.0, 0.04
-QUICK = chess.engine.Limit(nodes=20_000)
 Player = Callable[[chess.Board], chess.Move | None]
 """Returns None on running out of time."""
 
@@ -80,6 +80,9 @@ def main() -> int:
     parser.add_argument("--engine", default=".", help="default: the working tree")
     parser.add_argument("--defender", help="a UCI engine")
     parser.add_argument("--material", nargs="+", metavar="KQvK", help="default: every four-man ending")
+    parser.add_argument("--without-tables", action="store_true")
+    parser.add_argument("--nodes", type=int, default=20_000, help="for each move against perfect defence")
+    parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
@@ -92,7 +95,9 @@ def main() -> int:
         tables = stack.enter_context(chess.syzygy.open_tablebase(str(arguments.tables)))
         names = [arguments.engine] + ([arguments.defender] if arguments.defender else [])
         ours, *theirs = (stack.enter_context(chess.engine.SimpleEngine.popen_uci(str(resolve(name)))) for name in names)
-        if not theirs:
+        ours.configure({name: value for name, _, value in (text.partition("=") for text in arguments.option)})
+        limit = chess.engine.Limit(nodes=arguments.nodes)
+        if not theirs and not arguments.without_tables:
             ours.configure({"SyzygyPath": str(arguments.tables)})
         for _ in range(arguments.games):
             found = (won_position(chooser.choice(materials), tables, chooser) for _ in range(100))
@@ -103,7 +108,7 @@ def main() -> int:
                     board, *(on_the_clock(engine, BASE_SECONDS, INCREMENT_SECONDS) for engine in (ours, *theirs))
                 )
             else:
-                won = is_won(board, lambda board: ours.play(board, QUICK).move, partial(defend_perfectly, tables))
+                won = is_won(board, lambda board: ours.play(board, limit).move, partial(defend_perfectly, tables))
             wins += won
             if not won:
                 print(f"not won: {start}", flush=True)

@@ -4,14 +4,15 @@ generates and makes every move beside the same loop on cozy-chess, built nativel
 
 import argparse
 from functools import partial
+from statistics import median
 
-from compare import perft_peer, program_perft, race, read_cases
+from compare import perft_peer, program_perft, read_cases, take_turn
 from engines import SUFFIX, TARGET, build_working_tree, cargo
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
+    parser.add_argument("--rounds", type=int, default=9, choices=range(1, 100), metavar="N")
     rounds = parser.parse_args().rounds
 
     command = [str(build_working_tree()), "perft"]
@@ -35,8 +36,9 @@ def report(command: list[str], library: str, cozy: str, rounds: int) -> None:
     for programs, sizes in contests:
         print("Mnps:", ", ".join(programs))
         players = {name: partial(program_perft, program) for name, program in programs.items()}
-        (ours, our_speed), (theirs, their_speed) = race({**players}, sizes, rounds, exact=True).items()
-        print(f"{ours} is {our_speed / their_speed:.2f} times {theirs}")
+        turns = [take_turn({**players}, sizes, exact=True) for _ in range(rounds)]
+        ours, theirs = programs
+        print(f"{ours} is {median(turn[ours] / turn[theirs] for turn in turns):.2f} times {theirs}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Takes one generation from self-play to a candidate network, and an engine built with it.
 
-The shipped network plays, or the one in EVALFILE. The candidate learns from every file of games
-in FOLDER, the older generations' too. Run the same command again to carry on after a stop.
+The shipped network plays, or the one in EVALFILE or --eval-file.
+The candidate learns from every file of games in FOLDER, the older generations' too.
+Run the same command again to carry on after a stop.
 Arguments after "--" go to the trainer.
 """
 
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--positions", default="10000000", help="default: %(default)s")
     parser.add_argument("--nodes", help="for each move")
     parser.add_argument("--classical", action="store_true", help="let the classical evaluation play")
+    parser.add_argument("--eval-file", help="let this network play")
     parser.add_argument("--no-engine", action="store_true", help="stop at the network")
     words = sys.argv[1:]
     cut = words.index("--") if "--" in words else len(words)
@@ -38,6 +40,7 @@ def main() -> None:
     games, network = stem.with_suffix(".games"), stem.with_suffix(".nnue")
     recipe = ["--seed", str(arguments.generation), "--positions", arguments.positions]
     recipe += ["--nodes", arguments.nodes] if arguments.nodes else []
+    recipe += ["--eval-file", arguments.eval_file] if arguments.eval_file else []
     recipe += ["--classical"] if arguments.classical else []
 
     cargo("build", "--release", "--features", "internal", "--bin", "selfplay", "--bin", "train")

@@ -34,6 +34,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     limit = parser.add_mutually_exclusive_group()
     limit.add_argument("--tc", default="4+0.04", help="default: %(default)s")
     limit.add_argument("--nodes", type=int, help="a node limit instead of a clock")
+    parser.add_argument("--base-nodes", type=int, help="another node limit for the base engine")
     parser.add_argument("--book", type=Path, help="EPD openings; default: random level ones")
     for side in ("new", "base"):
         parser.add_argument(f"--{side}-option", action="append", default=[], metavar="NAME=VALUE")
@@ -45,6 +46,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     arguments = parser.parse_args(words)
     if arguments.book and not arguments.book.is_file():
         parser.error(f"there is no book {arguments.book}")
+    if arguments.base_nodes and not arguments.nodes:
+        parser.error("--base-nodes needs --nodes")
     if arguments.games is not None and arguments.games < 1:
         parser.error("--games must be at least 1")
     for option in arguments.new_option + arguments.base_option:
@@ -75,15 +78,18 @@ def most_threads(options: list[str]) -> int:
 def match_command(arguments: argparse.Namespace, runner: Path, folder: Path) -> list[str]:
     rounds = ((arguments.games or SPRT_GAME_LIMIT) + 1) // 2
     book = arguments.book or generate_book(folder / "book.epd", min(rounds, GENERATED_OPENINGS))
-    limit = ["tc=inf", f"nodes={arguments.nodes}"] if arguments.nodes else [f"tc={arguments.tc}"]
     threads = most_threads(arguments.new_option + arguments.base_option)
     concurrency = arguments.concurrency or max(1, (os.cpu_count() or 1) // threads)
     is_fastchess = runner.stem == "fastchess"
 
     command = [str(runner)]
-    command += engine_arguments("new", arguments.new, arguments.new_option, folder)
-    command += engine_arguments("base", arguments.base, arguments.base_option, folder)
-    command += ["-each", "proto=uci", f"option.Hash={arguments.hash}", *limit]
+    for role, name, options, nodes in (
+        ("new", arguments.new, arguments.new_option, arguments.nodes),
+        ("base", arguments.base, arguments.base_option, arguments.base_nodes or arguments.nodes),
+    ):
+        command += engine_arguments(role, name, options, folder)
+        command += ["tc=inf", f"nodes={nodes}"] if nodes else [f"tc={arguments.tc}"]
+    command += ["-each", "proto=uci", f"option.Hash={arguments.hash}"]
     command += ["-openings", f"file={book}", "format=epd", "order=random"]
     command += f"-games 2 -rounds {rounds} -repeat -concurrency {concurrency} -ratinginterval 50".split()
     if not arguments.games:

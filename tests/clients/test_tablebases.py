@@ -18,6 +18,13 @@ def test_won_endings_are_won(program, tables):
     assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == "20 of 20 won\n"
 
 
+@pytest.mark.parametrize("material", ["KBNvK", "KRvK", "KPvK"])
+def test_basic_endings_are_won_without_tables(program, tables, material):
+    command = [sys.executable, ROOT / "tools/check_endings.py", tables, "--engine", program, "--games", "8"]
+    command += ["--without-tables", "--material", material]
+    assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == "8 of 8 won\n"
+
+
 def test_the_tree_is_probed_within_the_limit(uci, tables):
     board = chess.Board("8/8/8/3k4/8/2r5/1P2n3/K7 w - - 0 1")
     uci.configure({"SyzygyPath": str(tables), "Threads": 2})
