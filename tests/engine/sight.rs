@@ -164,7 +164,12 @@ fn the_solver_says_what_it_has_proved_and_obeys_its_limits() {
 
 #[test]
 fn standard_draws_are_level_and_a_standard_win_is_clear() {
-    for drawn in ["8/8/8/4k3/8/8/3NN3/4K3 w", "7k/8/8/7P/8/5K2/4B3/8 w"] {
+    for drawn in [
+        "8/8/8/4k3/8/8/3NN3/4K3 w",
+        "7k/8/8/7P/8/5K2/4B3/8 w",
+        "8/8/2b5/p4k2/8/p7/8/1K6 b",
+        "1k6/8/P7/8/3B4/8/5K2/8 w",
+    ] {
         assert_eq!(verdict(drawn, nodes(300_000)).1, Centipawns(0), "{drawn}");
     }
     let (_, score) = verdict("8/8/4r3/4k3/8/8/2Q5/1K6 w", nodes(300_000));

@@ -2,7 +2,7 @@
 
 use super::Node;
 use crate::chess::{ShortMove, Threats};
-use crate::eval::Score;
+use crate::eval::{Score, endings};
 use crate::platform::Cpu;
 use crate::search::params;
 use crate::search::searcher::Searcher;
@@ -43,7 +43,10 @@ impl<C: Cpu> Searcher<'_, C> {
             None if !position.can_move(self.cpu) => return Some(Score::DRAW),
             None => self.evaluator.evaluate(self.cpu, position),
         };
-        node.correction = self.memory.corrections.of(position, node.context.recent);
+        // What was learnt where the defender went wrong must not move a known draw.
+        if node.raw_eval != Score::DRAW || !endings::might_apply(position) {
+            node.correction = self.memory.corrections.of(position, node.context.recent);
+        }
         let idle_plies = (position.halfmove_clock() as i32).min(FADE_PLIES);
         let faded = node.raw_eval.0 * (2 * FADE_PLIES - idle_plies) / (2 * FADE_PLIES);
         node.eval = Score::estimate(faded + node.correction);
