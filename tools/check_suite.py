@@ -99,6 +99,8 @@ def main() -> int:
     if missing := [path for path in arguments.suites if not path.is_file()]:
         parser.error(f"there is no suite {missing[0]}")
     suites = {path: read_suite(path) for path in arguments.suites}
+    if empty := [path for path, problems in suites.items() if not problems]:
+        parser.error(f"{empty[0]} holds no positions")
     all_mates = all((problem.mate or 0) > 0 for problems in suites.values() for problem in problems)
     if arguments.nodes < 0 or arguments.nodes == 0 and not (arguments.go_mate and all_mates):
         parser.error("--nodes must be positive, unless --go-mate ends every search")

@@ -13,7 +13,7 @@ use crate::chess::Move;
 use crate::eval::WdlModel;
 use crate::platform::Baseline;
 use crate::search::{Line, Progress, SharedState, Worker, best_line};
-use crate::tt::Table;
+use crate::tt::{Table, table_key};
 
 /// Progress is dropped while this many reports lie unread. The answer never is.
 const UNREAD_REPORTS: usize = 256;
@@ -130,7 +130,7 @@ impl RunningSearch {
 
     fn guess_reply(&self, line: &Line) -> Option<Move> {
         let position = self.shared.position.after(line.best());
-        position.legal_move(Baseline, self.table.probe(position.key())?.best)
+        position.legal_move(Baseline, self.table.probe(table_key(&position))?.best)
     }
 
     fn analysis(&self, lines: &[Line]) -> Analysis {

@@ -8,7 +8,7 @@ pub use entry::{Bound, Entry};
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use crate::chess::ShortMove;
+use crate::chess::{Position, ShortMove};
 use crate::platform::{Buckets, OutOfMemory};
 use entry::{AGES, staleness};
 
@@ -16,6 +16,16 @@ use entry::{AGES, staleness};
 const AGE_PENALTY: i32 = 4;
 /// How much shallower a new bound may be than the one that it replaces.
 const OVERWRITE_SLACK: i32 = 3;
+
+/// Plies of the fifty-move counter that share a key. The first span is twice as long.
+const COUNTER_SPAN: usize = 8;
+
+/// A score fades as the fifty-move counter runs, so a stale position is another position. Only
+/// the low bits change, and a prefetch by the plain key finds the same bucket.
+#[inline(always)]
+pub fn table_key(position: &Position) -> u64 {
+    position.key() ^ (position.halfmove_clock() / COUNTER_SPAN).saturating_sub(1) as u64
+}
 
 /// Makes one entry of a packed old one and a new one.
 trait Merge: Fn(&Table, u64, Entry) -> Entry {}

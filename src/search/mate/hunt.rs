@@ -38,13 +38,14 @@ impl Hunter {
         best: &Line,
     ) -> Searched<Option<Line>> {
         let is_lopsided = best.score.0.abs() >= params::hunt_score() && !best.score.is_decisive();
-        let percent = if is_lopsided {
-            params::hunt_lopsided_percent()
+        let permille = if is_lopsided {
+            params::hunt_lopsided_permille()
         } else {
-            params::hunt_percent()
+            params::hunt_permille()
         };
         let spent = self.0[0].nodes + self.0[1].nodes;
-        let nodes = ((searcher.nodes - spent) * percent as u64 / 100).saturating_sub(spent) / TURNS;
+        let nodes =
+            ((searcher.nodes - spent) * permille as u64 / 1000).saturating_sub(spent) / TURNS;
         for _ in 0..TURNS {
             let side = usize::from(if best.score.is_decisive() {
                 best.score.is_loss()

@@ -6,12 +6,26 @@ use crate::eval::Score;
 use crate::platform::Cpu;
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
+use crate::tt::Bound;
 
 pub enum Singularity {
     /// Search the table move this many plies deeper, or if negative, shallower.
     Extend(i32),
     /// Another move beats beta too, so one of them will hold: the node is settled.
     MultiCut(Score),
+}
+
+impl Node<'_> {
+    /// Near the leaves, the evaluation stands in for the other moves: it falls short, and yet the
+    /// table move has failed high.
+    #[inline(always)]
+    fn looks_singular(&self) -> bool {
+        self.is_cut_node
+            && self.depth < params::singular_depth()
+            && !self.position.in_check()
+            && self.eval + params::shallow_singular_margin() <= self.alpha
+            && self.entry.is_some_and(|entry| entry.bound == Bound::Lower)
+    }
 }
 
 impl<C: Cpu> Searcher<'_, C> {
@@ -40,10 +54,10 @@ impl<C: Cpu> Searcher<'_, C> {
         let is_trusted = entry.bound.is_lower()
             && entry.depth >= node.depth - params::singular_table_slack()
             && !entry.score.is_decisive();
-        let has_room =
-            node.depth >= params::singular_depth() && (node.ply as i32) < 2 * self.root_depth;
-        if !has_room || !is_trusted || node.excluded.is_some() {
+        if node.ply as i32 >= 2 * self.root_depth || node.excluded.is_some() {
             return Ok(Singularity::Extend(0));
+        } else if !is_trusted || node.depth < params::singular_depth() {
+            return Ok(Singularity::Extend(i32::from(node.looks_singular())));
         }
         let target = entry.score - node.depth * params::singular_margin_sixteenths() / 16;
         let args = SearchArgs::reaches(node.ply, (node.depth - 1) / 2, target, node.is_cut_node);

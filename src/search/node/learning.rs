@@ -9,6 +9,19 @@ use crate::search::params;
 use crate::search::searcher::Searcher;
 use crate::tt::Bound;
 
+impl Node<'_> {
+    /// A shallow search that beats beta by far has often just missed the reply, so the surplus is
+    /// trusted as the depth grows.
+    #[inline(always)]
+    pub fn temper_cutoff(&mut self) {
+        let is_estimate = !self.best_score.is_decisive() && !self.beta.is_decisive();
+        if self.best_score > self.beta && is_estimate {
+            self.best_score =
+                self.best_score - (self.best_score - self.beta) / (self.depth.max(0) + 2);
+        }
+    }
+}
+
 impl<C: Cpu> Searcher<'_, C> {
     /// Rewards the best move, and penalises those tried in vain. If no move
     /// reached alpha, the opponent's last move was a good one.

@@ -213,6 +213,7 @@ impl<C: Cpu> Searcher<'_, C> {
         // 3. Off the principal variation, try to settle the node without a full search.
         if !K::PV && !node.position.in_check() && node.excluded.is_none() {
             settle!(node.reverse_futility());
+            settle!(node.table_probcut());
             settle!(self.razor(node)?);
             settle!(self.null_move(node)?);
             settle!(self.probcut(node)?);
@@ -260,6 +261,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // 6. Remember what was learnt.
+        node.temper_cutoff();
         self.update_histories(node, &failures);
         if node.excluded.is_none() {
             self.update_corrections(node, original_alpha);

@@ -6,9 +6,9 @@ use crate::eval::Score;
 use crate::platform::Cpu;
 use crate::search::searcher::Searcher;
 use crate::tablebase::Outcome;
-use crate::tt::{Bound, Entry};
+use crate::tt::{Bound, Entry, table_key};
 
-/// Keys ignore the fifty-move counter, so from here on stored scores are not to be trusted.
+/// Keys know the fifty-move counter only roughly, so from here on stored scores are not to be trusted.
 const FIFTY_MOVE_DANGER: usize = 90;
 
 impl Node<'_> {
@@ -39,7 +39,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// The stored move is checked before use: it may come from another position with the same key.
     #[inline(always)]
     pub fn probe_table(&mut self, node: &mut Node) {
-        let Some(mut entry) = self.table.probe(node.position.key()) else {
+        let Some(mut entry) = self.table.probe(table_key(node.position)) else {
             return;
         };
         if entry
@@ -58,7 +58,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn store(&mut self, node: &Node, best: ShortMove, score: Score, depth: i32, bound: Bound) {
         let entry = node.to_entry(best, score.recounted(node.ply as i32), depth, bound);
-        self.table.store(node.position.key(), entry);
+        self.table.store(table_key(node.position), entry);
     }
 
     /// Caches the evaluation of a position that the table does not have yet.
@@ -66,7 +66,7 @@ impl<C: Cpu> Searcher<'_, C> {
     pub fn store_evaluation(&mut self, node: &Node) {
         if node.entry.is_none() {
             let entry = node.to_entry(ShortMove::default(), Score::DRAW, 0, Bound::None);
-            self.table.insert(node.position.key(), entry);
+            self.table.insert(table_key(node.position), entry);
         }
     }
 

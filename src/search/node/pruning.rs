@@ -3,7 +3,7 @@
 
 use super::reductions::base_reduction;
 use super::{Node, NonPv, SearchArgs};
-use crate::chess::{Move, ShortMove};
+use crate::chess::{Move, ShortMove, exchange_value};
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::Cpu;
 use crate::search::ordering::picker::Picker;
@@ -27,6 +27,29 @@ impl Node<'_> {
             + params::reverse_futility_danger() * self.king_danger
             + params::reverse_futility_correction() * self.correction.abs() / 64;
         (self.guess - margin >= self.beta).then(|| self.guess.softened(self.beta))
+    }
+
+    /// ProbCut for free: a shallower search has already beaten beta by a wide margin.
+    #[inline(always)]
+    pub fn table_probcut(&self) -> Option<Score> {
+        let (entry, target) = (self.entry?, self.beta + params::probcut_table_margin());
+        let is_trusted = entry.bound.is_lower()
+            && entry.depth >= self.depth - params::probcut_reduction()
+            && !entry.score.is_decisive()
+            && !self.beta.is_decisive();
+        (is_trusted && entry.score >= target).then_some(target)
+    }
+
+    /// Whether even its victim, for nothing, would leave a capture short of alpha.
+    #[inline(always)]
+    fn is_futile_capture(&self, mv: Move, history: i32) -> bool {
+        let hope = self.eval
+            + exchange_value(mv)
+            + params::noisy_futility_base()
+            + params::noisy_futility_margin() * (self.depth - 1)
+            + params::futility_danger() * self.their_king_danger
+            + history / params::noisy_history_divisor();
+        hope <= self.alpha && self.depth <= params::futility_depth() && !self.position.in_check()
     }
 
     /// Futility: the most to hope for from a quiet move searched to `depth`, if that is too little.
@@ -168,6 +191,8 @@ impl<C: Cpu> Searcher<'_, C> {
                 picker.keep_only_checks(self.cpu, ranking);
                 (node.best_score, is_idle) = (node.best_score.max(hope), true);
             }
+        } else if node.is_futile_capture(mv, history) {
+            is_idle = true;
         } else if picker.is_in_good_stage() {
             return false;
         }

@@ -78,6 +78,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // 4. Remember the result. With most moves unsearched, it is never exact.
+        node.temper_cutoff();
         if !node.uses_table() {
             return Ok(node.best_score);
         }

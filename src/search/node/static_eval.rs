@@ -7,9 +7,6 @@ use crate::platform::Cpu;
 use crate::search::params;
 use crate::search::searcher::Searcher;
 
-/// An evaluation is halved over this many plies without progress.
-const FADE_PLIES: i32 = 100;
-
 impl<C: Cpu> Searcher<'_, C> {
     /// Does work that will probably be needed, in the time that a table entry takes to arrive.
     #[inline(always)]
@@ -47,8 +44,9 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.raw_eval != Score::DRAW || !endings::might_apply(position) {
             node.correction = self.memory.corrections.of(position, node.context.recent);
         }
-        let idle_plies = (position.halfmove_clock() as i32).min(FADE_PLIES);
-        let faded = node.raw_eval.0 * (2 * FADE_PLIES - idle_plies) / (2 * FADE_PLIES);
+        // A lead that makes no progress is on its way to the fifty-move rule.
+        let idle_plies = position.halfmove_clock().min(100) as i32;
+        let faded = node.raw_eval.0 * (params::fade_plies() - idle_plies) / params::fade_plies();
         node.eval = Score::estimate(faded + node.correction);
         node.guess = match node.entry {
             Some(entry) if !entry.score.is_decisive() && entry.settles(node.eval) => entry.score,
