@@ -128,6 +128,11 @@ def read_cases(name: str) -> list[str]:
     return [line for line in (ROOT / "benches" / name).read_text().splitlines() if not line.startswith("#")]
 
 
+def perft_cases(is_shallow: bool) -> list[tuple[str, int]]:
+    pairs = (line.split(" ;depth ") for line in read_cases("perft.epd"))
+    return [(fen, int(depth) - is_shallow) for fen, depth in pairs]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=("search", "perft", "hashed"))
@@ -137,6 +142,7 @@ def main() -> None:
     parser.add_argument("--movetime", type=int, default=500, metavar="MS")
     parser.add_argument("--hash", type=int, default=64, metavar="MB")
     parser.add_argument("--methods", nargs="+", default=["bulk", "reuse"], metavar="METHOD")
+    parser.add_argument("--shallow", action="store_true", help="count a ply less, which suits make")
     parser.add_argument("--paths", nargs="+", default=[""], metavar="PATH", help="our code paths; default: the fastest")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the median speeds, for tools/chart.py")
     arguments = parser.parse_args()
@@ -154,7 +160,7 @@ def main() -> None:
                 f"{way} {path}".strip(): cavalcade_perft(engine, f"--method {way}", path) for path in arguments.paths
             }
         peers = {name: perft_peer(name) for name in arguments.peers}
-        cases = [(fen, int(depth)) for fen, depth in (line.split(" ;depth ") for line in read_cases("perft.epd"))]
+        cases = perft_cases(arguments.shallow)
     else:
         flags, cases = "--method reuse --hash 256", [(START, 8)]
         ours = {

@@ -6,7 +6,7 @@ import argparse
 from functools import partial
 from statistics import median
 
-from compare import perft_peer, program_perft, read_cases, take_turn
+from compare import perft_cases, perft_peer, program_perft, take_turn
 from engines import SUFFIX, TARGET, build_working_tree, cargo
 
 
@@ -24,13 +24,12 @@ def main() -> None:
 
 
 def report(command: list[str], library: str, cozy: str, rounds: int) -> None:
-    cases = [(fen, int(depth)) for fen, depth in (line.split(" ;depth ") for line in read_cases("perft.epd"))]
     # Making every move is slower by about a ply.
     contests = [
-        ({"Perft": [library], "the command": command}, cases),
+        ({"Perft": [library], "the command": command}, perft_cases(is_shallow=False)),
         (
             {"The plain loop": [library, "--loop"], "cozy-chess's": [cozy, "--loop"]},
-            [(fen, depth - 1) for fen, depth in cases],
+            perft_cases(is_shallow=True),
         ),
     ]
     for programs, sizes in contests:
