@@ -14,10 +14,10 @@ pub use statistics::Statistics;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::ThreadPoolBuildError;
 
 use crate::chess::{Move, Position};
-use crate::platform::{CodePath, OutOfMemory, dispatch};
+use crate::platform::{CodePath, JoinedPool, OutOfMemory, dispatch};
 use bulk::Walker;
 use split::{Split, Total};
 use table::Table;
@@ -80,7 +80,7 @@ pub struct Perft {
     /// It must belong to the position, the depth and the shard that are counted.
     pub journal: Option<Arc<dyn Journal>>,
     table: Option<Table>,
-    pool: Option<ThreadPool>,
+    pool: Option<JoinedPool>,
 }
 
 impl Perft {
@@ -89,7 +89,9 @@ impl Perft {
         let table = (hash_megabytes > 0)
             .then(|| Table::new(hash_megabytes))
             .transpose()?;
-        let pool = (threads > 1).then(|| new_pool(threads)).transpose()?;
+        let pool = (threads > 1)
+            .then(|| JoinedPool::new(threads))
+            .transpose()?;
         Ok(Self {
             method,
             path: CodePath::chosen(),
@@ -161,7 +163,7 @@ impl Perft {
         let counts = match &self.pool {
             Some(pool) => pool.install(|| split.run(position, depth)),
             None if depth > DEEPEST_ON_ANY_STACK => {
-                new_pool(1)?.install(|| split.run(position, depth))
+                JoinedPool::new(1)?.install(|| split.run(position, depth))
             }
             None => split.run(position, depth),
         };
@@ -176,9 +178,4 @@ impl Perft {
             Ok(counts)
         }
     }
-}
-
-fn new_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads);
-    builder.stack_size(8 << 20).build()
 }

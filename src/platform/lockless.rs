@@ -105,8 +105,7 @@ impl Buckets {
         } else {
             1
         };
-        let pool =
-            (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        let pool = (threads > 1).then(|| super::JoinedPool::new(threads));
         match pool {
             Some(Ok(pool)) => {
                 pool.install(|| self.0.par_chunks_mut(CHUNK).for_each(bytemuck::fill_zeroes))

@@ -12,6 +12,7 @@ mod memory;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 pub mod numa;
+mod pool;
 mod random;
 pub mod termination;
 
@@ -23,6 +24,7 @@ pub use cpu::{dispatch, enter};
 pub use lanes::{Lanes, MAX_LANES};
 pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
+pub use pool::JoinedPool;
 pub use random::Random;
 
 use std::io;
