@@ -16,11 +16,11 @@ pub const FULL_LEVEL: u32 = 20;
 
 /// Ratings, and the levels that play at them. `tools/calibrate.py` measures all but the last.
 const RATED_LEVELS: [(u32, f64); 5] = [
-    (1350, 5.7),
-    (1500, 7.05),
-    (2000, 12.4),
-    (2500, 18.3),
-    (2850, 22.5),
+    (1350, 5.1),
+    (1500, 6.5),
+    (2000, 13.3),
+    (2500, 17.9),
+    (2850, 22.1),
 ];
 pub const RATINGS: RangeInclusive<u32> = RATED_LEVELS[0].0..=RATED_LEVELS[RATED_LEVELS.len() - 1].0;
 
