@@ -8,6 +8,8 @@ use crate::search::searcher::{Aborted, Searched, Searcher};
 
 /// Nodes between polls. With more threads than cores, each must run this far to see a stop.
 const POLL_INTERVAL: u64 = 128;
+/// Polls between yields, with more threads than cores.
+const YIELD_INTERVAL: u64 = 2;
 
 impl<C: Cpu> Searcher<'_, C> {
     /// Every thread watches the hard limits: on a crowded machine, any one of them may be asleep.
@@ -15,6 +17,12 @@ impl<C: Cpu> Searcher<'_, C> {
     pub fn poll(&mut self) -> Searched<()> {
         if self.nodes >= self.round_end {
             self.end_round(Next::Wait);
+        } else if self.shared.is_crowded
+            && self.shared.rounds.is_none()
+            && (self.nodes / POLL_INTERVAL) % YIELD_INTERVAL == 1
+        {
+            // Or the thread that reads `stop` waits while every other has a whole time slice.
+            std::thread::yield_now();
         }
         self.publish_counters();
         self.schedule_poll();

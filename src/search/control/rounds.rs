@@ -3,10 +3,10 @@
 //! have found is published in the order of their numbers.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::shared::Counts;
-use crate::platform::{Cpu, core_count};
+use crate::platform::Cpu;
 use crate::search::SharedState;
 use crate::search::searcher::Searcher;
 use crate::tt::{Table, Writes};
@@ -46,8 +46,7 @@ struct State {
 }
 
 impl Rounds {
-    pub fn new(threads: usize) -> Self {
-        static CORES: LazyLock<usize> = LazyLock::new(core_count);
+    pub fn new(threads: usize, is_crowded: bool) -> Self {
         let state = State {
             members: threads,
             waiting: 0,
@@ -57,7 +56,7 @@ impl Rounds {
         };
         Self {
             threads: threads as u64,
-            spins: if threads <= *CORES { SPINS } else { 0 },
+            spins: if is_crowded { 0 } else { SPINS },
             number: AtomicU64::new(0),
             state: Mutex::new(state),
             closed: Condvar::new(),

@@ -1,7 +1,7 @@
 //! One search, as all of its threads share it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use crossbeam::utils::CachePadded;
@@ -12,6 +12,7 @@ use super::rounds::Rounds;
 use crate::chess::{Game, Move, MoveList, Position};
 use crate::eval::Network;
 use crate::eval::endings::kbnk::Distances;
+use crate::platform::core_count;
 use crate::search::Limits;
 use crate::tablebase::{Rank, Ranking, Tablebases};
 
@@ -84,6 +85,8 @@ pub struct SharedState {
     pub(in crate::layers::search) counters: Box<[CachePadded<Counters>]>,
     pub(in crate::layers::search) relays: Box<[Relay]>,
     pub(in crate::layers::search) rounds: Option<Rounds>,
+    /// Whether there are more threads than cores.
+    pub(in crate::layers::search) is_crowded: bool,
     started: Instant,
     stopped: AtomicBool,
     /// Whether the first thread has finished. The answer may still have to wait.
@@ -127,6 +130,8 @@ impl SharedState {
         } else if Distances::apply_to(&position) {
             keep_quickest_mates(&position, &mut root_moves, settings.lines, budget);
         }
+        static CORES: LazyLock<usize> = LazyLock::new(core_count);
+        let is_crowded = settings.threads > 1 && settings.threads > *CORES;
         let in_rounds = settings.is_repeatable && settings.threads > 1;
         Self {
             position,
@@ -141,7 +146,8 @@ impl SharedState {
             relays: (0..if in_rounds { settings.threads } else { 1 })
                 .map(|_| Relay::new(settings.lines))
                 .collect(),
-            rounds: in_rounds.then(|| Rounds::new(settings.threads)),
+            rounds: in_rounds.then(|| Rounds::new(settings.threads, is_crowded)),
+            is_crowded,
             dismissed: AtomicBool::new(false),
             started,
             stopped: AtomicBool::new(false),
