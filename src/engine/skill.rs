@@ -14,7 +14,7 @@ use crate::tt::Table;
 
 pub const FULL_LEVEL: u32 = 20;
 
-/// Ratings, and the levels that play at them. `tools/calibrate.py` measures all but the last.
+/// Ratings, and the levels that play at them. `tools/calibrate.py` measures the middle three.
 const RATED_LEVELS: [(u32, f64); 5] = [
     (1350, 5.1),
     (1500, 6.5),
