@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use cavalcade::platform::Random;
 
 use crate::games::{self, FileError, GameRecord, Problem};
+use crate::passes::RUN;
 use crate::samples::{self, Sample};
 use crate::win_model::Results;
 
@@ -59,7 +60,7 @@ impl<'a> Dataset<'a> {
         Ok(data)
     }
 
-    /// Shows `visit` every training position once, in a new order, a part at a time.
+    /// Shows `visit` every training position once, a part at a time, with the runs in a new order.
     pub fn epoch(
         &mut self,
         random: &mut Random,
@@ -69,8 +70,9 @@ impl<'a> Dataset<'a> {
             if self.parts > 1 {
                 self.load(part)?;
             }
-            for last in (1..self.part.len()).rev() {
-                self.part.swap(last, random.below(last + 1));
+            let runs = self.part.as_chunks_mut::<RUN>().0;
+            for last in (1..runs.len()).rev() {
+                runs.swap(last, random.below(last + 1));
             }
             visit(&self.part);
         }

@@ -6,7 +6,8 @@ use cavalcade::eval::network::format::PIECE_SQUARES;
 use cavalcade::platform::{CodePath, Cpu, dispatch, enter};
 use rayon::prelude::*;
 
-use crate::model::{Gradient, Model, Scratch};
+use crate::model::{Gradient, Model};
+use crate::passes::{Passes, RUN};
 use crate::samples::{Sample, sigmoid};
 
 const MOMENTUM_DECAY: f32 = 0.9;
@@ -101,7 +102,9 @@ impl Optimiser {
         for other in others {
             gather(total, other);
         }
-        model.smooth(step.learning_rate * step.smoothing, &total.is_used);
+        if step.smoothing > 0.0 {
+            model.smooth(step.learning_rate * step.smoothing, &total.is_used);
+        }
         self.steps_done += 1;
         let warmed = |decay: f32| 1.0 - decay.powf(self.steps_done as f32);
         let rate = step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY);
@@ -186,9 +189,9 @@ fn accumulate(
     gradient: &mut Gradient,
 ) -> f64 {
     enter!(cpu, {
-        let (mut scratch, mut loss) = (Scratch::default(), 0.0);
-        for sample in samples {
-            loss += f64::from(model.backward(sample, step.result_weight, &mut scratch, gradient));
+        let (mut passes, mut loss) = (Passes::new(model.shape), 0.0);
+        for run in samples.chunks(RUN) {
+            loss += f64::from(passes.backward(model, run, step.result_weight, gradient));
         }
         loss
     },)
@@ -197,10 +200,12 @@ fn accumulate(
 /// The model's output for each sample, before the sigmoid.
 pub fn outputs(model: &Model, samples: &[Sample]) -> Vec<f32> {
     samples
-        .par_iter()
-        .map_init(Scratch::default, |scratch, sample| {
-            model.forward(sample, &sample.inputs(&model.shape.king_buckets), scratch)
-        })
+        .par_chunks(RUN)
+        .map_init(
+            || Passes::new(model.shape),
+            |passes, run| passes.forward(model, run),
+        )
+        .flatten_iter()
         .collect()
 }
 
@@ -217,7 +222,8 @@ mod tests {
     use super::*;
     use crate::growth::king_buckets;
     use crate::model::Shape;
-    use cavalcade::chess::Position;
+    use cavalcade::chess::{Color, Position};
+    use cavalcade::eval::network::features::View;
     use cavalcade::platform::Random;
 
     #[test]
@@ -247,10 +253,18 @@ mod tests {
             weights.map(f32::abs).sum()
         };
         // Both kings are in the first bucket.
-        let used = batch[0].inputs(&shape.king_buckets)[0];
+        let view = View::new(
+            &shape.king_buckets,
+            Color::White,
+            Position::start().king(Color::White),
+        );
+        let used: Vec<_> = Position::start()
+            .placed_pieces()
+            .map(|it| view.input(it))
+            .collect();
         for input in 0..PIECE_SQUARES {
             let (own, sibling) = (distance(input), distance(input + PIECE_SQUARES));
-            if used.contains(&(input as u16)) {
+            if used.contains(&input) {
                 assert!(own > sibling && sibling > 0.0);
             } else {
                 assert_eq!((own, sibling), (0.0, 0.0));

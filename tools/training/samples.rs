@@ -2,14 +2,41 @@
 
 use cavalcade::chess::{Bitboard, Color, Piece, PieceKind, Position, Square};
 use cavalcade::eval::Score;
-use cavalcade::eval::network::features::View;
-use cavalcade::eval::network::format::{KingBuckets, SCORE_ONE};
+use cavalcade::eval::network::format::SCORE_ONE;
 use cavalcade::platform::Baseline;
 
 use crate::games::GameRecord;
 
-/// The inputs that are on, for the side to move and for its opponent.
-pub type Inputs = [[u16; 32]; 2];
+/// A sample's pieces, unpacked.
+pub struct Board {
+    pub occupied: Bitboard,
+    /// By square, one more than its piece's index, or 0.
+    pieces: [u8; 64],
+}
+
+impl Board {
+    pub const EMPTY: Self = Self {
+        occupied: Bitboard::EMPTY,
+        pieces: [0; 64],
+    };
+
+    /// `square` must be occupied.
+    #[inline(always)]
+    pub fn piece(&self, square: Square) -> Piece {
+        let index = usize::from(self.pieces[square.index()] - 1);
+        Piece::new(Color::BOTH[index % 2], PieceKind::ALL[index / 2])
+    }
+
+    /// The squares that a piece has left, and those that one has come to.
+    #[inline(always)]
+    pub fn changes_since(&self, before: &Self) -> (Bitboard, Bitboard) {
+        let mut changed = Bitboard::EMPTY;
+        for square in 0..64 {
+            changed.0 |= u64::from(self.pieces[square] != before.pieces[square]) << square;
+        }
+        (before.occupied & changed, self.occupied & changed)
+    }
+}
 
 /// A position, and its labels for the side to move, in 32 bytes.
 #[derive(Clone, Copy)]
@@ -17,8 +44,8 @@ pub struct Sample {
     occupied: Bitboard,
     /// Four bits for the piece on each occupied square in turn.
     pieces: [u64; 2],
-    kings: [Square; 2],
-    side_to_move: Color,
+    pub kings: [Square; 2],
+    pub side_to_move: Color,
     pub score: i16,
     /// The expected result by the scores from here on, in 65535ths.
     outlook: u16,
@@ -51,22 +78,17 @@ impl Sample {
         self.occupied.len()
     }
 
-    /// The first [`Sample::piece_count`] of each side's are used.
     #[inline(always)]
-    pub fn inputs(&self, buckets: &KingBuckets) -> Inputs {
-        let view = |side: Color| View::new(buckets, side, self.kings[side.index()]);
-        let (views, mut inputs) = (
-            [view(self.side_to_move), view(!self.side_to_move)],
-            [[0; 32]; 2],
-        );
+    pub fn board(&self) -> Board {
+        let mut board = Board {
+            occupied: self.occupied,
+            ..Board::EMPTY
+        };
         for (index, square) in self.occupied.into_iter().enumerate() {
-            let piece = (self.pieces[index / 16] >> (index % 16 * 4) & 15) as usize;
-            let piece = Piece::new(Color::BOTH[piece % 2], PieceKind::ALL[piece / 2]);
-            for side in 0..2 {
-                inputs[side][index] = views[side].input((piece, square)) as u16;
-            }
+            board.pieces[square.index()] =
+                (self.pieces[index / 16] >> (index % 16 * 4) & 15) as u8 + 1;
         }
-        inputs
+        board
     }
 
     /// The expected score to learn, from 0 to 1: the outlook, blended with the result.

@@ -7,6 +7,7 @@ mod games;
 mod growth;
 mod model;
 mod optimiser;
+mod passes;
 mod samples;
 mod win_model;
 
