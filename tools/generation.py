@@ -27,6 +27,7 @@ def main() -> None:
     parser.add_argument("generation", type=int, help="its number, which is also its seed")
     parser.add_argument("--positions", default="10000000", help="default: %(default)s")
     parser.add_argument("--nodes", help="for each move")
+    parser.add_argument("--depth", help="for each move, instead")
     parser.add_argument("--classical", action="store_true", help="let the classical evaluation play")
     parser.add_argument("--eval-file", help="let this network play")
     parser.add_argument("--no-engine", action="store_true", help="stop at the network")
@@ -40,6 +41,7 @@ def main() -> None:
     games, network = stem.with_suffix(".games"), stem.with_suffix(".nnue")
     recipe = ["--seed", str(arguments.generation), "--positions", arguments.positions]
     recipe += ["--nodes", arguments.nodes] if arguments.nodes else []
+    recipe += ["--depth", arguments.depth] if arguments.depth else []
     recipe += ["--eval-file", arguments.eval_file] if arguments.eval_file else []
     recipe += ["--classical"] if arguments.classical else []
 

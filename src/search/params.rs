@@ -81,6 +81,7 @@ params! {
     probcut_table_margin = 350 in 150..=800;
 
     late_move_base = 3 in 1..=8;
+    sound_move_margin = 40 in 0..=400;
     futility_depth = 8 in 3..=12;
     futility_base = 98 in 30..=300;
     futility_margin = 93 in 30..=200;

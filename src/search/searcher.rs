@@ -42,6 +42,7 @@ pub(super) struct Memory {
 pub struct Worker {
     memory: Pages<Memory>,
     evaluator: Evaluator,
+    variations: Box<[Variation; MAX_PLY]>,
     path: CodePath,
     /// The network as this thread's NUMA node holds it.
     pub replica: Option<Arc<Replica<Network>>>,
@@ -52,6 +53,7 @@ impl Worker {
         Ok(Self {
             memory: Pages::zeroed(1)?,
             evaluator: Evaluator::new(None),
+            variations: Box::new([const { Variation::new_const() }; _]),
             path,
             replica: None,
         })
@@ -83,13 +85,11 @@ impl Worker {
         if !self.evaluator.uses(network) {
             self.evaluator = Evaluator::new(network);
         }
-        let (memory, evaluator) = (&mut self.memory[0], &mut self.evaluator);
         dispatch!(self.path, |cpu| Searcher::new(
             cpu.with_compact_tables(),
             shared,
             table,
-            memory,
-            evaluator,
+            self,
             thread
         )
         .deepen(observer))
@@ -145,7 +145,7 @@ pub(super) struct Searcher<'a, C> {
     /// The keys of the game's last positions and then, from `REMEMBERED_PLIES`, of the line.
     keys: [u64; SLOTS],
     /// The best line found from each ply.
-    variations: [Variation; MAX_PLY],
+    variations: &'a mut [Variation; MAX_PLY],
 }
 
 impl<'a, C: Cpu> Searcher<'a, C> {
@@ -153,8 +153,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         cpu: C,
         shared: &'a SharedState,
         table: &'a Table,
-        memory: &'a mut Memory,
-        evaluator: &'a mut Evaluator,
+        worker: &'a mut Worker,
         thread: usize,
     ) -> Self {
         let earlier =
@@ -180,8 +179,8 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             cpu,
             shared,
             table: Access::new(table, shared.rounds.is_some()),
-            memory,
-            evaluator,
+            memory: &mut worker.memory[0],
+            evaluator: &mut worker.evaluator,
             thread,
             nodes: 0,
             tablebase_hits: 0,
@@ -203,7 +202,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             next_poll: 0,
             frames: [frame; _],
             keys,
-            variations: [const { Variation::new_const() }; _],
+            variations: &mut worker.variations,
         }
     }
 

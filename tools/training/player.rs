@@ -28,7 +28,8 @@ const LONGEST_GAME: usize = 400;
 #[derive(Clone)]
 pub struct Recipe {
     pub seed: u64,
-    pub nodes: u64,
+    /// For each move.
+    pub limits: Limits,
     pub chess960_percent: usize,
     /// None for the classical evaluation.
     pub network: Option<Arc<Network>>,
@@ -124,14 +125,9 @@ impl Player {
         if game.ending().is_some() {
             return None;
         }
-        let limits = Limits {
-            soft_nodes: Some(self.recipe.nodes),
-            nodes: Some(self.recipe.nodes.saturating_mul(20)),
-            ..Limits::default()
-        };
         let shared = SharedState::new(
             game,
-            limits,
+            self.recipe.limits.clone(),
             Settings {
                 network: self.recipe.network.clone(),
                 ..Settings::default()

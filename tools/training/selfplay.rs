@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use cavalcade::eval::Network;
 use cavalcade::platform::core_count;
+use cavalcade::search::Limits;
 use clap::Parser;
 use crossbeam::channel::bounded;
 use games::Writer;
@@ -33,6 +34,9 @@ struct Arguments {
     /// Each move begins no new iteration after this many nodes
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
+    /// Search each move to this depth instead, in one iteration, which sees more for its nodes
+    #[arg(long, conflicts_with = "nodes", value_parser = clap::value_parser!(u32).range(1..=20))]
+    depth: Option<u32>,
     /// [default: all cores]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     threads: Option<u16>,
@@ -45,6 +49,22 @@ struct Arguments {
     /// Play with this network [default: the one that is built in]
     #[arg(long, value_name = "FILE", conflicts_with = "classical")]
     eval_file: Option<PathBuf>,
+}
+
+impl Arguments {
+    fn limits(&self) -> Limits {
+        match self.depth {
+            Some(depth) => Limits {
+                skipped_depths: depth - 1,
+                ..Limits::to_depth(depth)
+            },
+            None => Limits {
+                soft_nodes: Some(self.nodes),
+                nodes: Some(self.nodes.saturating_mul(20)),
+                ..Limits::default()
+            },
+        }
+    }
 }
 
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
@@ -61,7 +81,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     })?;
     let recipe = Recipe {
         seed: arguments.seed,
-        nodes: arguments.nodes,
+        limits: arguments.limits(),
         chess960_percent: arguments.chess960.into(),
         network: (!arguments.classical).then_some(network),
     };

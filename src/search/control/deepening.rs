@@ -4,7 +4,7 @@ use super::clock::Pace;
 use super::root::Root;
 use crate::chess::MAX_MOVES;
 use crate::eval::MAX_PLY;
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::mate::Hunter;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress, SharedState};
@@ -38,7 +38,7 @@ impl<C: Cpu> Searcher<'_, C> {
         } else {
             self.last_depth()
         };
-        let mut depth = 0;
+        let mut depth = self.shared.limits.skipped_depths;
         while depth < last_depth && !self.is_over {
             self.root_depth = depth as i32 + 1;
             if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
@@ -77,7 +77,8 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Something to answer with, should not even the first iteration finish.
     fn unsearched_lines(&mut self) -> Vec<Line> {
-        let score = self.evaluator.evaluate(self.cpu, &self.shared.position);
+        let (cpu, evaluator, root) = (self.cpu, &mut *self.evaluator, &self.shared.position);
+        let score = enter!(cpu, evaluator.evaluate(cpu, root));
         let line = |&mv| Line {
             depth: 0,
             selective_depth: 0,

@@ -9,6 +9,8 @@ pub struct Limits {
     pub nodes: Option<u64>,
     /// Begin no new iteration after this many nodes.
     pub soft_nodes: Option<u64>,
+    /// Iterative deepening begins after this many plies.
+    pub skipped_depths: u32,
     /// Find the shortest mate within this many moves, or prove that there is none.
     pub mate: Option<u32>,
     pub move_time: Option<Duration>,

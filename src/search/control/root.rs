@@ -27,13 +27,16 @@ impl<C: Cpu> Searcher<'_, C> {
         let mut width =
             params::aspiration_width() + previous.score.0.abs() / 32 + (self.thread % 4) as i32;
         let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
-        if self.root_depth >= params::aspiration_depth() {
+        if self.root_depth >= params::aspiration_depth() && previous.depth > 0 {
             (alpha, beta) = (
                 alpha.max(previous.score - width),
                 beta.min(previous.score + width),
             );
         }
-        let (mut first, mut depth) = (previous.best(), self.root_depth);
+        let (mut first, mut depth) = (
+            (previous.depth > 0).then(|| previous.best()),
+            self.root_depth,
+        );
         loop {
             let score = self.search_root(root, first, SearchArgs::within(0, depth, alpha, beta))?;
             let bound = Bound::of(score, alpha, beta);
@@ -56,7 +59,7 @@ impl<C: Cpu> Searcher<'_, C> {
                 } else {
                     (depth - 1).max(self.root_depth - 3).max(1)
                 };
-                first = line.best();
+                first = Some(line.best());
             } else {
                 beta = Score((alpha.0 + beta.0) / 2).max(alpha + 1);
                 alpha = (-Score::INFINITE).max(score - width);
@@ -71,7 +74,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// The root is never pruned or settled early: it must come out with a move.
-    fn search_root(&mut self, root: &mut Root, first: Move, args: SearchArgs) -> Searched {
+    fn search_root(&mut self, root: &mut Root, first: Option<Move>, args: SearchArgs) -> Searched {
         enter!(self.cpu, {
             self.root_node(
                 root,
@@ -82,14 +85,14 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     #[inline(always)]
-    fn root_node(&mut self, root: &mut Root, first: Move, node: &mut Node) -> Searched {
+    fn root_node(&mut self, root: &mut Root, first: Option<Move>, node: &mut Node) -> Searched {
         self.prepare(node);
         self.probe_table(node);
         self.evaluate(node);
         self.survey_threats(node);
         self.compare_with_ancestors(node);
-        if self.root_depth > 1 && root.candidates.contains(&first) {
-            node.table_move = Some(first);
+        if first.is_some_and(|mv| root.candidates.contains(&mv)) {
+            node.table_move = first;
         }
 
         let (original_alpha, depth) = (node.alpha, self.root_depth as u32);

@@ -64,6 +64,13 @@ impl Node<'_> {
             .then_some(hope)
     }
 
+    /// Whether the evaluation beats alpha, and the moves so far fall far short of it. Then they are
+    /// probably just bad, and say little of the rest.
+    #[inline(always)]
+    fn awaits_a_sound_move(&self) -> bool {
+        self.eval > self.alpha && self.best_score < self.eval - params::sound_move_margin()
+    }
+
     /// With only pawns, having to move is often a burden, and passing proves nothing.
     #[inline(always)]
     fn has_non_pawn_material(&self) -> bool {
@@ -176,7 +183,9 @@ impl<C: Cpu> Searcher<'_, C> {
         let ranking = &mut self.memory.rankings[node.ply % MAX_PLY];
         // Asking now, as if for a move of good history, may spare generating the quiet moves.
         let reduced = node.depth - 1 - base_reduction(node) / PLY;
-        if is_late(node) || node.futile_score((reduced + 1).max(0), 0).is_some() {
+        if is_late(node) && !node.awaits_a_sound_move()
+            || node.futile_score((reduced + 1).max(0), 0).is_some()
+        {
             picker.keep_only_checks(self.cpu, ranking);
         }
         let mut allowance = params::noisy_exchange_margin() * node.depth
@@ -186,7 +195,7 @@ impl<C: Cpu> Searcher<'_, C> {
             // Margins follow the depth that the move would really be searched to.
             let depth = (reduced + history / params::pruning_history_divisor()).max(0);
             allowance = params::quiet_exchange_margin() * depth * depth;
-            is_idle = has_bad_history(node, history);
+            is_idle = has_bad_history(node, history) && !node.awaits_a_sound_move();
             if let Some(hope) = node.futile_score(depth, history) {
                 picker.keep_only_checks(self.cpu, ranking);
                 (node.best_score, is_idle) = (node.best_score.max(hope), true);

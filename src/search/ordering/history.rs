@@ -131,7 +131,10 @@ impl History {
     #[inline(always)]
     pub fn update_continuations(&mut self, context: &Context, mv: Move, bonus: i32) {
         for earlier in context.recent {
-            self.continuation[earlier.index()][PieceTo::of(mv).index()].push(bonus);
+            // Or the root, where all moves but one fail, would condemn them after every null move.
+            if earlier.0 != PieceTo::NONE.0 {
+                self.continuation[earlier.index()][PieceTo::of(mv).index()].push(bonus);
+            }
         }
     }
 
