@@ -11,6 +11,8 @@ use crate::search::{Line, params};
 const TURNS: u64 = 4;
 /// A hunt shorter than this is not worth starting.
 const LEAST_NODES: u64 = 50;
+/// Nor is one within a search as small as self-play's.
+const LEAST_SEARCH: u64 = 1000;
 
 /// The hunts so far for one side's mate.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +57,7 @@ impl Hunter {
             let longest = 2 * params::hunt_moves() as usize - 1 + side;
             let quicker = best.score.mate_plies().map(|plies| plies.saturating_sub(2));
             let plies = quicker.unwrap_or(longest).min(longest) as u32;
-            if nodes < LEAST_NODES || plies == 0 {
+            if nodes < LEAST_NODES || searcher.nodes < LEAST_SEARCH || plies == 0 {
                 break;
             }
             let (us, before) = (searcher.shared.position.side_to_move(), searcher.nodes);
