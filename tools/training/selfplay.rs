@@ -6,6 +6,7 @@ mod player;
 
 use std::collections::HashSet;
 use std::error::Error;
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -94,7 +95,9 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let report = || {
         let total = positions.load(Relaxed);
         let rate = (total - resumed_at) as f64 / started.elapsed().as_secs_f64();
-        println!(
+        // The games matter more than their report, so a closed pipe does not stop them.
+        let _ = writeln!(
+            stdout(),
             "{total} of {} positions, {rate:.0} positions a second",
             arguments.positions
         );

@@ -13,7 +13,7 @@ mod win_model;
 
 use std::error::Error;
 use std::fmt::Display;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -217,10 +217,11 @@ fn export(
         .into());
     }
     write_atomically(path, &bytes).map_err(about(path))?;
-    println!(
+    writeln!(
+        stdout(),
         "wrote {}: quantisation moves scores by {drift:.1}, win model {win_model:?}",
         path.display()
-    );
+    )?;
     Ok(())
 }
 
@@ -228,11 +229,12 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut optimiser = Optimiser::new(first_model(arguments)?);
     let room = ((arguments.memory as usize) << 20) / size_of::<Sample>();
     let mut data = Dataset::open(&arguments.files, arguments.foresight, room)?;
-    println!(
+    writeln!(
+        stdout(),
         "{} positions to train on, {} held out",
         data.positions,
         data.validation.len()
-    );
+    )?;
     if data.positions == 0 || data.validation.is_empty() {
         return Err("too few games to train on and to hold some out".into());
     }
@@ -247,11 +249,12 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     }
     let validation_loss =
         |model: &Model, samples: &[Sample]| mean_loss(model, samples, arguments.result_weight);
-    println!(
+    writeln!(
+        stdout(),
         "epoch {}: validation loss {:.6}",
         optimiser.epochs_done,
         validation_loss(&optimiser.model, &data.validation)
-    );
+    )?;
 
     let mut random = Random::new(arguments.seed);
     for epoch in 1..=arguments.epochs {
@@ -262,12 +265,13 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         } else {
             let training = train_epoch(&mut optimiser, &mut data, &mut random, arguments)?;
             let rate = data.positions as f64 / started.elapsed().as_secs_f64();
-            let validation = validation_loss(&optimiser.model, &data.validation);
-            println!(
-                "epoch {epoch}: validation loss {validation:.6}, training loss {training:.6}, {rate:.0} positions a second"
-            );
             write_atomically(&checkpoint, &checkpoint::to_bytes(&optimiser, run))
                 .map_err(about(&checkpoint))?;
+            let validation = validation_loss(&optimiser.model, &data.validation);
+            writeln!(
+                stdout(),
+                "epoch {epoch}: validation loss {validation:.6}, training loss {training:.6}, {rate:.0} positions a second"
+            )?;
         }
     }
     export(
