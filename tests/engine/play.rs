@@ -240,9 +240,17 @@ fn the_engine_takes_a_draw_only_if_it_has_no_hope_of_more() {
 
 #[test]
 fn openings_vary_at_full_strength() {
-    let text = output(&["play", "--time", "0.03"], "e4\nnew\n".repeat(25));
-    let replies: HashSet<_> = lines_starting(&text, "Black plays").into_iter().collect();
-    assert!(replies.len() > 1, "{replies:?}");
+    let count_replies = |first: &str| {
+        let text = output(
+            &["play", "--time", "0.03"],
+            format!("{first}\nnew\n").repeat(15),
+        );
+        let replies: HashSet<_> = lines_starting(&text, "Black plays").into_iter().collect();
+        replies.len()
+    };
+    // A short search may find that one reply stands out, but not after every first move.
+    let firsts = ["e4", "d4", "Nf3", "c4", "g3", "b3"];
+    assert!(firsts.into_iter().any(|first| count_replies(first) > 1));
 }
 
 #[test]
