@@ -163,6 +163,28 @@ fn the_solver_says_what_it_has_proved_and_obeys_its_limits() {
 }
 
 #[test]
+fn a_remembered_mate_is_not_followed_into_a_third_repetition() {
+    for (start, mating, cycle) in [
+        ("8/1p4N1/7n/2Q5/8/1k6/3K4/8 w", 3, "Qb5 Ka3 Qc5 Kb3"),
+        ("k7/8/8/8/2K5/8/8/7R w", 5, "Kb5 Kb8 Kc4 Ka8"),
+    ] {
+        let key = &cycle[..3];
+        let fresh = game(start, "");
+        let only_key = |limits| Limits {
+            moves: game(start, key).moves().to_vec(),
+            ..limits
+        };
+        for limits in [mate_in(mating), nodes(50_000)].map(only_key) {
+            let mut engine = engine_with(&[]);
+            let first = engine.search(&fresh, limits.clone());
+            assert!(matches!(reported_score(&first), Mate(1..)), "{start}");
+            let again = engine.search(&game(start, &format!("{cycle} {cycle}")), limits);
+            assert_eq!(reported_score(&again), Centipawns(0), "{start}");
+        }
+    }
+}
+
+#[test]
 fn standard_draws_are_level_and_a_standard_win_is_clear() {
     for drawn in [
         "8/8/8/4k3/8/8/3NN3/4K3 w",

@@ -70,7 +70,7 @@ pub struct SharedState {
     pub position: Position,
     pub limits: Limits,
     pub settings: Settings,
-    /// The legal moves that the limits allow.
+    /// The legal moves with which a proof of mate may begin.
     pub(in crate::layers::search) allowed_moves: MoveList,
     /// Those of them to choose among.
     pub root_moves: MoveList,
@@ -107,7 +107,7 @@ impl SharedState {
         if limits.moves.iter().any(|mv| root_moves.contains(mv)) {
             root_moves.retain(|mv| limits.moves.contains(mv));
         }
-        let allowed_moves = root_moves.clone();
+        let mut allowed_moves = root_moves.clone();
         settings.probe_limit = settings.probe_limit.min(
             settings
                 .tablebases
@@ -129,6 +129,10 @@ impl SharedState {
             }
         } else if Distances::apply_to(&position) {
             keep_quickest_mates(&position, &mut root_moves, settings.lines, budget);
+            if limits.mate.is_none() {
+                // A hunt takes the first mate that it finds, which may be the long way round.
+                allowed_moves.clone_from(&root_moves);
+            }
         }
         static CORES: LazyLock<usize> = LazyLock::new(core_count);
         let is_crowded = settings.threads > 1 && settings.threads > *CORES;

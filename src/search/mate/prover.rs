@@ -50,8 +50,10 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
     pub fn new(searcher: &'a mut Searcher<'b, C>, goal: Goal) -> Self {
         let kind = 1 + goal.attacker.index() as u64 + 2 * u64::from(goal.is_exact);
         let drawn = searcher.shared.drawn_keys.iter();
+        // Scrambled at each step, since the keys of a cycle of moves would cancel out.
+        let mix = |salt, key| Random::scramble(salt ^ key);
         Self {
-            salt: Random::scramble(drawn.fold(kind, |salt, key| salt ^ key)),
+            salt: drawn.fold(Random::scramble(kind), mix),
             last_node: searcher.nodes.saturating_add(goal.nodes),
             keys: [searcher.shared.position.key(); _],
             estimator: Estimator::new(),
