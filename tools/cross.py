@@ -6,6 +6,7 @@ toolchain are only linted.
 """
 
 import argparse
+import math
 import os
 import re
 import shlex
@@ -126,10 +127,11 @@ def check_older_processors(native: str, signature: int) -> None:
 
 
 def main() -> int:
-    names = [NATIVE, WINDOWS, ARM, OLDER, *LINTED]
+    names = [*LINTED, NATIVE, OLDER, WINDOWS, ARM]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--native", metavar="PROGRAM", help="a build of this tree for this machine, to save making one")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="after this long, only lint Windows and ARM")
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(names):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
@@ -144,9 +146,11 @@ def main() -> int:
     }
     failed, started = [], time.monotonic()
     for name in arguments.targets or names:
-        print(f"{name} (at {time.monotonic() - started:.0f} s)", flush=True)
+        elapsed = time.monotonic() - started
+        is_linted = name in LINTED or (name in (WINDOWS, ARM) and elapsed > arguments.seconds)
+        print(f"{name} (at {elapsed:.0f} s){', linted only' if is_linted else ''}", flush=True)
         try:
-            if name in LINTED:
+            if is_linted:
                 cargo_for(name, "clippy", "--all-features", "--", "-D", "warnings")
             else:
                 checks[name]()
