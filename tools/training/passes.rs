@@ -159,13 +159,23 @@ fn through_output(
     of_sums: &mut [Block],
 ) {
     let rising = |sum: f32| if sum < 1.0 { 2.0 * clip(sum) } else { 0.0 };
-    let slopes = of_weights.iter_mut().zip(of_sums);
-    for ((sums, weights), (of_weights, of_sums)) in sums.iter().zip(weights).zip(slopes) {
-        of_weights.add(&Block::from_fn(|unit| slope * activate(sums.0[unit])));
-        of_sums.add(&Block::from_fn(|unit| {
-            slope * weights.0[unit] * rising(sums.0[unit])
-        }));
+    let values = units(sums).iter().zip(units(weights));
+    let slopes = units_mut(of_weights).iter_mut().zip(units_mut(of_sums));
+    for ((&sum, weight), (of_weight, of_sum)) in values.zip(slopes) {
+        *of_weight += slope * activate(sum);
+        *of_sum += slope * weight * rising(sum);
     }
+}
+
+/// With AVX-512, the compiler vectorises a loop over blocks across them, by slow gathers.
+#[inline(always)]
+fn units(blocks: &[Block]) -> &[f32] {
+    bytemuck::must_cast_slice(blocks)
+}
+
+#[inline(always)]
+fn units_mut(blocks: &mut [Block]) -> &mut [f32] {
+    bytemuck::must_cast_slice_mut(blocks)
 }
 
 #[inline(always)]
@@ -181,8 +191,8 @@ fn output_row(model: &Model, sample: &Sample, side: usize) -> usize {
 
 #[inline(always)]
 fn add_row(sums: &mut [Block], row: &[Block], sign: f32) {
-    for (sums, row) in sums.iter_mut().zip(row) {
-        sums.add(&Block::from_fn(|unit| sign * row.0[unit]));
+    for (sum, weight) in units_mut(sums).iter_mut().zip(units(row)) {
+        *sum += sign * weight;
     }
 }
 
