@@ -33,28 +33,74 @@ pub struct Recipe {
     pub chess960_percent: usize,
     /// None for the classical evaluation.
     pub network: Option<Arc<Network>>,
+    /// Another network, to take one side of each game.
+    pub rival: Option<Arc<Network>>,
 }
 
-pub struct Player {
-    recipe: Recipe,
+/// The side that a rival takes in the game of this number.
+pub fn rival_side(number: u32) -> Color {
+    Color::white_if(number % 2 == 1)
+}
+
+/// One network's search. The table holds its scores, so no other can share it.
+struct Seat {
+    network: Option<Arc<Network>>,
     worker: Worker,
     table: Table,
 }
 
-impl Player {
-    pub fn new(recipe: Recipe) -> Result<Self, OutOfMemory> {
+impl Seat {
+    fn new(network: Option<Arc<Network>>) -> Result<Self, OutOfMemory> {
         Ok(Self {
-            recipe,
+            network,
             worker: Worker::new(CodePath::chosen())?,
             table: Table::new(TABLE_MEGABYTES)?,
+        })
+    }
+
+    fn forget(&mut self) {
+        self.worker.forget();
+        self.table.clear();
+    }
+
+    /// None if the game is over.
+    fn think(&mut self, game: &Game, limits: &Limits) -> Option<Line> {
+        if game.ending().is_some() {
+            return None;
+        }
+        let settings = Settings {
+            network: self.network.clone(),
+            ..Settings::default()
+        };
+        let shared = SharedState::new(game, limits.clone(), settings);
+        self.table.begin_search();
+        self.worker
+            .search(&shared, &self.table, 0, &mut |_| {})
+            .pop()
+    }
+}
+
+pub struct Player {
+    recipe: Recipe,
+    own: Seat,
+    rival: Option<Seat>,
+}
+
+impl Player {
+    pub fn new(recipe: Recipe) -> Result<Self, OutOfMemory> {
+        let rival = recipe.rival.clone().map(|rival| Seat::new(Some(rival)));
+        Ok(Self {
+            own: Seat::new(recipe.network.clone())?,
+            rival: rival.transpose()?,
+            recipe,
         })
     }
 
     /// The game depends on the recipe and its number alone.
     pub fn play(&mut self, number: u32) -> GameRecord {
         let mut random = Random::new(Random::new(self.recipe.seed).bits() ^ u64::from(number));
-        self.worker.forget();
-        self.table.clear();
+        self.own.forget();
+        self.rival.iter_mut().for_each(Seat::forget);
         let mut game = self.fair_opening(&mut random);
         let may_resign = random.below(PLAYED_OUT) > 0;
         let mut record = GameRecord {
@@ -65,7 +111,7 @@ impl Player {
         };
         // Plies in a row that White has been winning, or if negative, losing.
         let (mut white_winning, mut drawn) = (0i32, 0);
-        while let Some(line) = self.think(&game) {
+        while let Some(line) = self.think(&game, number) {
             let mover = game.position().side_to_move();
             record.moves.push((line.best(), line.score.0 as i16));
             game.play(line.best());
@@ -111,31 +157,44 @@ impl Player {
             };
             let plies = if is_chess960 { 2 } else { 6 } + random.below(4);
             let game = Game::new(start.after_random_moves(plies, random));
-            if self
-                .think(&game)
-                .is_some_and(|line| line.score.0.abs() <= WORST_OPENING)
-            {
+            let line = self.own.think(&game, &self.recipe.limits);
+            if line.is_some_and(|line| line.score.0.abs() <= WORST_OPENING) {
                 return game;
             }
         }
     }
 
-    /// None if the game is over.
-    fn think(&mut self, game: &Game) -> Option<Line> {
-        if game.ending().is_some() {
-            return None;
-        }
-        let shared = SharedState::new(
-            game,
-            self.recipe.limits.clone(),
-            Settings {
-                network: self.recipe.network.clone(),
-                ..Settings::default()
-            },
-        );
-        self.table.begin_search();
-        self.worker
-            .search(&shared, &self.table, 0, &mut |_| {})
-            .pop()
+    fn think(&mut self, game: &Game, number: u32) -> Option<Line> {
+        let is_rivals_turn = game.position().side_to_move() == rival_side(number);
+        let rival = self.rival.as_mut().filter(|_| is_rivals_turn);
+        rival
+            .unwrap_or(&mut self.own)
+            .think(game, &self.recipe.limits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::standings::Standings;
+
+    #[test]
+    fn a_rival_takes_one_side_of_each_game_and_its_results_are_told_apart() {
+        let mut player = Player::new(Recipe {
+            seed: 1,
+            limits: Limits::to_depth(2),
+            chess960_percent: 20,
+            network: None,
+            rival: Some(Network::embedded()),
+        })
+        .unwrap();
+        let mut standings = Standings::default();
+        (0..30).for_each(|number| standings.add(&player.play(number)));
+        let Standings { won, lost, drawn } = standings;
+        assert_eq!(won + lost + drawn, 30);
+        assert!(lost > 15 && won < 8, "the classical terms: {standings}");
+        let first = player.play(3).moves;
+        player.play(4);
+        assert_eq!(player.play(3).moves, first);
     }
 }

@@ -3,12 +3,14 @@
 #[allow(dead_code, reason = "shared with the trainer")]
 mod games;
 mod player;
+mod standings;
 
 use std::collections::HashSet;
 use std::error::Error;
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -19,6 +21,7 @@ use clap::Parser;
 use crossbeam::channel::bounded;
 use games::Writer;
 use player::{Player, Recipe};
+use standings::Standings;
 
 const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -50,6 +53,9 @@ struct Arguments {
     /// Play with this network [default: the one that is built in]
     #[arg(long, value_name = "FILE", conflicts_with = "classical")]
     eval_file: Option<PathBuf>,
+    /// Give one side of each game to this network, and report the score against it
+    #[arg(long, value_name = "FILE")]
+    rival: Option<PathBuf>,
 }
 
 impl Arguments {
@@ -68,23 +74,28 @@ impl Arguments {
     }
 }
 
+fn open_network(path: Option<&Path>) -> Result<Option<Arc<Network>>, String> {
+    path.map(|path| Network::open(path).map_err(|cause| format!("{}: {cause}", path.display())))
+        .transpose()
+}
+
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    let network = match &arguments.eval_file {
-        Some(path) => {
-            Network::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?
-        }
-        None => Network::embedded(),
-    };
-    let (mut played, mut resumed_at) = (HashSet::new(), 0);
+    let network = open_network(arguments.eval_file.as_deref())?.unwrap_or_else(Network::embedded);
+    let rival = open_network(arguments.rival.as_deref())?;
+    let (mut played, mut resumed_at, mut standings) = (HashSet::new(), 0, Standings::default());
     let mut writer = Writer::resume(&arguments.file, |game| {
         resumed_at += game.moves.len() as u64;
         played.insert(game.id);
+        if game.id.0 == arguments.seed {
+            standings.add(&game);
+        }
     })?;
     let recipe = Recipe {
         seed: arguments.seed,
         limits: arguments.limits(),
         chess960_percent: arguments.chess960.into(),
         network: (!arguments.classical).then_some(network),
+        rival,
     };
     let threads = arguments.threads.map_or_else(core_count, usize::from);
     let players: Vec<_> = (0..threads)
@@ -92,13 +103,17 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         .collect::<Result<_, _>>()?;
     let (next_number, positions) = (AtomicU32::new(0), AtomicU64::new(resumed_at));
     let started = Instant::now();
-    let report = || {
+    let report = |standings: Standings| {
         let total = positions.load(Relaxed);
         let rate = (total - resumed_at) as f64 / started.elapsed().as_secs_f64();
+        let score = match arguments.rival {
+            Some(_) => format!("; against the rival {standings}"),
+            None => String::new(),
+        };
         // The games matter more than their report, so a closed pipe does not stop them.
         let _ = writeln!(
             stdout(),
-            "{total} of {} positions, {rate:.0} positions a second",
+            "{total} of {} positions, {rate:.0} positions a second{score}",
             arguments.positions
         );
     };
@@ -125,14 +140,15 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         drop(sender);
         let mut last_report = Instant::now();
         finished.into_iter().try_for_each(|game| {
+            standings.add(&game);
             if last_report.elapsed() >= REPORT_INTERVAL {
                 last_report = Instant::now();
-                report();
+                report(standings);
             }
             writer.append(&game)
         })
     })?;
-    report();
+    report(standings);
     Ok(())
 }
 
