@@ -7,7 +7,7 @@ use cavalcade::platform::Random;
 
 use crate::games::{self, FileError, GameRecord, Problem};
 use crate::passes::RUN;
-use crate::samples::{self, Sample};
+use crate::samples::{self, Foresight, Sample};
 use crate::win_model::Results;
 
 /// One game in this many is held out. Whole games, because neighbouring positions are so alike.
@@ -15,7 +15,7 @@ const HELD_OUT: u64 = 50;
 
 pub struct Dataset<'a> {
     files: &'a [PathBuf],
-    foresight: f32,
+    foresight: Foresight,
     /// How many positions there are to train on.
     pub positions: usize,
     /// How many parts they are read in. The games are dealt out in turn, so each is a fair sample.
@@ -29,7 +29,11 @@ pub struct Dataset<'a> {
 impl<'a> Dataset<'a> {
     /// Holds about `room` training positions at once. A truncated file gives a warning and its
     /// whole games. Any other problem is an error.
-    pub fn open(files: &'a [PathBuf], foresight: f32, room: usize) -> Result<Self, FileError> {
+    pub fn open(
+        files: &'a [PathBuf],
+        foresight: Foresight,
+        room: usize,
+    ) -> Result<Self, FileError> {
         let mut data = Self {
             files,
             foresight,
@@ -139,8 +143,13 @@ mod tests {
                 .unwrap();
         }
         drop(writer);
+        let foresight = Foresight {
+            drift: 0.5,
+            swing: 0.5,
+        };
         let [whole, streamed] = [1000, 100].map(|room| {
-            let (mut data, mut scores) = (Dataset::open(&files, 0.5, room).unwrap(), Vec::new());
+            let (mut data, mut scores) =
+                (Dataset::open(&files, foresight, room).unwrap(), Vec::new());
             let visit = |part: &[Sample]| {
                 assert!(part.len() <= room + 5);
                 scores.extend(part.iter().map(|sample| sample.score));

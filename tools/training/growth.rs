@@ -1,9 +1,12 @@
-//! Making a network larger without changing its scores, so that it keeps what lost games taught it.
+//! Giving a network more room without changing its scores, so that it keeps what lost games taught it.
 
-use cavalcade::eval::network::format::{KingBuckets, PIECE_SQUARES};
+use cavalcade::eval::network::format::{KingBuckets, OUTPUT_ONE, PIECE_SQUARES};
 use cavalcade::platform::Random;
 
 use crate::model::{Model, Shape};
+
+/// A unit with less than this share of the average influence is dead.
+const DEAD: f32 = 0.001;
 
 /// A layout of 1, 2, 4 or 8 buckets, each of which divides the one before. They are finest where a
 /// king spends most of a game.
@@ -20,8 +23,8 @@ pub fn king_buckets(count: u8) -> Option<KingBuckets> {
     })))
 }
 
-/// New units have random input weights and no say in the output. A new bucket of either kind
-/// starts as a copy of the one that it was part of.
+/// New units are split from old ones. A new bucket of either kind starts as a copy of the one that
+/// it was part of.
 pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, String> {
     let Shape {
         width,
@@ -66,7 +69,51 @@ pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, Str
     for bucket in 0..shape.buckets {
         new.values_mut()[biases + bucket] = old.values()[old_biases + bucket / split];
     }
+    (width..shape.width).for_each(|unit| split_into(&mut new, unit));
     Ok(new)
+}
+
+/// Puts the dead units back to work, and returns how many there were. Training never does: a unit
+/// with no say in the output gets no slope.
+pub fn revive(model: &mut Model) -> usize {
+    let influences = influences(model);
+    let least = DEAD * influences.iter().sum::<f32>() / influences.len() as f32;
+    (0..influences.len())
+        .filter(|&unit| influences[unit] < least)
+        .map(|unit| split_into(model, unit))
+        .count()
+}
+
+/// Roughly how far each unit moves the output. Its activation is the square of its sum.
+fn influences(model: &Model) -> Vec<f32> {
+    let outputs = model.inputs + 1..model.inputs + 1 + 2 * model.shape.buckets;
+    let of_unit = |unit: usize| {
+        let weight = |row: usize| model.values()[model.row(row)][unit];
+        let reach: f32 = (0..=model.inputs).map(|row| weight(row).powi(2)).sum();
+        reach * outputs.clone().map(|row| weight(row).abs()).sum::<f32>()
+    };
+    (0..model.shape.width).map(of_unit).collect()
+}
+
+/// Makes `unit` a copy of the most influential one, and divides that one's output weights between
+/// them. The shares differ from row to row, or the two would learn alike. Units that start from
+/// random weights instead hardly learn at the low rates that a trained network can bear.
+fn split_into(model: &mut Model, unit: usize) {
+    let ranked = influences(model).into_iter().enumerate();
+    let Some((parent, _)) = ranked.max_by(|a, b| a.1.total_cmp(&b.1)) else {
+        return;
+    };
+    let (inputs, Shape { width, buckets, .. }) = (model.inputs, model.shape);
+    let mut rows = model.values_mut().chunks_exact_mut(width);
+    for row in rows.by_ref().take(inputs + 1) {
+        row[unit] = row[parent];
+    }
+    for (index, row) in rows.take(2 * buckets).enumerate() {
+        let share = (index as f32 + 0.5) / (2 * buckets) as f32;
+        // In the file's whole steps, so that the two add up exactly.
+        row[unit] = (row[parent] * share * f32::from(OUTPUT_ONE)).round() / f32::from(OUTPUT_ONE);
+        row[parent] -= row[unit];
+    }
 }
 
 #[cfg(test)]
@@ -80,23 +127,40 @@ mod tests {
     use std::sync::Arc;
 
     #[test]
+    fn dead_units_come_back_as_live_ones_and_change_no_score() {
+        let mut file = NetworkFile::from_bytes(FILE).unwrap();
+        for row in file.output.chunks_mut(file.width) {
+            (row[3], row[40]) = (0, 0);
+        }
+        let mut model = Model::from_file(&file);
+        assert!(revive(&mut model) >= 2);
+        assert_eq!(revive(&mut model), 0);
+        assert_same_scores(&file, &model);
+    }
+
+    fn assert_same_scores(old: &NetworkFile, new: &Model) {
+        let stored = NetworkFile::from_bytes(&new.quantised(old.win_model).to_bytes()).unwrap();
+        let networks = [old, &stored].map(|file| Arc::new(Network::new(file)));
+        let mut random = Random::new(4);
+        for plies in 0..300 {
+            let position = Position::start().after_random_moves(plies, &mut random);
+            let score = |network| Evaluator::once(Baseline, &position, Some(network));
+            assert_eq!(score(&networks[0]), score(&networks[1]));
+        }
+    }
+
+    #[test]
     fn growing_changes_no_score_and_shrinking_is_refused() {
         let (file, mut random) = (NetworkFile::from_bytes(FILE).unwrap(), Random::new(3));
-        let (old, embedded) = (Model::from_file(&file), Network::embedded());
+        let old = Model::from_file(&file);
         let shape = Shape {
             width: file.width + 64,
             buckets: 2 * file.buckets,
             king_buckets: king_buckets(8).unwrap(),
         };
         let new = grow(&old, shape, &mut random).unwrap();
-        let stored = NetworkFile::from_bytes(&new.quantised(file.win_model).to_bytes()).unwrap();
-        let grown = Arc::new(Network::new(&stored));
-        for plies in 0..300 {
-            let position = Position::start().after_random_moves(plies, &mut random);
-            let [before, after] =
-                [&embedded, &grown].map(|it| Evaluator::once(Baseline, &position, Some(it)));
-            assert_eq!(before, after);
-        }
+        assert_same_scores(&file, &new);
+        assert!(influences(&new)[file.width..].iter().all(|&it| it > 0.0));
         let fewer_kings = king_buckets(4).unwrap();
         for smaller in [
             Shape { width: 32, ..shape },

@@ -19,6 +19,7 @@ pub struct Step {
     pub weight_decay: f32,
     pub smoothing: f32,
     pub result_weight: f32,
+    pub huber: f32,
 }
 
 /// Running means of each weight's slope, and of its square.
@@ -191,7 +192,8 @@ fn accumulate(
     enter!(cpu, {
         let (mut passes, mut loss) = (Passes::new(model.shape), 0.0);
         for run in samples.chunks(RUN) {
-            loss += f64::from(passes.backward(model, run, step.result_weight, gradient));
+            loss +=
+                f64::from(passes.backward(model, run, step.result_weight, step.huber, gradient));
         }
         loss
     },)
@@ -243,6 +245,7 @@ mod tests {
             weight_decay: 0.5,
             smoothing: 0.0,
             result_weight: 0.0,
+            huber: 1.0,
         };
         let losses = [(); 3].map(|()| optimiser.learn(&batch, step));
         assert!(losses[2] < losses[0]);

@@ -104,13 +104,15 @@ impl Passes {
         outputs
     }
 
-    /// Returns the sum of the squared errors on `run`, and adds their gradient to `gradient`.
+    /// Returns the sum of the squared errors on `run`, and adds their gradient to `gradient`. An
+    /// error beyond `huber` pulls no harder than one of that size.
     #[inline(always)]
     pub fn backward(
         &mut self,
         model: &Model,
         run: &[Sample],
         result_weight: f32,
+        huber: f32,
         Gradient { slopes, is_used }: &mut Gradient,
     ) -> f32 {
         let outputs = self.forward(model, run);
@@ -118,7 +120,7 @@ impl Passes {
         for (index, sample) in run.iter().enumerate().rev() {
             let prediction = sigmoid(outputs[index]);
             let error = prediction - sample.target(result_weight);
-            let slope = 2.0 * error * prediction * (1.0 - prediction);
+            let slope = 2.0 * error.max(-huber).min(huber) * prediction * (1.0 - prediction);
             loss += error * error;
             slopes.output_biases_mut()[output_bucket(model, sample)] += slope;
             for (side, difference) in self.differences[index].iter().enumerate() {
@@ -245,7 +247,7 @@ mod tests {
             .map(|position| Sample::new(position, 900, 0.95, Some(Color::Black)))
             .collect();
         let (mut passes, mut gradient) = (Passes::new(shape), Gradient::zeroed(shape));
-        passes.backward(&model, &run, 0.3, &mut gradient);
+        passes.backward(&model, &run, 0.3, 1.0, &mut gradient);
         let mut spare = Gradient::zeroed(shape);
 
         let mut moving = 0;
@@ -255,7 +257,7 @@ mod tests {
             let (weight, step) = (model.values()[index], 0.002);
             let [above, below] = [step, -step].map(|step| {
                 model.values_mut()[index] = weight + step;
-                passes.backward(&model, &run, 0.3, &mut spare)
+                passes.backward(&model, &run, 0.3, 1.0, &mut spare)
             });
             model.values_mut()[index] = weight;
             let (measured, claimed) = (
@@ -279,6 +281,20 @@ mod tests {
                     .all(|&slope| slope == 0.0)
             );
         }
+    }
+
+    #[test]
+    fn a_large_error_pulls_no_harder_than_the_huber_limit() {
+        let model = Model::from_file(&NetworkFile::from_bytes(FILE).unwrap());
+        let pull = |outlook: f32, huber: f32| {
+            let run = [Sample::new(&Position::start(), 0, outlook, None)];
+            let mut gradient = Gradient::zeroed(model.shape);
+            Passes::new(model.shape).backward(&model, &run, 0.0, huber, &mut gradient);
+            gradient.slopes.output_biases().iter().sum::<f32>()
+        };
+        assert!(pull(0.0, 1.0) > pull(0.2, 1.0) && pull(0.2, 1.0) > pull(0.2, 0.1));
+        assert_eq!(pull(0.0, 0.1), pull(0.2, 0.1));
+        assert_eq!(pull(1.0, 0.1), -pull(0.2, 0.1));
     }
 
     #[test]

@@ -7,6 +7,9 @@ use cavalcade::platform::Baseline;
 
 use crate::games::GameRecord;
 
+/// The most that the expected result drifts in a ply.
+const DRIFT: f32 = 0.05;
+
 /// A sample's pieces, unpacked.
 pub struct Board {
     pub occupied: Bitboard,
@@ -68,7 +71,7 @@ impl Sample {
             kings: Color::BOTH.map(|side| position.king(side)),
             side_to_move: us,
             score,
-            outlook: (outlook * f32::from(u16::MAX)).round() as u16,
+            outlook: (outlook.clamp(0.0, 1.0) * f32::from(u16::MAX)).round() as u16,
             result,
         }
     }
@@ -104,9 +107,18 @@ pub fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + (-x).exp())
 }
 
-/// For each ply, an average of its score and the later ones, each counting `foresight` times as
-/// much as the one before. That sees further than one search, with far less noise than the result.
-fn outlooks(game: &GameRecord, foresight: f32) -> Vec<f32> {
+/// How much a change of score later in a game counts in a target, against one a ply earlier.
+#[derive(Clone, Copy)]
+pub struct Foresight {
+    /// For the part of a change that is within `DRIFT`.
+    pub drift: f32,
+    /// For the rest. A swing is mostly a blunder, which says little of the positions before it.
+    pub swing: f32,
+}
+
+/// For each ply, its score and a fading share of each later change. That sees further than one
+/// search, with far less noise than the result.
+fn outlooks(game: &GameRecord, foresight: Foresight) -> Vec<f32> {
     let mut outlooks: Vec<_> = game
         .moves
         .iter()
@@ -115,15 +127,23 @@ fn outlooks(game: &GameRecord, foresight: f32) -> Vec<f32> {
     if let (Some(last), None) = (outlooks.last_mut(), game.winner) {
         *last = 0.5;
     }
+    let (mut drift, mut swing) = (0.0, 0.0);
     for ply in (1..outlooks.len()).rev() {
-        outlooks[ply - 1] += foresight * (1.0 - outlooks[ply] - outlooks[ply - 1]);
+        let change = 1.0 - outlooks[ply] - outlooks[ply - 1];
+        outlooks[ply] += drift + swing;
+        let small = change.clamp(-DRIFT, DRIFT);
+        drift = foresight.drift * (small - drift);
+        swing = foresight.swing * (change - small - swing);
+    }
+    if let Some(first) = outlooks.first_mut() {
+        *first += drift + swing;
     }
     outlooks
 }
 
 /// Shows `visit` the positions that the network will be asked about: quiet, and not yet decided.
 /// A checkpoint knows its data by their number, so changing this choice would orphan it.
-pub fn of_game(game: &GameRecord, foresight: f32, mut visit: impl FnMut(Sample)) {
+pub fn of_game(game: &GameRecord, foresight: Foresight, mut visit: impl FnMut(Sample)) {
     let mut position = game.start;
     for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
         let is_quiet = !position.in_check() && (mv.is_quiet() || !position.see(Baseline, mv, 0));
@@ -144,4 +164,36 @@ fn is_lone_king_hunt(position: &Position) -> bool {
         && Color::BOTH
             .iter()
             .any(|&side| !position.by_color(side).several())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The outlooks of a won game whose scores give these expected results.
+    fn outlooks_of(expected: [f32; 3], drift: f32, swing: f32) -> Vec<f32> {
+        let start = Position::start();
+        let score = |share: f32| ((share / (1.0 - share)).ln() * SCORE_ONE as f32).round() as i16;
+        let game = GameRecord {
+            id: (0, 0),
+            start,
+            moves: expected
+                .map(|it| (start.legal_moves()[0], score(it)))
+                .into(),
+            winner: Some(Color::White),
+        };
+        let percent = |outlook: f32| (outlook * 100.0).round();
+        let found = outlooks(&game, Foresight { drift, swing });
+        found.into_iter().map(percent).collect()
+    }
+
+    #[test]
+    fn a_drift_reaches_further_back_than_a_swing() {
+        // White gains 4 points in a hundred, and then 36 more.
+        let game = [0.5, 0.46, 0.9];
+        assert_eq!(outlooks_of(game, 0.0, 0.0), [50.0, 46.0, 90.0]);
+        assert_eq!(outlooks_of(game, 0.5, 0.5), [61.0, 28.0, 90.0]);
+        assert_eq!(outlooks_of(game, 1.0, 1.0), [90.0, 10.0, 90.0]);
+        assert_eq!(outlooks_of(game, 1.0, 0.0), [59.0, 41.0, 90.0]);
+    }
 }

@@ -29,7 +29,7 @@ use dataset::Dataset;
 use games::FileError;
 use model::{Model, Shape};
 use optimiser::{Optimiser, Step, mean_loss, outputs};
-use samples::Sample;
+use samples::{Foresight, Sample};
 
 const DEFAULT_WIDTH: usize = 256;
 const DEFAULT_BUCKETS: usize = 4;
@@ -49,6 +49,9 @@ struct Arguments {
     /// grows it, without changing its scores
     #[arg(long)]
     start: Option<PathBuf>,
+    /// Replace the start's dead units, by splitting its busiest ones
+    #[arg(long, requires = "start")]
+    revive: bool,
     /// Hidden units for each side: a multiple of 32 [default: 256, or the start's]
     #[arg(long, value_parser = width)]
     width: Option<usize>,
@@ -76,6 +79,12 @@ struct Arguments {
     /// How much each later score of a game counts in a target, against the one before it
     #[arg(long, default_value_t = 0.7, value_parser = fraction)]
     foresight: f32,
+    /// The same for small changes of score, which are less noisy than swings [default: the foresight]
+    #[arg(long, value_parser = fraction)]
+    drift_foresight: Option<f32>,
+    /// An error in expected score beyond this pulls no harder [default: no limit]
+    #[arg(long, value_parser = fraction)]
+    huber: Option<f32>,
     /// How much of the target is the game's result rather than the search's score
     #[arg(long, default_value_t = 0.03, value_parser = fraction)]
     result_weight: f32,
@@ -109,6 +118,9 @@ impl Arguments {
              result_weight: {result_weight:?}, seed: {seed} }} {positions}"
         );
         text.extend(self.king_buckets.map(|layout| format!(" {:?}", layout.0)));
+        text.extend(self.revive.then_some(" revive"));
+        text.extend(self.drift_foresight.map(|drift| format!(" drift {drift}")));
+        text.extend(self.huber.map(|huber| format!(" huber {huber}")));
         text
     }
 
@@ -147,7 +159,7 @@ fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
     move |cause| format!("{}: {cause}", path.display())
 }
 
-fn first_model(arguments: &Arguments) -> Result<Model, String> {
+fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
     let mut random = Random::new(arguments.seed);
     let Some(path) = &arguments.start else {
         let usual = Shape {
@@ -162,8 +174,12 @@ fn first_model(arguments: &Arguments) -> Result<Model, String> {
     } else {
         NetworkFile::read(path)
     };
-    let start = Model::from_file(&file.map_err(about(path))?);
-    growth::grow(&start, arguments.shape_or(start.shape), &mut random).map_err(about(path))
+    let mut start = Model::from_file(&file.map_err(about(path))?);
+    if arguments.revive {
+        writeln!(stdout(), "{} dead units", growth::revive(&mut start))?;
+    }
+    let shape = arguments.shape_or(start.shape);
+    Ok(growth::grow(&start, shape, &mut random).map_err(about(path))?)
 }
 
 fn train_epoch(
@@ -183,6 +199,7 @@ fn train_epoch(
                 weight_decay: arguments.weight_decay,
                 smoothing: arguments.smoothing,
                 result_weight: arguments.result_weight,
+                huber: arguments.huber.unwrap_or(1.0),
             };
             loss += optimiser.learn(batch, step);
             done += batch.len();
@@ -228,7 +245,11 @@ fn export(
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut optimiser = Optimiser::new(first_model(arguments)?);
     let room = ((arguments.memory as usize) << 20) / size_of::<Sample>();
-    let mut data = Dataset::open(&arguments.files, arguments.foresight, room)?;
+    let foresight = Foresight {
+        drift: arguments.drift_foresight.unwrap_or(arguments.foresight),
+        swing: arguments.foresight,
+    };
+    let mut data = Dataset::open(&arguments.files, foresight, room)?;
     writeln!(
         stdout(),
         "{} positions to train on, {} held out",
