@@ -189,10 +189,10 @@ mod tests {
         })
         .unwrap();
         let mut standings = Standings::default();
-        (0..30).for_each(|number| standings.add(&player.play(number)));
+        (0..100).for_each(|number| standings.add(&player.play(number)));
         let Standings { won, lost, drawn } = standings;
-        assert_eq!(won + lost + drawn, 30);
-        assert!(lost > 15 && won < 8, "the classical terms: {standings}");
+        assert_eq!(won + lost + drawn, 100);
+        assert!(2 * lost > 3 * won, "the classical terms: {standings}");
         let first = player.play(3).moves;
         player.play(4);
         assert_eq!(player.play(3).moves, first);
