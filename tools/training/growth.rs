@@ -1,7 +1,6 @@
-//! Giving a network more room without changing its scores, so that it keeps what lost games taught it.
+//! Giving a network more room without changing its scores, so it keeps what lost games taught it.
 
 use cavalcade::eval::network::format::{KingBuckets, OUTPUT_ONE, PIECE_SQUARES};
-use cavalcade::platform::Random;
 
 use crate::model::{Model, Shape};
 
@@ -25,7 +24,7 @@ pub fn king_buckets(count: u8) -> Option<KingBuckets> {
 
 /// New units are split from old ones. A new bucket of either kind starts as a copy of the one that
 /// it was part of.
-pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, String> {
+pub fn grow(old: &Model, shape: Shape) -> Result<Model, String> {
     let Shape {
         width,
         buckets,
@@ -46,16 +45,14 @@ pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, Str
         }
     }
 
-    let mut new = Model::random(shape, random);
-    let (inputs, split) = (new.inputs, shape.buckets / buckets);
-    let outputs = new.row(inputs + 1).start;
-    new.values_mut()[outputs..].fill(0.0);
+    let mut new = Model::zeroed(shape);
+    let (inputs, parts) = (new.inputs, shape.buckets / buckets);
     let input_rows = (0..inputs).map(|input| {
         let parent = parents[input / PIECE_SQUARES].unwrap_or(0);
         usize::from(parent) * PIECE_SQUARES + input % PIECE_SQUARES
     });
     let output_rows =
-        (0..2 * shape.buckets).map(|row| old.inputs + 1 + row / 2 / split * 2 + row % 2);
+        (0..2 * shape.buckets).map(|row| old.inputs + 1 + row / 2 / parts * 2 + row % 2);
     for (row, source) in input_rows
         .chain([old.inputs])
         .chain(output_rows)
@@ -67,9 +64,9 @@ pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, Str
     let [biases, old_biases] =
         [&new, old].map(|model| model.row(model.inputs + 1 + 2 * model.shape.buckets).start);
     for bucket in 0..shape.buckets {
-        new.values_mut()[biases + bucket] = old.values()[old_biases + bucket / split];
+        new.values_mut()[biases + bucket] = old.values()[old_biases + bucket / parts];
     }
-    (width..shape.width).for_each(|unit| split_into(&mut new, unit));
+    replace_units(&mut new, width..shape.width);
     Ok(new)
 }
 
@@ -78,31 +75,44 @@ pub fn grow(old: &Model, shape: Shape, random: &mut Random) -> Result<Model, Str
 pub fn revive(model: &mut Model) -> usize {
     let influences = influences(model);
     let least = DEAD * influences.iter().sum::<f32>() / influences.len() as f32;
-    (0..influences.len())
+    let dead: Vec<_> = (0..influences.len())
         .filter(|&unit| influences[unit] < least)
-        .map(|unit| split_into(model, unit))
-        .count()
+        .collect();
+    replace_units(model, dead.iter().copied());
+    dead.len()
 }
 
-/// Roughly how far each unit moves the output. Its activation is the square of its sum.
+/// Splits each of `units` from the most influential one. Units that start from random weights
+/// instead hardly learn at the low rates that a trained network can bear.
+fn replace_units(model: &mut Model, units: impl Iterator<Item = usize>) {
+    let mut influences = influences(model);
+    for unit in units {
+        let by_influence = |a: &usize, b: &usize| influences[*a].total_cmp(&influences[*b]);
+        let parent = (0..influences.len()).max_by(by_influence).unwrap_or(unit);
+        split(model, parent, unit);
+        for changed in [parent, unit] {
+            influences[changed] = influence(model, changed);
+        }
+    }
+}
+
 fn influences(model: &Model) -> Vec<f32> {
-    let outputs = model.inputs + 1..model.inputs + 1 + 2 * model.shape.buckets;
-    let of_unit = |unit: usize| {
-        let weight = |row: usize| model.values()[model.row(row)][unit];
-        let reach: f32 = (0..=model.inputs).map(|row| weight(row).powi(2)).sum();
-        reach * outputs.clone().map(|row| weight(row).abs()).sum::<f32>()
-    };
-    (0..model.shape.width).map(of_unit).collect()
+    (0..model.shape.width)
+        .map(|unit| influence(model, unit))
+        .collect()
 }
 
-/// Makes `unit` a copy of the most influential one, and divides that one's output weights between
-/// them. The shares differ from row to row, or the two would learn alike. Units that start from
-/// random weights instead hardly learn at the low rates that a trained network can bear.
-fn split_into(model: &mut Model, unit: usize) {
-    let ranked = influences(model).into_iter().enumerate();
-    let Some((parent, _)) = ranked.max_by(|a, b| a.1.total_cmp(&b.1)) else {
-        return;
-    };
+/// Roughly how far a unit moves the output. Its activation is the square of its sum.
+fn influence(model: &Model, unit: usize) -> f32 {
+    let weight = |row: usize| model.values()[model.row(row)][unit];
+    let reach: f32 = (0..=model.inputs).map(|row| weight(row).powi(2)).sum();
+    let outputs = (1..=2 * model.shape.buckets).map(|row| weight(model.inputs + row).abs());
+    reach * outputs.sum::<f32>()
+}
+
+/// Makes `unit` a copy of `parent`, and divides the output weights between them. The shares differ
+/// from row to row, or the two would learn alike.
+fn split(model: &mut Model, parent: usize, unit: usize) {
     let (inputs, Shape { width, buckets, .. }) = (model.inputs, model.shape);
     let mut rows = model.values_mut().chunks_exact_mut(width);
     for row in rows.by_ref().take(inputs + 1) {
@@ -123,7 +133,7 @@ mod tests {
     use cavalcade::eval::network::FILE;
     use cavalcade::eval::network::format::NetworkFile;
     use cavalcade::eval::{Evaluator, Network};
-    use cavalcade::platform::Baseline;
+    use cavalcade::platform::{Baseline, Random};
     use std::sync::Arc;
 
     #[test]
@@ -151,14 +161,14 @@ mod tests {
 
     #[test]
     fn growing_changes_no_score_and_shrinking_is_refused() {
-        let (file, mut random) = (NetworkFile::from_bytes(FILE).unwrap(), Random::new(3));
+        let file = NetworkFile::from_bytes(FILE).unwrap();
         let old = Model::from_file(&file);
         let shape = Shape {
             width: file.width + 64,
             buckets: 2 * file.buckets,
             king_buckets: king_buckets(8).unwrap(),
         };
-        let new = grow(&old, shape, &mut random).unwrap();
+        let new = grow(&old, shape).unwrap();
         assert_same_scores(&file, &new);
         assert!(influences(&new)[file.width..].iter().all(|&it| it > 0.0));
         let fewer_kings = king_buckets(4).unwrap();
@@ -173,7 +183,7 @@ mod tests {
                 ..shape
             },
         ] {
-            assert!(grow(&new, smaller, &mut random).is_err());
+            assert!(grow(&new, smaller).is_err());
         }
     }
 }

@@ -127,16 +127,15 @@ fn outlooks(game: &GameRecord, foresight: Foresight) -> Vec<f32> {
     if let (Some(last), None) = (outlooks.last_mut(), game.winner) {
         *last = 0.5;
     }
-    let (mut drift, mut swing) = (0.0, 0.0);
-    for ply in (1..outlooks.len()).rev() {
-        let change = 1.0 - outlooks[ply] - outlooks[ply - 1];
-        outlooks[ply] += drift + swing;
+    let (mut drift, mut swing, mut next) = (0.0, 0.0, None);
+    for outlook in outlooks.iter_mut().rev() {
+        let change: f32 = next
+            .replace(*outlook)
+            .map_or(0.0, |next| 1.0 - next - *outlook);
         let small = change.clamp(-DRIFT, DRIFT);
         drift = foresight.drift * (small - drift);
         swing = foresight.swing * (change - small - swing);
-    }
-    if let Some(first) = outlooks.first_mut() {
-        *first += drift + swing;
+        *outlook += drift + swing;
     }
     outlooks
 }

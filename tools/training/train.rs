@@ -160,13 +160,13 @@ fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
 }
 
 fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
-    let mut random = Random::new(arguments.seed);
     let Some(path) = &arguments.start else {
         let usual = Shape {
             width: DEFAULT_WIDTH,
             buckets: DEFAULT_BUCKETS,
             king_buckets: KingBuckets::default(),
         };
+        let mut random = Random::new(arguments.seed);
         return Ok(Model::random(arguments.shape_or(usual), &mut random));
     };
     let file = if path == "shipped" {
@@ -179,7 +179,7 @@ fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
         writeln!(stdout(), "{} dead units", growth::revive(&mut start))?;
     }
     let shape = arguments.shape_or(start.shape);
-    Ok(growth::grow(&start, shape, &mut random).map_err(about(path))?)
+    Ok(growth::grow(&start, shape).map_err(about(path))?)
 }
 
 fn train_epoch(
