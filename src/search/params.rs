@@ -124,7 +124,7 @@ params! {
     reduction_cutoffs = 760 in 0..=2048;
     reduction_cutoff_count = 3 in 1..=6;
     reduction_history_divisor = 10 in 4..=24;
-    reduction_helper_spread = 192 in 0..=1024;
+    reduction_helper_spread = 0 in 0..=1024;
     deeper_margin = 48 in 10..=120;
     shallower_margin = 9 in 0..=30;
 

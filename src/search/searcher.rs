@@ -131,8 +131,6 @@ pub(super) struct Searcher<'a, C> {
     pub selective_depth: usize,
     /// No null move is tried before this ply, while one is being verified.
     pub null_move_floor: usize,
-    /// Added to every reduction, to send this thread down its own paths.
-    pub reduction_bias: i32,
     /// From this depth on, threads divide a node's moves among them.
     pub sharing_depth: i32,
     /// Whether an abort ends the search, or only this iteration.
@@ -187,7 +185,6 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             root_depth: 0,
             selective_depth: 0,
             null_move_floor: 0,
-            reduction_bias: super::node::reductions::thread_bias(thread),
             sharing_depth: if shared.settings.threads > 1 {
                 super::params::sharing_depth()
             } else {

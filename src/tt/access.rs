@@ -5,10 +5,6 @@ use super::{Bound, Entry, Merge, Table};
 
 /// The bits of an entry that the choice of a slot does not read.
 const PAYLOAD_MASK: u64 = (1 << 48) - 1;
-/// A claim lies in its position's bucket, which the high bits choose, under a key of its own.
-const CLAIM_SALT: u64 = 0x5555;
-/// The depth of a claim, which keeps it in the table while it stands.
-const CLAIM_DEPTH: i32 = 127;
 /// Twice the positions that a round can write, so that probes stay short.
 const INDEX_SLOTS: usize = 1 << 14;
 /// How many writes ahead a bucket is fetched while publishing.
@@ -151,25 +147,8 @@ impl<'a> Access<'a> {
         });
     }
 
-    /// Notes that a thread is searching the position, or has finished.
-    #[inline(never)]
-    pub fn claim(&mut self, key: u64, is_searching: bool) {
-        let depth = CLAIM_DEPTH * i32::from(is_searching);
-        let entry = Entry {
-            depth,
-            ..Entry::unpack(0)
-        };
-        self.update(key ^ CLAIM_SALT, entry, |_: &Table, _, new| new);
-    }
-
-    #[inline(never)]
-    pub fn is_claimed(&self, key: u64) -> bool {
-        self.probe(key ^ CLAIM_SALT)
-            .is_some_and(|entry| entry.depth > 0)
-    }
-
     #[inline(always)]
-    fn word(&self, key: u64) -> Option<u64> {
+    pub(super) fn word(&self, key: u64) -> Option<u64> {
         match &self.pending {
             None => self.shared.word(key),
             Some(pending) => pending.word(self.shared, key),
@@ -177,7 +156,7 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    fn update(&mut self, key: u64, entry: Entry, merge: impl Merge) {
+    pub(super) fn update(&mut self, key: u64, entry: Entry, merge: impl Merge) {
         match &mut self.pending {
             None => self.shared.update(key, entry, merge),
             Some(pending) => pending.update(self.shared, key, entry, merge),

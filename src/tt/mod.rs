@@ -1,9 +1,11 @@
 //! The transposition table, which all search threads share without locks.
 
 mod access;
+mod claims;
 mod entry;
 
 pub use access::{Access, Writes};
+pub use claims::Claim;
 pub use entry::{Bound, Entry};
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -119,8 +121,7 @@ impl Table {
     fn merge(&self, word: u64, new: Entry) -> Entry {
         let old = Entry::unpack(word);
         let is_deeper = old.depth > new.depth + OVERWRITE_SLACK + 2 * i32::from(new.was_pv);
-        let stays =
-            is_deeper && new.bound != Bound::Exact && staleness(word, self.age.load(Relaxed)) == 0;
+        let stays = is_deeper && new.bound != Bound::Exact && self.is_fresh(word);
         Entry {
             best: if new.best == ShortMove::default() {
                 old.best
@@ -131,6 +132,12 @@ impl Table {
         }
     }
 
+    /// Whether this search wrote a packed entry.
+    #[inline(always)]
+    fn is_fresh(&self, word: u64) -> bool {
+        staleness(word, self.age.load(Relaxed)) == 0
+    }
+
     #[inline(always)]
     fn pack(&self, entry: Entry) -> u64 {
         entry.pack(self.age.load(Relaxed))
@@ -138,10 +145,9 @@ impl Table {
 
     /// How many of the first thousand slots this search has written.
     pub fn permille_full(&self) -> usize {
-        let age = self.age.load(Relaxed);
         let words = self.buckets.slots().take(1000).map(|slot| slot.data());
         words
-            .filter(|&word| word != 0 && staleness(word, age) == 0)
+            .filter(|&word| word != 0 && self.is_fresh(word))
             .count()
     }
 }

@@ -1,7 +1,9 @@
 use cavalcade::chess::ShortMove;
 use cavalcade::eval::Score;
 use cavalcade::platform::Random;
-use cavalcade::tt::{Access, Bound, Entry, Table, Writes};
+use cavalcade::tt::{Access, Bound, Claim, Entry, Table, Writes};
+
+use crate::support::game;
 
 /// Every field follows from the key, so a mixture of two writes would show.
 fn entry_for(key: u64, depth: i32) -> Entry {
@@ -91,4 +93,30 @@ fn deferred_writes_are_private_until_they_are_published() {
         (second.probe(7), first.probe_payload(8)),
         (Some(entry_for(7, 2)), Some(99))
     );
+}
+
+#[test]
+fn a_claim_is_on_one_move_of_one_position_for_one_search() {
+    let position =
+        |clock: u32| *game(&format!("7k/P7/8/8/8/8/8/K7 w - - {clock} 60"), "").position();
+    let (fresh, stale) = (position(0), position(60));
+    let (table, moves) = (Table::new(1).unwrap(), fresh.legal_moves());
+    let mut access = Access::new(&table, false);
+    let failed = Claim::FailedLow {
+        depth: 9,
+        score: Score(-35),
+    };
+    for &mv in &moves {
+        for claim in [Claim::Searching, Claim::Open, failed] {
+            access.set_claim(&fresh, mv, claim);
+            for &other in &moves {
+                let expected = if other == mv { claim } else { Claim::Open };
+                assert_eq!(access.claim_on(&fresh, other), expected);
+                assert_eq!(access.claim_on(&stale, other), Claim::Open);
+                assert_eq!(access.probe(fresh.after(other).key()), None);
+            }
+        }
+        table.begin_search();
+        assert_eq!(access.claim_on(&fresh, mv), Claim::Open);
+    }
 }

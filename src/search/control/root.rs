@@ -3,7 +3,7 @@
 use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
-use crate::search::node::{Deferred, Failures, Node, Pv, SearchArgs};
+use crate::search::node::{Deferred, Failures, Node, Pv, SearchArgs, Turn};
 use crate::search::ordering::picker::Picker;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress, params};
@@ -24,8 +24,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Aspiration windows: the score is probably near the `previous` line's, and a narrow window
     /// is cheaper. It is widened until the score falls inside. Returns the best candidate's line.
     pub fn aspire(&mut self, root: &mut Root, previous: &Line) -> Searched<Line> {
-        let mut width =
-            params::aspiration_width() + previous.score.0.abs() / 32 + (self.thread % 4) as i32;
+        let mut width = params::aspiration_width() + previous.score.0.abs() / 32;
         let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
         if self.root_depth >= params::aspiration_depth() && previous.depth > 0 {
             (alpha, beta) = (
@@ -106,17 +105,11 @@ impl<C: Cpu> Searcher<'_, C> {
                 continue;
             }
             node.move_count += 1;
-            if self.defers(node, &mut deferred, mv) {
-                continue;
-            }
-            (root.observer)(Progress::Considering {
-                depth,
-                mv,
-                number: node.move_count as usize,
-            });
-            let (nodes_before, history) = (self.nodes, self.memory.history.of(&node.context, mv));
-            let score = self.search_move::<Pv>(node, mv, history, 0)?;
-            root.effort[self.root_index(mv)] += self.nodes - nodes_before;
+            let score = match self.take_turn(node, &mut deferred, mv) {
+                Turn::Search => self.search_root_move(root, node, mv)?,
+                Turn::Later => continue,
+                Turn::Known(score) => score,
+            };
             self.weigh::<Pv>(node, mv, score);
             if node.best_move == Some(mv) {
                 let (bound, moves) = (
@@ -145,6 +138,19 @@ impl<C: Cpu> Searcher<'_, C> {
             self.store_result(node, original_alpha);
         }
         Ok(node.best_score)
+    }
+
+    #[inline(always)]
+    fn search_root_move(&mut self, root: &mut Root, node: &Node, mv: Move) -> Searched {
+        (root.observer)(Progress::Considering {
+            depth: self.root_depth as u32,
+            mv,
+            number: node.move_count as usize,
+        });
+        let (nodes_before, history) = (self.nodes, self.memory.history.of(&node.context, mv));
+        let score = self.search_move::<Pv>(node, mv, history, 0);
+        root.effort[self.root_index(mv)] += self.nodes - nodes_before;
+        score
     }
 
     pub fn root_index(&self, mv: Move) -> usize {

@@ -5,7 +5,7 @@ mod learning;
 mod probe;
 mod pruning;
 mod qsearch;
-pub mod reductions;
+mod reductions;
 mod rules;
 mod sharing;
 mod static_eval;
@@ -21,7 +21,7 @@ use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
 use extensions::Singularity;
-pub use sharing::Deferred;
+pub use sharing::{Deferred, Turn};
 
 /// Whether a node is on the principal variation, and so has an open window and keeps its line.
 pub trait NodeKind {
@@ -239,13 +239,15 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             node.move_count += 1;
             let history = self.memory.history.of(&node.context, mv);
-            if self.is_prunable(node, &mut picker, mv, history)
-                || self.defers(node, &mut deferred, mv)
-            {
+            if self.is_prunable(node, &mut picker, mv, history) {
                 continue;
             }
             let extension = table_move_extension * i32::from(Some(mv) == node.table_move);
-            let score = self.search_move::<K>(node, mv, history, extension)?;
+            let score = match self.take_turn(node, &mut deferred, mv) {
+                Turn::Search => self.search_move::<K>(node, mv, history, extension)?,
+                Turn::Later => continue,
+                Turn::Known(score) => score,
+            };
             self.weigh::<K>(node, mv, score);
             if score >= node.beta {
                 break;
@@ -305,9 +307,9 @@ impl<C: Cpu> Searcher<'_, C> {
         let mut score = Score::INFINITE;
         if !K::PV || node.move_count > 1 {
             let reduction = self.late_move_reduction::<K>(node, &child, mv, history);
-            self.claim(node, &child, true);
+            self.claim(node, mv);
             let scouted = self.scout(node, &child, &mut depth, reduction);
-            self.claim(node, &child, false);
+            self.release(node, mv, &scouted);
             score = scouted?;
         }
         if K::PV && score > node.alpha {

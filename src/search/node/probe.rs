@@ -12,13 +12,17 @@ use crate::tt::{Bound, Entry, table_key};
 const FIFTY_MOVE_DANGER: usize = 90;
 
 impl Node<'_> {
+    #[inline(always)]
+    pub fn trusts_table(&self) -> bool {
+        self.position.halfmove_clock() < FIFTY_MOVE_DANGER
+    }
+
     /// An earlier search at least as deep settles the node. Not on the principal variation, whose
     /// line would be cut short.
     #[inline(always)]
     pub fn table_cutoff<K: NodeKind>(&self) -> Option<Score> {
         let entry = self.entry?;
-        let is_usable =
-            !K::PV && self.excluded.is_none() && self.position.halfmove_clock() < FIFTY_MOVE_DANGER;
+        let is_usable = !K::PV && self.excluded.is_none() && self.trusts_table();
         (is_usable && entry.depth >= self.depth && entry.settles(self.beta)).then_some(entry.score)
     }
 

@@ -27,9 +27,10 @@ pub fn base_reduction(node: &Node) -> i32 {
         + logarithm(node.depth) * logarithm(node.move_count) * params::reduction_scale() / (32 * 32)
 }
 
-/// Helper threads reduce a little more or less than the first, so that they fill the table with
-/// results it does not have yet.
-pub fn thread_bias(thread: usize) -> i32 {
+/// Helpers can be tuned to reduce more or less than the first thread, which widens the search. By
+/// default they do not: up to eight threads, dividing one tree is worth more.
+#[inline(always)]
+fn thread_bias(thread: usize) -> i32 {
     // Steps of the golden ratio fall evenly over the range, and no two threads get the same.
     let place = (thread as u16).wrapping_mul(40_503) as i16;
     i32::from(place) * params::reduction_helper_spread() / i32::from(i16::MAX)
@@ -98,7 +99,7 @@ impl<C: Cpu> Searcher<'_, C> {
             + when(mv.short() == killer, params::reduction_killer())
             + when(child.in_check(), params::reduction_check())
             + when(node.has_attackers(), for_attack);
-        let reduction = base_reduction(node) + self.reduction_bias + for_node - for_move;
+        let reduction = base_reduction(node) + thread_bias(self.thread) + for_node - for_move;
         reduction / PLY
     }
 
