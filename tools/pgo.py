@@ -44,7 +44,7 @@ def profile_guided_build(flags: list[str], target: str | None = None) -> Path:
             for arguments in TRAINING:
                 subprocess.run([engine, *arguments], env=variables, stdout=subprocess.DEVNULL, check=True)
         profile = Path(folder) / "merged.profdata"
-        merge = [profdata, "merge", "--output", profile, *Path(folder).glob("*.profraw")]
+        merge: list[str | Path] = [profdata, "merge", "--output", profile, *Path(folder).glob("*.profraw")]
         if subprocess.run(merge, check=False).returncode:
             sys.exit(
                 f"error: {profdata} cannot read rustc's profiles. Get its own with: rustup component add llvm-tools"
