@@ -71,7 +71,7 @@ def test_the_openbench_contract(program, tmp_path):
 
 
 def test_a_tiny_generation_learns_and_resumes(tmp_path):
-    command = [sys.executable, ROOT / "tools/generation.py", tmp_path, "1", "--positions", "60000", "--nodes", "50"]
+    command = [sys.executable, ROOT / "tools/generation.py", tmp_path, "1", "--positions", "90000", "--nodes", "50"]
     command += ["--no-engine", "--", "--width", "32", "--epochs", "4", "--batch", "256"]
     losses = list(map(float, re.findall(r"validation loss ([\d.]+)", output(*command))))
     assert len(losses) == 5 and losses[-1] < losses[0] / 2
