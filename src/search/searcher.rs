@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 use super::control::line::Variation;
+use super::node::sharing_depth;
 use super::ordering::correction::Corrections;
 use super::ordering::history::{Context, History, PieceTo};
 use super::ordering::ranking::Ranking;
@@ -133,6 +134,8 @@ pub(super) struct Searcher<'a, C> {
     pub null_move_floor: usize,
     /// From this depth on, threads divide a node's moves among them.
     pub sharing_depth: i32,
+    /// Whether other threads are probably on this line too.
+    pub has_company: bool,
     /// Whether an abort ends the search, or only this iteration.
     pub is_over: bool,
     /// The node counts at which this thread must stop, end its round, and poll.
@@ -185,11 +188,8 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             root_depth: 0,
             selective_depth: 0,
             null_move_floor: 0,
-            sharing_depth: if shared.settings.threads > 1 {
-                super::params::sharing_depth()
-            } else {
-                i32::MAX
-            },
+            sharing_depth: sharing_depth(shared.settings.threads),
+            has_company: true,
             is_over: false,
             node_share: shared.node_share(thread),
             round_end: shared

@@ -107,6 +107,30 @@ fn a_node_limit_is_exact_on_any_threads() {
 }
 
 #[test]
+fn no_thread_works_past_the_depth_limit() {
+    let mut engine = engine_with(&[Setting::Threads(4), Setting::Repeatable(true)]);
+    for depth in 1..=10 {
+        engine.new_game();
+        let answer = engine.search(&game(KIWIPETE, ""), Limits::to_depth(depth));
+        assert_eq!(answer.analysis.lines[0].depth, depth);
+    }
+}
+
+/// Threads that all searched the same tree would need eight times the nodes.
+#[test]
+fn eight_threads_divide_the_work() {
+    let [one, eight] = [1, 8].map(|threads| {
+        let mut engine = engine_with(&[Setting::Threads(threads), Setting::Repeatable(true)]);
+        let openings = ["e4", "d4", "c4", "Nf3", "b3", "g3"].map(|mv| {
+            let game = game("", mv);
+            engine.search(&game, Limits::to_depth(12)).analysis.nodes
+        });
+        openings.iter().sum::<u64>()
+    });
+    assert!(eight < 4 * one, "{eight} nodes, against {one}");
+}
+
+#[test]
 fn many_threads_stop_ponder_and_keep_time_in_either_mode() {
     for is_repeatable in [false, true] {
         let mut client = Client::new();

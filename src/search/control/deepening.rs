@@ -14,6 +14,9 @@ const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
 /// Reductions hide a mate for a while: this many plies beyond its length should uncover it.
 const MATE_SLACK: u32 = 16;
 
+/// Once this depth is finished, every second thread works ahead of the others.
+const DEPTH_BEFORE_LEADING: u32 = 4;
+
 /// The root depth of work that no other thread can overtake.
 const BETWEEN_ITERATIONS: i32 = i32::MAX;
 /// A mate search first finds a move to play should there be no mate.
@@ -40,9 +43,10 @@ impl<C: Cpu> Searcher<'_, C> {
         };
         let mut depth = self.shared.limits.skipped_depths;
         while depth < last_depth && !self.is_over {
-            self.root_depth = depth as i32 + 1;
+            let next = self.depth_after(depth).min(last_depth);
+            self.root_depth = next as i32;
             if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
-                self.relay().offer(depth + 1, &fresh);
+                self.relay().offer(next, &fresh);
             } else if self.is_over {
                 adopt_partial_result(&mut lines, root.leader.take());
                 break;
@@ -73,6 +77,12 @@ impl<C: Cpu> Searcher<'_, C> {
         }
         self.leave();
         lines
+    }
+
+    /// One iteration has too little work for all the threads, so half of them start on the next.
+    fn depth_after(&self, finished: u32) -> u32 {
+        let leads = self.thread % 2 == 1 && finished >= DEPTH_BEFORE_LEADING;
+        finished + 1 + u32::from(leads)
     }
 
     /// Something to answer with, should not even the first iteration finish.

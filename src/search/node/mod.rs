@@ -21,7 +21,7 @@ use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
 use extensions::Singularity;
-pub use sharing::{Deferred, Turn};
+pub use sharing::{Deferred, Turn, sharing_depth};
 
 /// Whether a node is on the principal variation, and so has an open window and keeps its line.
 pub trait NodeKind {
@@ -121,6 +121,8 @@ pub struct Node<'a> {
 
     /// How many moves have been picked, pruned ones included.
     pub move_count: i32,
+    /// How often the current move has been put off for another thread.
+    pub delays: u8,
     pub best_score: Score,
     /// The move that last raised alpha.
     pub best_move: Option<Move>,
@@ -153,6 +155,7 @@ impl<'a> Node<'a> {
                 recent: [PieceTo::NONE; 2],
             },
             move_count: 0,
+            delays: 0,
             best_score: -Score::INFINITE,
             best_move: None,
         }
@@ -307,9 +310,9 @@ impl<C: Cpu> Searcher<'_, C> {
         let mut score = Score::INFINITE;
         if !K::PV || node.move_count > 1 {
             let reduction = self.late_move_reduction::<K>(node, &child, mv, history);
-            self.claim(node, mv);
+            let had_company = self.claim(node, mv);
             let scouted = self.scout(node, &child, &mut depth, reduction);
-            self.release(node, mv, &scouted);
+            self.release(node, mv, &scouted, had_company);
             score = scouted?;
         }
         if K::PV && score > node.alpha {

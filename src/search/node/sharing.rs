@@ -7,11 +7,21 @@ use super::Node;
 use crate::chess::Move;
 use crate::eval::Score;
 use crate::platform::Cpu;
+use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Claim;
 
 /// A move that is still being searched after this many delays needs help.
 const MOST_DELAYS: u8 = 2;
+
+/// The least depth at which a node's moves are divided. A claim sends a cache line from core to
+/// core, so the pieces are only as small as it takes to keep this many threads apart.
+pub fn sharing_depth(threads: usize) -> i32 {
+    if threads == 1 {
+        return i32::MAX;
+    }
+    (2 * params::sharing_depth_of_two() / threads as i32).max(params::sharing_depth())
+}
 
 /// What a thread does with a move that it has picked.
 pub enum Turn {
@@ -27,8 +37,6 @@ pub struct Deferred {
     /// Each with its place in the order, and how often it has been put off.
     moves: ArrayVec<(Move, u16, u8), 64>,
     resumed: usize,
-    /// How often the node's current move has been put off.
-    delays: u8,
 }
 
 impl Deferred {
@@ -36,15 +44,15 @@ impl Deferred {
     #[inline(always)]
     pub fn resume(&mut self, node: &mut Node) -> Option<Move> {
         let &(mv, place, delays) = self.moves.get(self.resumed)?;
-        (self.resumed, self.delays) = (self.resumed + 1, delays);
-        node.move_count = i32::from(place) - 1;
+        self.resumed += 1;
+        (node.move_count, node.delays) = (i32::from(place) - 1, delays);
         Some(mv)
     }
 
     #[inline(always)]
     fn put_off(&mut self, node: &Node, mv: Move) -> Turn {
-        let entry = (mv, node.move_count as u16, self.delays + 1);
-        if self.delays < MOST_DELAYS && self.moves.try_push(entry).is_ok() {
+        let entry = (mv, node.move_count as u16, node.delays + 1);
+        if node.delays < MOST_DELAYS && self.moves.try_push(entry).is_ok() {
             Turn::Later
         } else {
             Turn::Search
@@ -73,7 +81,7 @@ impl<C: Cpu> Searcher<'_, C> {
                 Turn::Known(score)
             }
             Claim::Searching => deferred.put_off(node, mv),
-            _ if deferred.delays == 0 && self.is_dealt_to_another(node, mv) => {
+            _ if node.delays == 0 && self.is_dealt_to_another(node, mv) => {
                 deferred.put_off(node, mv)
             }
             _ => Turn::Search,
@@ -82,27 +90,33 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Threads that arrive in step see no claim yet, so where all the moves will probably be
     /// searched, each thread begins with its own share. The deal goes by key, as their orders differ.
+    /// A thread on its own keeps the best order.
     #[inline(always)]
     fn is_dealt_to_another(&self, node: &Node, mv: Move) -> bool {
         let (key, threads) = (
             node.position.likely_key_after(mv),
             self.shared.settings.threads,
         );
-        !node.is_cut_node && key as u32 % threads as u32 != self.thread as u32
+        self.has_company && !node.is_cut_node && key as u32 % threads as u32 != self.thread as u32
     }
 
-    /// Tells the other threads that this one is searching `mv`.
+    /// Tells the other threads that this one is searching `mv`. It leaves them by taking a move of
+    /// its own share, and joins them by helping with one. Returns whether it had company before.
     #[inline(always)]
-    pub fn claim(&mut self, node: &Node, mv: Move) {
+    pub fn claim(&mut self, node: &Node, mv: Move) -> bool {
+        let had_company = self.has_company;
         if self.shares_move(node) {
             self.table.set_claim(node.position, mv, Claim::Searching);
+            self.has_company = node.delays > 0 || had_company && node.is_cut_node;
         }
+        had_company
     }
 
     /// Tells them what came of it. A mate is left to the table, which counts it from its own node.
     #[inline(always)]
-    pub fn release(&mut self, node: &Node, mv: Move, result: &Searched) {
+    pub fn release(&mut self, node: &Node, mv: Move, result: &Searched, had_company: bool) {
         if self.shares_move(node) {
+            self.has_company = had_company;
             let claim = match *result {
                 Ok(score) if score <= node.alpha && !score.is_decisive() => Claim::FailedLow {
                     depth: node.depth,
