@@ -108,11 +108,14 @@ fn a_node_limit_is_exact_on_any_threads() {
 
 #[test]
 fn no_thread_works_past_the_depth_limit() {
-    let mut engine = engine_with(&[Setting::Threads(4), Setting::Repeatable(true)]);
-    for depth in 1..=10 {
-        engine.new_game();
-        let answer = engine.search(&game(KIWIPETE, ""), Limits::to_depth(depth));
-        assert_eq!(answer.analysis.lines[0].depth, depth);
+    let mut engine = engine_with(&[Setting::Threads(2), Setting::Repeatable(true)]);
+    // Only with a deeper search in the table is the thread that works ahead likely to finish first.
+    let openings = ["", "e4", "d4", "c4", "Nf3", "b3", "g3"].map(|mv| game("", mv));
+    for game in openings.into_iter().chain([game(KIWIPETE, "")]) {
+        for depth in (1..=10).rev() {
+            let answer = engine.search(&game, Limits::to_depth(depth));
+            assert_eq!(answer.analysis.lines[0].depth, depth);
+        }
     }
 }
 
