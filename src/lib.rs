@@ -27,7 +27,7 @@
 //!
 //! The `internal` feature opens every module to the project's own tests, benches and tools. Nothing
 //! that it exposes is stable.
-#![deny(missing_docs)]
+#![cfg_attr(not(feature = "internal"), deny(missing_docs))]
 // No type of the layers may show through the stable interface.
 #![cfg_attr(not(feature = "internal"), deny(unnameable_types))]
 
@@ -36,27 +36,49 @@ use std::process::ExitCode;
 
 mod api;
 
-/// Each layer imports only from those listed before it in `docs/architecture.md`.
-#[path = ""]
-#[cfg_attr(feature = "internal", allow(missing_docs))]
-mod layers {
-    pub mod chess;
-    pub mod engine;
-    pub mod eval;
-    pub mod front;
-    pub mod notation;
-    pub mod perft;
-    pub mod platform;
-    pub mod search;
-    pub mod tablebase;
-    pub mod tt;
-}
+// The layers, which only the `internal` feature makes public. `docs/architecture.md` gives their order.
+#[cfg(not(feature = "internal"))]
+mod chess;
+#[cfg(feature = "internal")]
+pub mod chess;
+#[cfg(not(feature = "internal"))]
+mod engine;
+#[cfg(feature = "internal")]
+pub mod engine;
+#[cfg(not(feature = "internal"))]
+mod eval;
+#[cfg(feature = "internal")]
+pub mod eval;
+#[cfg(not(feature = "internal"))]
+mod front;
+#[cfg(feature = "internal")]
+pub mod front;
+#[cfg(not(feature = "internal"))]
+mod notation;
+#[cfg(feature = "internal")]
+pub mod notation;
+#[cfg(not(feature = "internal"))]
+mod perft;
+#[cfg(feature = "internal")]
+pub mod perft;
+#[cfg(not(feature = "internal"))]
+mod platform;
+#[cfg(feature = "internal")]
+pub mod platform;
+#[cfg(not(feature = "internal"))]
+mod search;
+#[cfg(feature = "internal")]
+pub mod search;
+#[cfg(not(feature = "internal"))]
+mod tablebase;
+#[cfg(feature = "internal")]
+pub mod tablebase;
+#[cfg(not(feature = "internal"))]
+mod tt;
+#[cfg(feature = "internal")]
+pub mod tt;
 
 pub use api::*;
-#[cfg(feature = "internal")]
-pub use layers::*;
-#[cfg(not(feature = "internal"))]
-use layers::*;
 
 /// Runs the `cavalcade` program on the standard streams. The first argument is the program's name.
 /// It returns where the program would exit.

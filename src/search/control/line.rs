@@ -24,7 +24,7 @@ impl Line {
     }
 
     /// Whether this line proves a win or a loss, and `other` none as quick.
-    pub(in crate::layers::search) fn proves_more_than(&self, other: &Self) -> bool {
+    pub(in crate::search) fn proves_more_than(&self, other: &Self) -> bool {
         self.score.is_win() && self.bound.is_lower() && self.score > other.score
             || self.score.is_loss() && self.bound.is_upper() && self.score < other.score
     }
@@ -43,7 +43,7 @@ pub enum Progress<'a> {
 
 /// An exact line of one of the opening moves.
 #[cfg(test)]
-pub(in crate::layers::search) fn example(move_index: usize, depth: u32, score: Score) -> Line {
+pub(in crate::search) fn example(move_index: usize, depth: u32, score: Score) -> Line {
     let first = crate::chess::Position::start().legal_moves()[move_index];
     Line {
         depth,

@@ -47,14 +47,14 @@ impl Default for Settings {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::layers::search) struct Counts {
+pub(in crate::search) struct Counts {
     pub nodes: u64,
     pub tablebase_hits: u64,
 }
 
 /// Each thread counts by itself and publishes here now and then, on a cache line of its own.
 #[derive(Default)]
-pub(in crate::layers::search) struct Counters {
+pub(in crate::search) struct Counters {
     nodes: AtomicU64,
     tablebase_hits: AtomicU64,
 }
@@ -71,22 +71,22 @@ pub struct SharedState {
     pub limits: Limits,
     pub settings: Settings,
     /// The legal moves with which a proof of mate may begin.
-    pub(in crate::layers::search) allowed_moves: MoveList,
+    pub(in crate::search) allowed_moves: MoveList,
     /// Those of them to choose among.
     pub root_moves: MoveList,
     /// Each root move's rank and outcome, if the tablebases hold the root.
     pub ranking: Option<Arc<Ranking>>,
-    pub(in crate::layers::search) earlier_keys: Vec<u64>,
+    pub(in crate::search) earlier_keys: Vec<u64>,
     /// The positions that have stood twice, and so are drawn if they come again.
-    pub(in crate::layers::search) drawn_keys: Vec<u64>,
+    pub(in crate::search) drawn_keys: Vec<u64>,
     /// The solver has proved that there is no mate in this many moves.
-    pub(in crate::layers::search) mateless_moves: AtomicU32,
-    pub(in crate::layers::search) budget: Budget,
-    pub(in crate::layers::search) counters: Box<[CachePadded<Counters>]>,
-    pub(in crate::layers::search) relays: Box<[Relay]>,
-    pub(in crate::layers::search) rounds: Option<Rounds>,
+    pub(in crate::search) mateless_moves: AtomicU32,
+    pub(in crate::search) budget: Budget,
+    pub(in crate::search) counters: Box<[CachePadded<Counters>]>,
+    pub(in crate::search) relays: Box<[Relay]>,
+    pub(in crate::search) rounds: Option<Rounds>,
     /// Whether there are more threads than cores.
-    pub(in crate::layers::search) is_crowded: bool,
+    pub(in crate::search) is_crowded: bool,
     started: Instant,
     stopped: AtomicBool,
     /// Whether the first thread has finished. The answer may still have to wait.
@@ -185,23 +185,23 @@ impl SharedState {
         self.stopped.load(Relaxed)
     }
 
-    pub(in crate::layers::search) fn dismiss_helpers(&self) {
+    pub(in crate::search) fn dismiss_helpers(&self) {
         self.dismissed.store(true, Relaxed);
     }
 
-    pub(in crate::layers::search) fn is_called_off(&self) -> bool {
+    pub(in crate::search) fn is_called_off(&self) -> bool {
         self.is_stopped() || self.dismissed.load(Relaxed)
     }
 
     /// The node limit is divided evenly, so that it holds exactly and no counter is shared.
-    pub(in crate::layers::search) fn node_share(&self, thread: usize) -> u64 {
+    pub(in crate::search) fn node_share(&self, thread: usize) -> u64 {
         let (thread, threads) = (thread as u64, self.settings.threads as u64);
         let share = |limit| limit / threads + u64::from(thread < limit % threads);
         self.limits.nodes.map_or(u64::MAX, share)
     }
 
     /// Gives every thread's relay the best of them all.
-    pub(in crate::layers::search) fn join_relays(&self) {
+    pub(in crate::search) fn join_relays(&self) {
         if let [first, others @ ..] = &*self.relays {
             others.iter().for_each(|other| first.absorb(other));
             others.iter().for_each(|other| other.absorb(first));
@@ -247,12 +247,12 @@ impl SharedState {
     }
 
     /// Notes that the search has had its time. Returns whether it can end now.
-    pub(in crate::layers::search) fn time_is_up(&self) -> bool {
+    pub(in crate::search) fn time_is_up(&self) -> bool {
         self.overdue.store(true, Relaxed);
         !self.is_pondering()
     }
 
-    pub(in crate::layers::search) fn is_out_of_time(&self) -> bool {
+    pub(in crate::search) fn is_out_of_time(&self) -> bool {
         let Some(hard) = self.budget.hard.filter(|_| !self.is_pondering()) else {
             return false;
         };
