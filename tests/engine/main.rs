@@ -5,6 +5,7 @@ mod epd;
 mod evaluation;
 mod layers;
 mod long_counts;
+mod mates;
 mod networks;
 mod notation;
 mod perft;

@@ -144,11 +144,12 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
             || self.searcher.shared.drawn_keys.contains(&position.key())
     }
 
-    /// The fifty-move count is part of a position only where it could run out.
+    /// The fifty-move count is part of a position only where it could run out. It is scrambled
+    /// together with the salt, or the two could cancel.
     #[inline(always)]
     fn record_key(&self, key: u64, clock: usize, plies: u32) -> u64 {
         let could_run_out = clock + plies as usize > 100;
-        key ^ self.salt ^ Random::scramble(u64::from(could_run_out) * (1 + clock as u64))
+        key ^ Random::scramble(self.salt ^ (u64::from(could_run_out) * (1 + clock as u64)))
     }
 
     #[inline(always)]
