@@ -3,6 +3,7 @@
 pub mod coordinate;
 pub mod epd;
 pub mod fen;
+mod intent;
 pub mod pgn;
 mod refusal;
 pub mod san;

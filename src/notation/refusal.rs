@@ -1,6 +1,6 @@
 //! Why a move that someone asked for is illegal.
 
-use super::san::Intent;
+use super::intent::Intent;
 use crate::chess::{Bitboard, Piece, PieceKind, Position, Square, attacks, castling};
 
 pub(super) fn explain(position: &Position, intent: Intent) -> String {

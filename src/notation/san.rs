@@ -1,7 +1,8 @@
 //! Standard algebraic notation: written strictly, and read as people write it.
 
+use super::intent::{intents, plain, without_comments};
 use super::{coordinate, quoted, refusal};
-use crate::chess::{Bitboard, Color, Move, PieceKind, Position, Square, castling};
+use crate::chess::{Color, Move, PieceKind, Position, castling};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MoveError {
@@ -119,112 +120,6 @@ fn is_promotion(word: &str) -> bool {
     )
 }
 
-/// Whether `text` could name a move in some position.
-pub(super) fn is_move_shaped(text: &str) -> bool {
-    !intents(without_comments(text)).is_empty()
-}
-
-fn without_comments(text: &str) -> &str {
-    let is_mark = |letter: char| letter.is_whitespace() || "+#!?".contains(letter);
-    let text = text.trim_end_matches(is_mark);
-    let text = ["e.p.", "e.p", "ep"]
-        .iter()
-        .find_map(|suffix| text.strip_suffix(suffix))
-        .unwrap_or(text);
-    text.trim_end_matches(is_mark).trim_start()
-}
-
-/// What a written move says. Whatever it leaves out matches anything.
-#[derive(Clone, Copy)]
-pub(super) enum Intent {
-    Castle {
-        kingside: bool,
-    },
-    Step {
-        kind: Option<PieceKind>,
-        origins: Bitboard,
-        to: Square,
-        promotion: Option<PieceKind>,
-        takes: bool,
-    },
-}
-
-impl Intent {
-    fn matches(self, mv: Move) -> bool {
-        match self {
-            Self::Castle { kingside } => {
-                mv.is_castle() && castling::is_kingside(mv.from(), mv.to()) == kingside
-            }
-            Self::Step {
-                kind,
-                origins,
-                to,
-                promotion,
-                takes,
-            } => {
-                !mv.is_castle()
-                    && kind.is_none_or(|kind| kind == mv.piece().kind())
-                    && origins.contains(mv.from())
-                    && to == mv.to()
-                    && promotion
-                        .is_none_or(|kind| Some(kind) == mv.promotion().map(|piece| piece.kind()))
-                    && (!takes || mv.captured().is_some())
-            }
-        }
-    }
-}
-
-/// The ways to read `text`, likeliest first: a leading `b` is a file before it is a bishop.
-fn intents(text: &str) -> Vec<Intent> {
-    let bare: String = text
-        .chars()
-        .filter(|&letter| !"-–=()/ ".contains(letter))
-        .collect();
-    if matches!(bare.len(), 2 | 3) && bare.chars().all(|letter| "oO0".contains(letter)) {
-        return vec![Intent::Castle {
-            kingside: bare.len() == 2,
-        }];
-    }
-    let Some(first) = bare.chars().next().filter(|_| bare.is_ascii()) else {
-        return Vec::new();
-    };
-    let unnamed = read_step(None, &bare.to_ascii_lowercase());
-    let named = PieceKind::from_letter(first)
-        .and_then(|kind| read_step(Some(kind), &bare[1..].to_ascii_lowercase()));
-    if first == 'B' {
-        named.or(unnamed).into_iter().collect()
-    } else {
-        unnamed.into_iter().chain(named).collect()
-    }
-}
-
-fn read_step(kind: Option<PieceKind>, text: &str) -> Option<Intent> {
-    let promotion = text.chars().last().and_then(PieceKind::from_letter);
-    let text = &text[..text.len() - usize::from(promotion.is_some())];
-    let (origin, to) = text.split_at(text.len().checked_sub(2)?);
-    let (to, bare_origin) = (Square::from_name(to)?, origin.strip_suffix(['x', ':']));
-    let origin = bare_origin.unwrap_or(origin);
-    let (origins, kind) = match *origin.as_bytes() {
-        [] if kind.is_none() && bare_origin.is_none() => {
-            (Bitboard::file(to.file()), Some(PieceKind::Pawn))
-        }
-        [] => (Bitboard::FULL, kind.or(Some(PieceKind::Pawn))),
-        [file @ b'a'..=b'h'] => (
-            Bitboard::file(usize::from(file - b'a')),
-            kind.or(Some(PieceKind::Pawn)),
-        ),
-        [rank @ b'1'..=b'8'] => (Bitboard::rank(usize::from(rank - b'1')), Some(kind?)),
-        _ => (Square::from_name(origin)?.bit(), kind),
-    };
-    Some(Intent::Step {
-        kind,
-        origins,
-        to,
-        promotion,
-        takes: bare_origin.is_some(),
-    })
-}
-
 /// The legal move that `text` names, in algebraic notation or in coordinates.
 pub fn parse(position: &Position, text: &str) -> Result<Move, MoveError> {
     let bare = without_comments(text);
@@ -249,6 +144,7 @@ pub fn parse(position: &Position, text: &str) -> Result<Move, MoveError> {
         }
     }
     // Castling can also be written as a move of the king.
+    let bare = plain(bare);
     let is_classical =
         |mv: &Move| mv.is_castle() && bare == format!("K{}", &coordinate::write(*mv, false)[2..]);
     let castle = coordinate::parse(position, &bare.replace('-', ""))

@@ -1,18 +1,140 @@
-//! Lines of text as people really save and send them.
+//! Text as people really save and send it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// A longer line is skipped rather than stored.
 pub const LONGEST_LINE: usize = 1 << 20;
+/// A longer line is decoded in pieces, which end at a space so that no character is cut in two.
+const LONG_PIECE: usize = 1 << 16;
+/// A word this long is cut anywhere, as every reader refuses it.
+const LONGEST_PIECE: usize = 8 << 20;
 
 const DOS_END_OF_FILE: u8 = 0x1a;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the line is too long: over 1 MiB")]
 pub struct TooLong;
+
+/// The bytes of a text, with every line ending as LF, and without NULs or DOS end-of-file marks.
+pub(super) struct Bytes<R> {
+    input: io::Bytes<R>,
+    after_return: bool,
+}
+
+impl<R: BufRead> Bytes<R> {
+    pub fn new(input: R) -> Self {
+        Self {
+            input: input.bytes(),
+            after_return: false,
+        }
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<u8>> {
+        while let Some(byte) = self.input.next().transpose()? {
+            if byte != 0 && byte != DOS_END_OF_FILE {
+                let follows_return = std::mem::replace(&mut self.after_return, byte == b'\r');
+                if byte != b'\n' || !follows_return {
+                    return Ok(Some(if self.after_return { b'\n' } else { byte }));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A file's text in UTF-8, however it was saved. It stands in front of every reader of files.
+///
+/// It decodes a line at a time, so a pipe need not end first, and files that were joined may differ
+/// in their encodings.
+pub struct Decoded<R> {
+    input: Bytes<BufReader<DecodeReaderBytes<R, Vec<u8>>>>,
+    piece: Cursor<Vec<u8>>,
+}
+
+pub fn decoded<R: Read>(file: R) -> Decoded<R> {
+    let mut by_byte_order_mark = DecodeReaderBytesBuilder::new();
+    by_byte_order_mark.utf8_passthru(true).strip_bom(true);
+    Decoded {
+        input: Bytes::new(BufReader::new(by_byte_order_mark.build(file))),
+        piece: Cursor::default(),
+    }
+}
+
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    /// The detector's way to ask for Western text where there is doubt, as PGN's standard does.
+    const WESTERN: &[u8] = b"fr";
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let encoding = detector.guess(Some(WESTERN), Utf8Detection::Allow);
+    encoding.decode_without_bom_handling(bytes).0
+}
+
+impl<R: Read> BufRead for Decoded<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.piece.fill_buf()?.is_empty() {
+            let mut bytes = Vec::new();
+            while let Some(byte) = self.input.next()? {
+                bytes.push(byte);
+                let is_full = bytes.len() >= [LONGEST_PIECE, LONG_PIECE][usize::from(byte == b' ')];
+                if matches!(byte, b'\n' | b'}') || is_full {
+                    break;
+                }
+            }
+            if bytes.is_empty() {
+                break;
+            }
+            // The brace that ends a comment must never be taken for half of a character.
+            let brace = bytes.pop_if(|last| *last == b'}');
+            // Files that were joined have a byte-order mark at each seam.
+            self.piece = Cursor::new(decode(&bytes).replace('\u{feff}', "").into());
+            self.piece.get_mut().extend(brace);
+        }
+        self.piece.fill_buf()
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.piece.consume(amount);
+    }
+}
+
+impl<R: Read> Read for Decoded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill_buf()?;
+        self.piece.read(buffer)
+    }
+}
+
+/// Lines as bytes, blank ones too. It never waits for a byte past the end of a line.
+pub struct ByteLines<R>(Bytes<R>);
+
+impl<R: BufRead> ByteLines<R> {
+    pub fn new(input: R) -> Self {
+        Self(Bytes::new(input))
+    }
+}
+
+impl<R: BufRead> Iterator for ByteLines<R> {
+    type Item = io::Result<Result<Vec<u8>, TooLong>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut line = Vec::new();
+        loop {
+            match self.0.next() {
+                Err(cause) => return Some(Err(cause)),
+                Ok(None) if line.is_empty() => return None,
+                Ok(None | Some(b'\n')) if line.len() > LONGEST_LINE => {
+                    return Some(Ok(Err(TooLong)));
+                }
+                Ok(None | Some(b'\n')) => return Some(Ok(Ok(line))),
+                Ok(byte) => line.extend(byte.filter(|_| line.len() <= LONGEST_LINE)),
+            }
+        }
+    }
+}
 
 /// A line that is not blank, trimmed, with its number from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,19 +143,10 @@ pub struct TextLine {
     pub text: Result<String, TooLong>,
 }
 
-pub type Decoded<R> = BufReader<DecodeReaderBytes<R, Vec<u8>>>;
-
-/// A file's bytes without its byte-order mark: UTF-16 becomes UTF-8, and the rest is untouched.
-pub fn decoded<R: Read>(file: R) -> Decoded<R> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    BufReader::new(decoder.utf8_passthru(true).strip_bom(true).build(file))
-}
-
-/// Reads lines ended by LF, CRLF or CR, without byte-order marks, NULs or DOS end-of-file marks.
+/// The lines of a text that are not blank.
 pub struct Lines<R> {
-    input: R,
+    input: ByteLines<R>,
     number: usize,
-    after_return: bool,
 }
 
 impl<R: Read> Lines<Decoded<R>> {
@@ -48,44 +161,15 @@ impl<R: BufRead> Lines<R> {
     /// looking for a byte-order mark would after a first line as short as `d`.
     pub fn conversation(input: R) -> Self {
         Self {
-            input,
+            input: ByteLines::new(input),
             number: 0,
-            after_return: false,
         }
-    }
-
-    fn next_line(&mut self) -> io::Result<Option<Result<String, TooLong>>> {
-        let (mut line, mut is_last) = (Vec::new(), true);
-        for byte in self.input.by_ref().bytes() {
-            let byte = byte?;
-            if byte == 0 || byte == DOS_END_OF_FILE {
-                continue;
-            }
-            let follows_return = std::mem::replace(&mut self.after_return, byte == b'\r');
-            if self.after_return || byte == b'\n' && !follows_return {
-                is_last = false;
-                break;
-            } else if byte != b'\n' && line.len() <= LONGEST_LINE {
-                line.push(byte);
-            }
-        }
-        self.number += 1;
-        let text = || {
-            (line.len() <= LONGEST_LINE)
-                .then(|| text_of(&line))
-                .ok_or(TooLong)
-        };
-        Ok((!is_last || !line.is_empty()).then(text))
     }
 }
 
-/// cutechess sends a path in Latin-1, whatever the file system calls it, and other clients in UTF-8.
+/// One line that a client sent.
 pub fn text_of(line: &[u8]) -> String {
-    // Files that were joined have a mark at each seam.
-    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-    let text =
-        str::from_utf8(line).map_or_else(|_| encoding_rs::mem::decode_latin1(line), Into::into);
-    text.replace('\u{feff}', "").trim().into()
+    decode(line).replace('\u{feff}', "").trim().into()
 }
 
 impl<R: BufRead> Iterator for Lines<R> {
@@ -93,14 +177,14 @@ impl<R: BufRead> Iterator for Lines<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            match self.next_line().transpose()? {
-                Ok(Ok(text)) if text.is_empty() => {}
-                other => {
-                    return Some(other.map(|text| TextLine {
-                        number: self.number,
-                        text,
-                    }));
-                }
+            let text = match self.input.next()? {
+                Ok(line) => line.map(|line| text_of(&line)),
+                Err(cause) => return Some(Err(cause)),
+            };
+            self.number += 1;
+            if text.as_deref() != Ok("") {
+                let number = self.number;
+                return Some(Ok(TextLine { number, text }));
             }
         }
     }

@@ -149,6 +149,33 @@ fn a_malformed_operation_refuses_its_line() {
 }
 
 #[test]
+fn moves_after_the_fen_are_played() {
+    for tail in [
+        " moves a1a7 h7h6",
+        " 0 1 MOVES Ra7 h6; bm Rxf7",
+        "; moves a1a7 h6 id x",
+    ] {
+        let record = epd::parse(&format!("{P}{tail}")).unwrap();
+        assert_eq!(
+            fen::write(&record.position),
+            "6k1/R4pp1/7p/8/8/8/8/4K3 w - - 0 2"
+        );
+    }
+    for (tail, cause) in [
+        ("moves a1b2", "in moves, 'a1b2' is illegal"),
+        (
+            "bm Ra8; moves a1a7",
+            "'moves a1a7' should be straight after the FEN",
+        ),
+    ] {
+        let message = understood(&format!("{P} {tail}")).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+    let prose = understood(&format!("{P} bm Ra8; best moves Ra8; moves to mate: 1"));
+    assert_eq!(prose.unwrap(), "bm Ra8#");
+}
+
+#[test]
 fn a_mate_is_solved_if_one_as_short_is_found() {
     let (in_two, mated) = ("7k/8/5K2/8/8/8/8/R7 w - -", "7k/8/6K1/8/8/8/8/R7 b - -");
     let cases = [

@@ -10,6 +10,7 @@ mod networks;
 mod notation;
 mod perft;
 mod pgn;
+mod pgn_dialects;
 mod play;
 mod protocols;
 mod review;

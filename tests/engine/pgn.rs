@@ -3,18 +3,19 @@ use std::time::UNIX_EPOCH;
 
 use cavalcade::chess::Position;
 use cavalcade::notation::pgn::{self, DEEPEST_NESTING, Element, LARGEST_GAME, Reader, Record, Tag};
+use cavalcade::notation::text::decoded;
 use cavalcade::notation::{coordinate, fen};
 use proptest::prelude::*;
 
 use crate::support::*;
 
-fn records(text: impl AsRef<[u8]>) -> Vec<Record> {
-    let games = Reader::new(text.as_ref());
+pub fn records(text: impl AsRef<[u8]>) -> Vec<Record> {
+    let games = Reader::new(decoded(text.as_ref()));
     games.map(|game| game.unwrap().unwrap()).collect()
 }
 
 /// Each game's main line and result, or its error.
-fn summaries(text: impl AsRef<[u8]>) -> Vec<String> {
+pub fn summaries(text: impl AsRef<[u8]>) -> Vec<String> {
     let summary = |record: Record| {
         let write = |mv| coordinate::write(mv, record.chess960);
         let moves = record
@@ -22,7 +23,7 @@ fn summaries(text: impl AsRef<[u8]>) -> Vec<String> {
             .map(|ply| ply.mv.map_or("0000".into(), write) + " ");
         moves.collect::<String>() + record.result
     };
-    Reader::new(text.as_ref())
+    Reader::new(decoded(text.as_ref()))
         .map(|game| {
             game.unwrap()
                 .map_or_else(|error| error.to_string(), summary)
@@ -30,7 +31,7 @@ fn summaries(text: impl AsRef<[u8]>) -> Vec<String> {
         .collect()
 }
 
-fn movetext(record: &Record) -> String {
+pub fn movetext(record: &Record) -> String {
     let text = String::from_utf8(record.to_bytes()).unwrap();
     text.split_once("\n\n").unwrap().1.trim().replace('\n', " ")
 }
@@ -194,9 +195,9 @@ fn a_failed_read_is_not_taken_for_the_end() {
 }
 
 #[test]
-fn tags_keep_their_bytes() {
+fn tags_keep_their_text() {
     let cases: [(&[u8], &[u8]); 6] = [
-        (b"M\xfcller", b"M\xfcller"),
+        (b"M\xfcller", "Müller".as_bytes()),
         (br#"a \"b\" \\"#, br#"a "b" \"#),
         (br#"a "b" [c]"#, br#"a "b" [c]"#),
         (br#"a \"] b"#, br#"a "] b"#),
@@ -251,7 +252,7 @@ fn the_moves_flag_takes_move_text() {
 
 /// Mostly pieces of PGN, in any order.
 fn jumble() -> impl Strategy<Value = Vec<u8>> {
-    let pieces = "(e4|e5|Nf3|Nf6|d4|d5|--|1\\.|2\\.\\.\\.|\\$1|!\\?|1-0|\\*|\\[A \"b\"\\]|\\[A \"|\\{c\\}|[(){}\\[\\];%\"\\\\\r\n]|\\PC) ?";
+    let pieces = "(e4|e5|Nf3|Nf6|d4|d5|N|♘f3|→|⁈|0-0|\\+:-|\\[Result \"(0-0|1-0|x)\"\\]|\\[Variant \"960\"\\]|\x1b|--|1\\.|2\\.\\.\\.|\\$1|!\\?|1-0|\\*|\\[A \"b\"\\]|\\[A \"|\\{c\\}|[(){}\\[\\];%\"\\\\\r\n]|\\PC) ?";
     let piece = prop_oneof![20 => pieces.prop_map(String::into_bytes), 1 => any::<[u8; 1]>().prop_map(Vec::from)];
     prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
 }
@@ -261,7 +262,7 @@ proptest! {
 
     #[test]
     fn whatever_is_accepted_as_a_game_survives_writing(bytes in jumble()) {
-        for record in Reader::new(&bytes[..]).flat_map(Result::unwrap) {
+        for record in Reader::new(decoded(&bytes[..])).flat_map(Result::unwrap) {
             let written = record.to_bytes();
             let again = records(&written);
             prop_assert_eq!(again.len(), 1);

@@ -92,8 +92,8 @@ fn annotating_keeps_the_games_notes_and_adds_nothing_twice() {
         e5 $14 2. Bc4 Nc6 3. Qh5 Nf6 ; a } b\n4. Qf3!? 1-0";
     let annotate = |input: &[u8]| run(&["analyse", "-", "--depth", "5", "--pgn"], input).stdout;
     let written = annotate(input);
-    let text: String = written.iter().map(|&byte| char::from(byte)).collect();
-    let text = text.replace('\n', " ");
+    let text = str::from_utf8(&written).unwrap();
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     for part in [
         "[White \"Müller\"]",
         "{start} 1. e4 {[%eval ",

@@ -5,6 +5,7 @@
 mod operations;
 
 use super::fen::{self, FenError};
+use super::intent::is_move_shaped;
 use super::quoted;
 use super::san::{self, MoveError};
 use crate::chess::{Move, Position};
@@ -45,8 +46,7 @@ pub fn is_board(word: &str) -> bool {
     word.split('/').count() == 8 && word.split('/').all(is_rank)
 }
 
-/// Reads one line. Operations other than `bm`, `am`, `dm`, `id`, `hmvc`, `fmvn` and perft counts
-/// are skipped. `KQkq` castling rights that fit no classical position are read as X-FEN.
+/// Reads one line. `KQkq` castling rights that fit no classical position are read as X-FEN.
 pub fn parse(line: &str) -> Result<Record, EpdError> {
     let (mut fields, rest) = split_fen(line);
     let operations = operations::split(rest);
@@ -74,13 +74,26 @@ pub fn parse(line: &str) -> Result<Record, EpdError> {
             "an operation, such as bm e4",
         ));
     }
-    operations
-        .iter()
-        .try_for_each(|operation| record.apply(operation))?;
+    for (index, operation) in operations.iter().enumerate() {
+        match operation.opcode {
+            Opcode::Moves if index == 0 => record.play(operation)?,
+            _ => record.apply(operation)?,
+        }
+    }
     Ok(record)
 }
 
 impl Record {
+    fn play(&mut self, operation: &Operation) -> Result<(), EpdError> {
+        for text in operation.moves() {
+            let mv = san::parse(&self.position, &text);
+            self.position = self
+                .position
+                .after(mv.map_err(|cause| EpdError::Move("moves", cause))?);
+        }
+        Ok(())
+    }
+
     fn apply(&mut self, operation: &Operation) -> Result<(), EpdError> {
         match operation.opcode {
             Opcode::BestMove | Opcode::AvoidMove => self.add_moves(operation)?,
@@ -100,14 +113,16 @@ impl Record {
             Opcode::Unknown if is_board(operation.name) => {
                 return Err(operation.malformed("on a line of its own"));
             }
+            Opcode::Moves if operation.moves().iter().any(|text| is_move_shaped(text)) => {
+                return Err(operation.malformed("straight after the FEN"));
+            }
             _ => {}
         }
         Ok(())
     }
 
     fn add_moves(&mut self, operation: &Operation) -> Result<(), EpdError> {
-        let words: Vec<_> = operation.operands.iter().map(|word| word.text).collect();
-        let texts = san::split_moves(&words.join(" "));
+        let texts = operation.moves();
         if texts.is_empty() {
             return Err(operation.malformed("followed by moves"));
         }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::{EpdError, mate_length};
+use crate::notation::intent::is_move_shaped;
 use crate::notation::san;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub(super) enum Opcode {
     HalfmoveClock,
     MoveNumber,
     Perft,
+    /// Moves to play from the FEN, as UCI gives them.
+    Moves,
     /// `c0` to `c9`.
     Comment,
     /// One of the standard's that we have no use for.
@@ -46,6 +49,7 @@ impl Opcode {
                 "bm" => Self::BestMove,
                 "am" => Self::AvoidMove,
                 "dm" => Self::DirectMate,
+                "moves" => Self::Moves,
                 "id" => Self::Id,
                 "hmvc" => Self::HalfmoveClock,
                 "fmvn" => Self::MoveNumber,
@@ -76,13 +80,13 @@ impl Opcode {
         match self {
             Self::BestMove | Self::AvoidMove => {
                 let first = operand.text.split(',').next().unwrap_or_default();
-                san::is_move_shaped(first) || mate_length(first).is_some()
+                is_move_shaped(first) || mate_length(first).is_some()
             }
             Self::DirectMate | Self::HalfmoveClock | Self::MoveNumber | Self::Perft => {
                 operand.text.parse::<i128>().is_ok()
             }
             Self::Id | Self::Comment => operand.is_quoted,
-            Self::Unused | Self::Unknown => false,
+            Self::Moves | Self::Unused | Self::Unknown => false,
         }
     }
 }
@@ -92,6 +96,11 @@ impl Operation<'_> {
         let only = self.operands.first().filter(|_| self.operands.len() == 1);
         only.and_then(|word| word.text.parse().ok())
             .ok_or_else(|| self.malformed(expected))
+    }
+
+    pub fn moves(&self) -> Vec<String> {
+        let words: Vec<_> = self.operands.iter().map(|word| word.text).collect();
+        san::split_moves(&words.join(" "))
     }
 
     /// A string without its quotes and escapes, or else all the words.

@@ -7,8 +7,8 @@ use super::{Fault, LARGEST_GAME, NO_RESULT, Tag, words};
 
 /// Far more than any move or tag name, and enough to quote in a message.
 const LONGEST_WORD: usize = 255;
-/// A byte-order mark, as joined files have, and a no-break space.
-const WIDE_SPACES: [&str; 2] = ["\u{feff}", "\u{a0}"];
+/// How far past a comment's closing brace another is looked for, if it holds an opening one.
+const LONGEST_NESTING: usize = 1 << 16;
 
 pub(super) enum Token {
     Tag(Result<Tag, Fault>),
@@ -38,6 +38,7 @@ pub(super) struct Lexeme {
     pub token: Token,
     pub gap: Gap,
     pub line: usize,
+    pub last_line: usize,
     /// The offsets at which it starts and ends.
     pub span: (u64, u64),
 }
@@ -45,6 +46,8 @@ pub(super) struct Lexeme {
 pub(super) struct Lexer<R> {
     pub source: Source<R>,
     gap: Gap,
+    /// The offset up to which a comment's partner brace has been looked for in vain.
+    searched: u64,
 }
 
 impl<R: BufRead> Lexer<R> {
@@ -52,6 +55,7 @@ impl<R: BufRead> Lexer<R> {
         Self {
             source: Source::new(input),
             gap: Gap::BlankLine,
+            searched: 0,
         }
     }
 
@@ -73,17 +77,15 @@ impl<R: BufRead> Lexer<R> {
             token,
             gap: std::mem::replace(&mut self.gap, Gap::Space),
             line,
+            last_line: self.source.line,
             span: (start, self.source.offset),
         })
     }
 
-    /// The next token, if it is a comment in this paragraph. It reads no further than a blank line,
-    /// so that a game from a pipe need not wait for the next.
-    pub fn adjoining_comment(&mut self) -> Option<Lexeme> {
+    /// Whether a blank line comes before the next token. It reads no further than that line.
+    pub fn is_at_blank_line(&mut self) -> bool {
         while self.gap < Gap::BlankLine && self.skip_gap() {}
-        let is_comment =
-            self.gap < Gap::BlankLine && matches!(self.source.peek(), Some(b'{' | b';'));
-        is_comment.then(|| self.next())?
+        self.gap == Gap::BlankLine
     }
 
     /// Passes over one space, line break or escaped line, if there is one.
@@ -95,26 +97,24 @@ impl<R: BufRead> Lexer<R> {
                 self.source.run(0, |byte| byte != b'\n');
             }
             Some(byte) if byte <= b' ' || byte == b',' => {}
-            _ => return self.skip_wide_space(),
+            _ => return self.source.eat_wide(is_wide_space),
         }
         self.source.next();
         true
     }
 
-    fn skip_wide_space(&mut self) -> bool {
-        WIDE_SPACES
-            .iter()
-            .any(|space| self.source.eat(space.as_bytes()))
+    fn skip_space(&mut self) -> bool {
+        self.source.next_if(is_space).is_some() || self.source.eat_wide(is_wide_space)
     }
 
     fn tag(&mut self) -> Token {
-        self.source.run(0, is_space);
+        while self.skip_space() {}
         let name = self.source.run(LONGEST_WORD, is_in_tag_name);
         let name = String::from_utf8_lossy(&name).into_owned();
         if !name.starts_with(|letter: char| letter.is_ascii_alphanumeric()) {
             return Token::Fault(Fault::StrayBracket);
         }
-        self.source.run(0, |byte| byte.is_ascii_whitespace());
+        while self.skip_space() || self.source.eat(b"\n") {}
         let value = self.source.eat(b"\"").then(|| self.tag_value()).flatten();
         match value {
             Some(value) => Token::Tag(Ok(Tag::repaired(name, &value))),
@@ -164,7 +164,11 @@ impl<R: BufRead> Lexer<R> {
         while let Some(byte) = self.source.next() {
             text.push(byte);
             match byte {
-                b'}' => return Token::Comment(text[..text.len() - 1].to_vec()),
+                b'}' => {
+                    self.close_inner_comments(&mut text);
+                    text.pop();
+                    return Token::Comment(text);
+                }
                 b'"' if next_game.is_none() => next_game = start_of_tag_line(&text),
                 b'{' if next_game.is_some() => break,
                 _ => {}
@@ -181,6 +185,33 @@ impl<R: BufRead> Lexer<R> {
         Token::Fault(Fault::Unclosed("comment"))
     }
 
+    /// By the standard, the first closing brace ends a comment. But programs quote one comment in
+    /// another, so `text` goes on to a later brace that would otherwise close nothing.
+    fn close_inner_comments(&mut self, text: &mut Vec<u8>) {
+        let (end, mut open) = (text.len(), 0_usize);
+        let mut owed = text.iter().filter(|&&byte| byte == b'{').count();
+        let mut kept = end;
+        while owed > 0 && self.source.offset >= self.searched && text.len() - end < LONGEST_NESTING
+        {
+            let Some(byte) = self.source.next() else {
+                break;
+            };
+            let starts_line = text.last() == Some(&b'\n');
+            text.push(byte);
+            match byte {
+                b'{' => open += 1,
+                b'}' if open > 0 => open -= 1,
+                b'}' => (owed, kept) = (owed - 1, text.len()),
+                // A brace after these may be in a tag, a line's comment or another game.
+                b'"' | b';' if open == 0 => break,
+                b'\n' | b'%' | b'#' if starts_line && open == 0 => break,
+                _ => {}
+            }
+        }
+        self.searched = self.searched.max(self.source.offset);
+        self.source.put_back(&text.split_off(kept));
+    }
+
     fn glyph(&mut self) -> Token {
         let digits = self.source.run(LONGEST_WORD, |byte| byte.is_ascii_digit());
         let digits = String::from_utf8_lossy(&digits);
@@ -193,7 +224,7 @@ impl<R: BufRead> Lexer<R> {
     fn word(&mut self, first: u8) -> Token {
         let mut word = vec![first];
         while word.len() < LONGEST_WORD {
-            if self.skip_wide_space() {
+            if self.source.eat_wide(is_wide_space) {
                 self.source.put_back(b" ");
             }
             let Some(byte) = self.source.next_if(is_in_word) else {
@@ -201,7 +232,7 @@ impl<R: BufRead> Lexer<R> {
             };
             word.push(byte);
         }
-        if let Some(result) = words::result(&word) {
+        if let Some(result) = words::result(&String::from_utf8_lossy(&word)) {
             return Token::Result(result);
         }
         let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -231,7 +262,7 @@ impl<R: BufRead> Lexer<R> {
                 dots += 1;
             } else if self.source.eat("…".as_bytes()) {
                 dots += 3;
-            } else if self.source.next_if(is_space).is_none() {
+            } else if !self.skip_space() {
                 return dots;
             }
         }
@@ -240,6 +271,11 @@ impl<R: BufRead> Lexer<R> {
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t')
+}
+
+/// A space beyond ASCII's, or a mark that takes up no room.
+fn is_wide_space(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
 fn is_in_word(byte: u8) -> bool {

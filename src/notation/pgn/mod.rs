@@ -1,21 +1,20 @@
 //! Portable Game Notation: read as programs really write it, and written by the standard.
 //!
-//! A file does not say how its tags and comments are encoded, so they stay bytes.
+//! The reader takes [decoded](super::text::decoded) text, so tags and comments are UTF-8.
 
+mod draft;
+mod fault;
 mod lexer;
 mod read;
 mod source;
 mod words;
 mod write;
 
-pub use read::{Fault, Reader, opens_a_game, read_moves};
+pub use fault::{DEEPEST_NESTING, Fault, LARGEST_GAME, PgnError};
+pub use read::{Reader, opens_a_game, read_moves};
 
+use super::fen;
 use crate::chess::{Color, Game, Move, Position};
-
-/// The most bytes in one game, tags and comments included.
-pub const LARGEST_GAME: usize = 4 << 20;
-/// The most variations that may be open at once.
-pub const DEEPEST_NESTING: usize = 256;
 
 /// The result of a game that is in progress, or of which nothing is known.
 pub const NO_RESULT: &str = "*";
@@ -29,7 +28,7 @@ pub struct Record {
     pub chess960: bool,
     /// Its moves are legal, and its variations are balanced and each follow a move.
     pub movetext: Vec<Element>,
-    /// `1-0`, `0-1`, `1/2-1/2` or `*`: what ends the move text, or else the `Result` tag.
+    /// `1-0`, `0-1`, `1/2-1/2` or `*`, or an arbiter's `0-0`, `1/2-0` or `0-1/2`.
     pub result: &'static str,
 }
 
@@ -74,6 +73,21 @@ impl Record {
     pub fn tag(&self, name: &str) -> Option<Vec<u8>> {
         let mut tags = self.tags.iter();
         tags.rfind(|tag| tag.is(name)).map(Tag::value)
+    }
+
+    fn text(&self, tag: &str) -> String {
+        String::from_utf8_lossy(&self.tag(tag).unwrap_or_default()).into()
+    }
+
+    /// The start that the `FEN` tag gives under the `Variant` tag, and whether that is Chess960.
+    fn tagged_start(fen: &str, variant: &str) -> Result<(Position, bool), Fault> {
+        let says_960 = words::is_chess960(variant)?;
+        let start = match says_960 {
+            _ if fen.trim().is_empty() => Position::start(),
+            Some(chess960) => fen::parse_variant(fen, chess960)?,
+            None => fen::parse_guessing_variant(fen)?,
+        };
+        Ok((start, says_960 == Some(true) || start.needs_chess960()))
     }
 
     pub fn main_line(&self) -> impl Iterator<Item = Ply> {
@@ -175,6 +189,9 @@ impl Cursor {
 
     fn follow(&mut self, element: &Element) -> Result<(), Fault> {
         match element {
+            Element::Ply(Ply { mv: None, .. }) if self.position.in_check() => {
+                return Err(Fault::NullMoveInCheck);
+            }
             Element::Ply(ply) => {
                 self.previous = Some(self.position);
                 self.position = ply.played_from(&self.position);

@@ -1,15 +1,13 @@
-//! The bytes of a file, one at a time, with the means to put some back.
+//! The bytes of a text in UTF-8, one at a time, with the means to put some back.
 
-use std::io::{self, BufRead, Bytes};
+use std::io::{self, BufRead};
 
-const DOS_END: u8 = 0x1a;
+use crate::notation::text::Bytes;
 
-/// Gives every line ending as LF, and leaves out NULs and DOS end-of-file marks.
 pub(super) struct Source<R> {
     input: Option<Bytes<R>>,
     /// Bytes that were put back, the next one last.
     returned: Vec<u8>,
-    after_return: bool,
     /// The next byte's line, from 1.
     pub line: usize,
     /// How many bytes have been taken.
@@ -21,9 +19,8 @@ pub(super) struct Source<R> {
 impl<R: BufRead> Source<R> {
     pub fn new(input: R) -> Self {
         Self {
-            input: Some(input.bytes()),
+            input: Some(Bytes::new(input)),
             returned: Vec::new(),
-            after_return: false,
             line: 1,
             offset: 0,
             error: None,
@@ -60,6 +57,20 @@ impl<R: BufRead> Source<R> {
         matched == expected.len()
     }
 
+    /// Takes the next character, if it is wanted and is not ASCII.
+    pub fn eat_wide(&mut self, is_wanted: fn(char) -> bool) -> bool {
+        let length = match self.peek() {
+            Some(first @ 0xc0..) => first.leading_ones(),
+            _ => return false,
+        };
+        let bytes: Vec<_> = (0..length).map_while(|_| self.next()).collect();
+        let is_eaten = str::from_utf8(&bytes).is_ok_and(|text| text.starts_with(is_wanted));
+        if !is_eaten {
+            self.put_back(&bytes);
+        }
+        is_eaten
+    }
+
     /// Takes a run of bytes, and returns the first `most` of them.
     pub fn run(&mut self, most: usize, belongs: impl Fn(u8) -> bool) -> Vec<u8> {
         let mut run = Vec::new();
@@ -77,17 +88,10 @@ impl<R: BufRead> Source<R> {
     }
 
     fn fetch(&mut self) -> Option<u8> {
-        loop {
-            match self.input.as_mut()?.next() {
-                Some(Ok(0 | DOS_END)) => {}
-                Some(Ok(byte)) => {
-                    let follows_return = std::mem::replace(&mut self.after_return, byte == b'\r');
-                    if byte != b'\n' || !follows_return {
-                        return Some(if self.after_return { b'\n' } else { byte });
-                    }
-                }
-                end => (self.input, self.error) = (None, end.and_then(Result::err)),
-            }
+        match self.input.as_mut()?.next() {
+            Ok(Some(byte)) => return Some(byte),
+            end => (self.input, self.error) = (None, end.err()),
         }
+        None
     }
 }

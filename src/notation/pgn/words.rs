@@ -1,15 +1,23 @@
 //! The spellings that programs use for results, glyphs, null moves and variants.
 
-use super::NO_RESULT;
+use super::{Fault, NO_RESULT};
+use crate::chess::Color;
+use crate::notation::intent::plain;
+
+pub(super) const DOUBLE_FORFEIT: &str = "0-0";
 
 /// Symbols with their numeric glyphs. Of two that end alike, the longer comes first.
-const GLYPHS: [(&str, u8); 28] = [
+const GLYPHS: &[(&str, u8)] = &[
     ("!!", 3),
     ("??", 4),
     ("!?", 5),
     ("?!", 6),
     ("!", 1),
     ("?", 2),
+    ("‼", 3),
+    ("⁇", 4),
+    ("⁉", 5),
+    ("⁈", 6),
     ("□", 7),
     ("+/=", 14),
     ("+=", 14),
@@ -24,53 +32,119 @@ const GLYPHS: [(&str, u8); 28] = [
     ("+--", 20),
     ("--+", 21),
     ("+-", 18),
-    ("+−", 18),
     ("-+", 19),
-    ("−+", 19),
     ("~=", 44),
     ("=/∞", 44),
+    ("=∞", 44),
+    ("⯹", 44),
+    ("⨀", 22),
+    ("⊙", 22),
+    ("○", 26),
+    ("⟳", 32),
+    ("↑", 36),
+    ("→", 40),
+    ("⇆", 132),
+    ("⇄", 132),
+    ("⨁", 138),
+    ("⊕", 138),
+    ("⌓", 142),
+    ("≤", 143),
     ("∞", 13),
     ("~", 13),
     ("=", 10),
 ];
 
-pub(super) fn result(word: &[u8]) -> Option<&'static str> {
-    let word = String::from_utf8_lossy(word).replace(['–', ':'], "-");
-    match word.as_str() {
-        "1-0" => Some("1-0"),
-        "0-1" => Some("0-1"),
-        "1/2-1/2" | "1/2" | "½-½" | "0.5-0.5" | "=-=" => Some("1/2-1/2"),
-        "*" => Some(NO_RESULT),
-        _ => None,
+/// Besides these, `0-0` is a result in the `Result` tag, where it cannot be castling.
+pub(super) fn result(word: &str) -> Option<&'static str> {
+    let word = plain(word).replace('½', "1/2").replace("0.5", "1/2");
+    Some(match (&*word, &*word.replace(':', "-")) {
+        ("+:-", _) | (_, "1-0") => "1-0",
+        ("-:+", _) | (_, "0-1") => "0-1",
+        ("-:-" | "0:0", _) => DOUBLE_FORFEIT,
+        (_, "1/2-1/2" | "1/2" | "=-=") => "1/2-1/2",
+        (_, "1/2-0") => "1/2-0",
+        (_, "0-1/2") => "0-1/2",
+        (_, "*") => NO_RESULT,
+        _ => return None,
+    })
+}
+
+/// What a `Result` tag says, which may be spaced as in `1 - 0`.
+pub(super) fn tagged_result(value: &str) -> Option<&'static str> {
+    let word: String = plain(value).split_whitespace().collect();
+    result(&word).or((word == DOUBLE_FORFEIT).then_some(DOUBLE_FORFEIT))
+}
+
+/// A word without the glyphs that end it, and those glyphs.
+pub(super) fn split_glyphs(word: &str) -> (&str, Vec<u8>) {
+    let (mut rest, mut glyphs) = match word {
+        // Marks for an editor's remark, a novelty and a diagram.
+        "RR" => ("", vec![145]),
+        "N" | "TN" => ("", vec![146]),
+        "D" => ("", vec![201]),
+        _ => (word, Vec::new()),
+    };
+    while let Some((before, glyph)) = GLYPHS
+        .iter()
+        .find_map(|&(symbol, glyph)| Some((without_symbol(rest, symbol)?, glyph)))
+    {
+        rest = before;
+        glyphs.insert(0, glyph);
+    }
+    (rest, glyphs)
+}
+
+/// `word` without `symbol` at its end, where any dash may stand for a minus.
+fn without_symbol<'a>(word: &'a str, symbol: &str) -> Option<&'a str> {
+    symbol.chars().try_rfold(word, |rest, wanted| {
+        rest.strip_suffix(|found| found == wanted || wanted == '-' && "–—−".contains(found))
+    })
+}
+
+/// Some symbols have a number for each side, White's first. Zugzwang is the lot of the side to
+/// move, and the others are said of the side that has just moved.
+pub(super) fn glyph_for(glyph: u8, mover: Color) -> u8 {
+    match glyph {
+        22 => glyph + u8::from(mover == Color::White),
+        26 | 32 | 36 | 40 | 44 | 132 | 138 => glyph + u8::from(mover == Color::Black),
+        _ => glyph,
     }
 }
 
-/// A word without the glyph that ends it, and that glyph.
-pub(super) fn split_glyph(word: &str) -> (&str, Option<u8>) {
-    let split = match word {
-        // Marks for an editor's remark, a novelty and a diagram.
-        "RR" => Some(("", 145)),
-        "N" => Some(("", 146)),
-        "D" => Some(("", 201)),
-        _ => GLYPHS
-            .iter()
-            .find_map(|&(symbol, glyph)| Some((word.strip_suffix(symbol)?, glyph))),
-    };
-    split.map_or((word, None), |(rest, glyph)| (rest, Some(glyph)))
+/// The piece that a glyph would be, if it were the start of the next word. `D` is a queen in much
+/// of Europe.
+pub(super) fn piece_like(word: &str) -> Option<char> {
+    match word {
+        "N" => Some('N'),
+        "D" => Some('Q'),
+        _ => None,
+    }
 }
 
 pub(super) fn is_null_move(word: &str) -> bool {
-    matches!(word, "--" | "Z0" | "z0" | "0000" | "@@@@" | "null")
+    matches!(&*plain(word), "--" | "Z0" | "z0" | "0000" | "@@@@" | "null")
 }
 
-/// Whether a `Variant` tag means Chess960. None if it means other rules than ours.
-pub(super) fn is_chess960(variant: &[u8]) -> Option<bool> {
-    let mut name = variant.to_ascii_lowercase();
-    name.retain(|&byte| !b" -_/?".contains(&byte));
-    match &name[..] {
-        b"" | b"standard" | b"chess" | b"normal" | b"classical" | b"fromposition" => Some(false),
-        b"chess960" | b"960" | b"fischerandom" | b"fischerrandom" | b"frc" | b"dfrc"
-        | b"freestyle" | b"wildfr" => Some(true),
-        _ => None,
-    }
+/// Whether a `Variant` tag means Chess960, if it says. Other rules than ours are refused.
+pub(super) fn is_chess960(variant: &str) -> Result<Option<bool>, Fault> {
+    let mut name = variant.to_ascii_lowercase().replace("chess", "");
+    name.retain(|letter| !letter.is_whitespace() && !"-_/?".contains(letter));
+    Ok(match &*name {
+        "" | "fromposition" | "setup" | "thematic" | "illegal" => None,
+        "960"
+        | "fischerandom"
+        | "fischerrandom"
+        | "doublefischerrandom"
+        | "frc"
+        | "dfrc"
+        | "freestyle"
+        | "wildfr" => Some(true),
+        "standard" | "normal" | "orthodox" | "classical" | "rapid" | "blitz" | "bullet"
+        | "lightning" | "untimed" | "324" | "nocastle" | "wildcastle" => Some(false),
+        // The chess servers' names for other starting positions.
+        "wild0" | "wild1" | "wild2" | "wild3" | "wild4" | "wild5" | "wild6" | "wild7" | "wild8"
+        | "wild8a" => Some(false),
+        odds if odds.ends_with("odds") => None,
+        _ => return Err(Fault::Variant(variant.into())),
+    })
 }

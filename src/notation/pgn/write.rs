@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use time::UtcDateTime;
 
+use super::words::DOUBLE_FORFEIT;
 use super::{Cursor, Element, NO_RESULT, Record, Tag, words};
 use crate::chess::{Color, Game, Position};
 use crate::notation::{fen, san};
@@ -16,99 +17,149 @@ const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "
 impl Record {
     /// A game that was played here. `players` are White and Black, and `result` is `*` while it lasts.
     pub fn casual(game: &Game, players: [&str; 2], result: &str, played: SystemTime) -> Self {
-        let (start, chess960) = (*game.start(), game.start().needs_chess960());
-        let mut tags = vec![
+        let mut record = Self::of(game);
+        record.tags = vec![
             Tag::new("Event", "Casual game"),
             Tag::new("Date", date(played).as_deref().unwrap_or(UNKNOWN_DATE)),
             Tag::new("Round", "-"),
             Tag::new("White", players[0]),
             Tag::new("Black", players[1]),
         ];
-        tags.extend(chess960.then(|| Tag::new("Variant", "Chess960")));
-        if start != Position::start() {
-            tags.extend([Tag::new("SetUp", "1"), Tag::new("FEN", fen::write(&start))]);
-        }
+        record.result = words::result(result).unwrap_or(NO_RESULT);
+        record
+    }
+
+    /// A game with no tags and no result.
+    pub fn of(game: &Game) -> Self {
         Self {
-            tags,
-            start,
-            chess960,
+            tags: Vec::new(),
+            start: *game.start(),
+            chess960: game.start().needs_chess960(),
             movetext: game.moves().iter().map(|&mv| mv.into()).collect(),
-            result: words::result(result.as_bytes()).unwrap_or(NO_RESULT),
+            result: NO_RESULT,
         }
     }
 
-    /// The game and a blank line. The seven required tags come first, and are supplied if missing.
+    /// The game in export format, and a blank line. It holds no control character but LF.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut text = Vec::new();
+        let mut text = String::new();
         for tag in self.export_tags() {
-            text.extend([b"[", tag.name.as_bytes(), b" \"", &tag.escaped, b"\"]\n"].concat());
+            let value = String::from_utf8_lossy(&tag.escaped).replace(char::is_control, " ");
+            text += &format!("[{} \"{value}\"]\n", tag.name);
         }
-        text.push(b'\n');
-        let mut column = 0;
+        let mut column = LINE_WIDTH;
         for word in self.words() {
-            if column > 0 {
-                let fits = column + word.len() < LINE_WIDTH;
-                text.push(if fits { b' ' } else { b'\n' });
-                column = if fits { column + 1 } else { 0 };
-            }
-            column += word.len();
-            text.extend(word);
+            let fits = column + word.len() < LINE_WIDTH;
+            // No line of a comment may pass for a tag or an escaped line.
+            let gap = match (fits, word.starts_with(['[', '%'])) {
+                (true, _) => " ",
+                (false, true) => "\n ",
+                (false, false) => "\n",
+            };
+            column = word.len() + if fits { column + 1 } else { gap.len() - 1 };
+            text.extend([gap, &word]);
         }
-        text.extend(b"\n\n");
-        text
+        (text + "\n\n").into()
     }
 
+    /// The seven required tags, supplied if missing, and then the others in their order. Those that
+    /// give the result and the start are made to agree with the game.
     fn export_tags(&self) -> Vec<Tag> {
-        let missing = ROSTER.into_iter().filter(|name| self.tag(name).is_none());
-        let supplied = missing.map(|name| match name {
-            "Date" => Tag::new(name, UNKNOWN_DATE),
-            "Result" => Tag::new(name, self.result),
-            _ => Tag::new(name, "?"),
+        let required = ROSTER.map(|name| match (name, self.tag(name)) {
+            ("Result", _) => Tag::new(name, self.result_tag()),
+            (_, Some(value)) => Tag::new(name, value),
+            ("Date", None) => Tag::new(name, UNKNOWN_DATE),
+            (_, None) => Tag::new(name, "?"),
         });
-        let mut tags: Vec<_> = self.tags.iter().cloned().chain(supplied).collect();
-        tags.sort_by_key(|tag| ROSTER.iter().take_while(|name| !tag.is(name)).count());
+        let is_other = |tag: &&Tag| !ROSTER.iter().any(|name| tag.is(name));
+        let mut tags = Vec::from(required);
+        tags.extend(self.tags.iter().filter(is_other).cloned());
+
+        let (mut fen, mut variant) = (self.text("FEN"), self.text("Variant"));
+        let mut due = Vec::new();
+        if self.chess960 && words::is_chess960(&variant) != Ok(Some(true)) {
+            variant = "Chess960".into();
+            due.push(Tag::new("Variant", &variant));
+        }
+        if self.start != Position::start() || !fen.trim().is_empty() {
+            let is_right = Self::tagged_start(&fen, &variant) == Ok((self.start, self.chess960));
+            if !is_right || fen.split(' ').count() != 6 {
+                fen = fen::write(&self.start);
+            }
+            due.extend([Tag::new("SetUp", "1"), Tag::new("FEN", fen)]);
+        }
+        let is_replaced = |tag: &Tag| due.iter().any(|new| tag.is(&new.name));
+        let place = tags.iter().position(is_replaced).unwrap_or(tags.len());
+        tags.retain(|tag| !is_replaced(tag));
+        tags.splice(place..place, due);
         tags
     }
 
+    /// A tag's own words for a result that we do not know are kept.
+    fn result_tag(&self) -> String {
+        let own = self.text("Result");
+        let is_unknown = self.result == NO_RESULT && words::tagged_result(&own).is_none();
+        if is_unknown && own.contains(char::is_alphanumeric) {
+            own
+        } else {
+            self.result.into()
+        }
+    }
+
     /// The pieces of the move text, between which a line may break.
-    fn words(&self) -> Vec<Vec<u8>> {
+    fn words(&self) -> Vec<String> {
         let (mut cursor, mut words) = (Cursor::new(self.start), Vec::new());
         let mut is_number_due = true;
         for element in &self.movetext {
-            words.push(match element {
+            match element {
                 Element::Ply(ply) => {
                     let position = &cursor.position;
                     let name = ply.mv.map_or("--".into(), |mv| san::write(position, mv));
                     let is_numbered = is_number_due || position.side_to_move() == Color::White;
                     let number = is_numbered.then(|| san::move_number(position) + " ");
-                    (number.unwrap_or_default() + &name).into()
+                    words.push(number.unwrap_or_default() + &name);
                 }
-                Element::Comment(text) => braced(text),
-                Element::Glyph(glyph) => format!("${glyph}").into(),
-                Element::Open => "(".into(),
-                Element::Close => ")".into(),
-            });
+                Element::Comment(text) => words.extend(comment_words(text)),
+                Element::Glyph(glyph) => words.push(format!("${glyph}")),
+                Element::Open => words.push("(".into()),
+                Element::Close => words.push(")".into()),
+            }
             if !matches!(element, Element::Glyph(_)) {
                 is_number_due = !matches!(element, Element::Ply(_));
             }
             let followed = cursor.follow(element);
             debug_assert_eq!(followed, Ok(()));
         }
-        words.push(self.result.into());
+        words.extend(cursor.outer.iter().map(|_| ")".into()));
+        // The standard ends move text with no other result, and most readers would castle at `0-0`.
+        words.push(match self.result {
+            DOUBLE_FORFEIT | "1/2-0" | "0-1/2" => NO_RESULT.into(),
+            result => result.into(),
+        });
         words
     }
 }
 
-/// PGN has no escape for a closing brace. Nor may a line of a comment pass for a tag, an escaped
-/// line or the end of the game.
-fn braced(text: &[u8]) -> Vec<u8> {
-    let safe = text.iter().enumerate().map(|(index, &byte)| match byte {
-        b'}' => b')',
-        b'\n' if matches!(text.get(index + 1), Some(b'[' | b'%' | ..=b' ')) => b' ',
-        b'\n' => byte,
-        _ => byte.max(b' '),
-    });
-    [b"{", safe.collect::<Vec<_>>().trim_ascii(), b"}"].concat()
+/// A comment in its braces, for which PGN has no escape. A command such as `[%clk 0:01:00]` stays in
+/// one piece, since programs look for it so.
+fn comment_words(text: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(text).replace(char::is_control, " ");
+    let text = text.replace('{', "(").replace('}', ")");
+    let mut words: Vec<String> = Vec::new();
+    for word in format!("{{{}}}", text.trim_ascii()).split_ascii_whitespace() {
+        match words.last_mut() {
+            Some(last) if last.len() + word.len() + 1 < LINE_WIDTH && is_open_command(last) => {
+                last.extend([" ", word]);
+            }
+            _ => words.push(word.into()),
+        }
+    }
+    words
+}
+
+fn is_open_command(text: &str) -> bool {
+    text.rsplit_once("[%")
+        .is_some_and(|(_, command)| !command.contains(']'))
 }
 
 /// In UTC.

@@ -25,9 +25,7 @@ pub fn open(path: &Path) -> io::Result<(Format, Input)> {
         if input.read_until(b'\n', &mut head)? == 0 {
             break;
         }
-        format = head[start..]
-            .split(|&byte| byte == b'\r')
-            .find_map(format_of);
+        format = format_of(&head[start..]);
     }
     let is_named_pgn = path
         .extension()
