@@ -14,7 +14,7 @@ pub struct Answer {
     pub best_move: Option<Move>,
     /// The reply that the search expects, if it has one in mind.
     pub ponder_move: Option<Move>,
-    /// The last state of the search. Its first line starts with `best_move`.
+    /// The last state of the search. At full strength, its first line starts with `best_move`.
     pub analysis: Analysis,
 }
 

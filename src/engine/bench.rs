@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Analysis, Engine};
+use super::Engine;
 use crate::chess::Game;
 use crate::notation::epd;
 use crate::search::Limits;
@@ -24,28 +24,29 @@ impl Totals {
     }
 }
 
-/// Searches each position from a clean start, and shows `observer` each result.
-pub fn run(engine: &mut Engine, depth: u32, observer: impl FnMut(&Game, &Analysis)) -> Totals {
-    run_unless(engine, depth, observer, &mut || false).unwrap_or_default()
+pub fn games() -> Vec<Game> {
+    let records = POSITIONS.lines().flat_map(epd::parse);
+    records.map(|record| Game::new(record.position)).collect()
 }
 
-/// As [`run`], but gives up once `must_stop` says so.
-pub fn run_unless(
+/// Searches from a clean start, but gives up once `must_stop` says so.
+pub fn search(
     engine: &mut Engine,
-    depth: u32,
-    mut observer: impl FnMut(&Game, &Analysis),
+    game: &Game,
+    limits: Limits,
     must_stop: &mut dyn FnMut() -> bool,
 ) -> Option<Totals> {
-    let mut totals = Totals::default();
-    for record in POSITIONS.lines().flat_map(epd::parse) {
-        let game = Game::new(record.position);
-        engine.new_game();
-        let analysis = engine
-            .search_unless(&game, Limits::to_depth(depth), must_stop)?
-            .analysis;
-        totals.nodes += analysis.nodes;
-        totals.elapsed += analysis.elapsed;
-        observer(&game, &analysis);
-    }
-    Some(totals)
+    engine.new_game();
+    let analysis = engine.search_unless(game, limits, must_stop)?.analysis;
+    Some(Totals {
+        nodes: analysis.nodes,
+        elapsed: analysis.elapsed,
+    })
+}
+
+/// The nodes of the whole bench.
+#[cfg(feature = "internal")]
+pub fn signature(engine: &mut Engine, depth: u32) -> u64 {
+    let search = |game: &Game| search(engine, game, Limits::to_depth(depth), &mut || false);
+    games().iter().flat_map(search).map(|it| it.nodes).sum()
 }

@@ -1,6 +1,7 @@
 //! The facade that every front end drives: settings, and searches that report back.
 
 pub mod bench;
+mod lag;
 pub mod openings;
 mod pool;
 mod report;
@@ -9,16 +10,18 @@ mod settings;
 mod skill;
 mod throttle;
 
+pub use lag::LagMeter;
 pub use report::{Analysis, Answer, Report, ReportedScore};
 pub use settings::{Setting, SettingError, Settings};
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
 use crate::chess::Game;
-use crate::eval::Network;
+use crate::eval::{Network, network};
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
 use crate::tablebase::Tablebases;
@@ -54,10 +57,13 @@ pub enum ResourceError {
 pub struct Engine {
     settings: Settings,
     network: Arc<Network>,
+    /// The network as a file, by which to tell whether another is the same.
+    network_file: Cow<'static, [u8]>,
     tablebases: Option<Arc<Tablebases>>,
     table: Arc<Table>,
     /// Whether nothing has been searched since the table and the histories were cleared.
     is_fresh: bool,
+    lag: LagMeter,
     pool: Pool,
     running: Option<Arc<RunningSearch>>,
     reporter: Sender<Report>,
@@ -78,9 +84,11 @@ impl Engine {
         Ok(Self {
             settings,
             network: Network::embedded(),
+            network_file: network::FILE.into(),
             tablebases: None,
             table: Arc::new(table),
             is_fresh: true,
+            lag: LagMeter::default(),
             pool,
             running: None,
             reporter,
@@ -101,6 +109,9 @@ impl Engine {
     /// Starts a search of the game's position, and returns at once.
     pub fn start(&mut self, game: &Game, mut limits: Limits) {
         self.settle();
+        if let Some(clock) = limits.clock {
+            limits.lag = self.lag.begin(game.position(), clock);
+        }
         let mut settings = self.search_settings();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
@@ -171,7 +182,7 @@ impl Engine {
     }
 
     pub fn ponder_hit(&self) {
-        self.signal(SharedState::ponder_hit);
+        self.running.iter().for_each(|running| running.ponder_hit());
     }
 
     /// Ends the search and throws away its reports.
@@ -193,6 +204,7 @@ impl Engine {
     /// Forgets everything that searches have learnt, so that the next one is repeatable.
     pub fn new_game(&mut self) {
         self.settle();
+        self.lag.new_game();
         if !std::mem::replace(&mut self.is_fresh, true) {
             self.pool.start(|worker, _| worker.forget());
             self.clear_table();
@@ -209,7 +221,9 @@ impl Engine {
     fn settle(&mut self) {
         self.stop();
         self.pool.wait_until_idle();
-        self.running = None;
+        if let Some(running) = self.running.take() {
+            self.lag.end(running.time_on_clock());
+        }
     }
 
     fn clear_table(&mut self) {

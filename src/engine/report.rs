@@ -34,7 +34,7 @@ pub struct Answer {
     /// If a mate was asked for and none as short was found: in how many moves there is certainly
     /// none. That is fewer than were asked for if the search was cut off.
     pub no_mate_in: Option<u32>,
-    /// Its first line starts with `best`, unless a search with no limit was below full strength.
+    /// Its first line starts with `best`, unless this is an analysis below full strength.
     pub analysis: Analysis,
 }
 

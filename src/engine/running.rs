@@ -1,7 +1,8 @@
 //! Lazy SMP: every thread searches the same position, and they share the table and each finished
 //! depth. The first thread reports and decides when to stop; the last to finish gives the answer.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use crossbeam::channel::Sender;
 use parking_lot::{Condvar, Mutex};
@@ -12,7 +13,7 @@ use super::{Analysis, Answer, Report};
 use crate::chess::Move;
 use crate::eval::WdlModel;
 use crate::platform::Baseline;
-use crate::search::{Line, Progress, SharedState, Worker, best_line};
+use crate::search::{Budget, Line, Progress, SharedState, Worker, best_line};
 use crate::tt::{Table, table_key};
 
 /// Progress is dropped while this many reports lie unread. The answer never is.
@@ -27,6 +28,9 @@ pub struct RunningSearch {
     /// Each finished thread's index and lines.
     results: Mutex<Vec<(usize, Vec<Line>)>>,
     signalled: Condvar,
+    /// How long it had run when any pondering ended, and when it answered.
+    hit_at: OnceLock<Duration>,
+    answered_at: OnceLock<Duration>,
 }
 
 impl RunningSearch {
@@ -45,6 +49,8 @@ impl RunningSearch {
             reporter,
             results: Mutex::default(),
             signalled: Condvar::new(),
+            hit_at: OnceLock::new(),
+            answered_at: OnceLock::new(),
         }
     }
 
@@ -53,6 +59,22 @@ impl RunningSearch {
         change(&self.shared);
         let _in_step_with_the_waiter = self.results.lock();
         self.signalled.notify_all();
+    }
+
+    pub fn ponder_hit(&self) {
+        if self.shared.is_pondering() {
+            self.hit_at.get_or_init(|| self.shared.elapsed());
+            self.signal(SharedState::ponder_hit);
+        }
+    }
+
+    /// What the search meant to spend of our clock, or None if it only pondered. Any time past its
+    /// hard limit was lost to a busy machine, and so counts as lag.
+    pub fn time_on_clock(&self) -> Option<Duration> {
+        let pondered = self.hit_at.get().copied().unwrap_or_default();
+        let spent = self.answered_at.get()?.saturating_sub(pondered);
+        let hard = Budget::new(&self.shared.limits, self.shared.settings.overhead).hard?;
+        (!self.shared.is_pondering()).then_some(spent.min(hard))
     }
 
     pub fn run(&self, worker: &mut Worker, thread: usize) {
@@ -81,6 +103,7 @@ impl RunningSearch {
             self.shared.stop();
             results.sort_by_key(|&(thread, _)| thread);
             let answer = self.answer(results.drain(..).map(|(_, lines)| lines).collect());
+            self.answered_at.get_or_init(|| self.shared.elapsed());
             self.send(Report::Finished(Box::new(answer)));
         }
     }

@@ -4,6 +4,7 @@
 //! A row in `front/options/table.rs` then offers it to clients. The types here are public API.
 #![deny(missing_docs)]
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use std::time::Duration;
 use super::pool::Pool;
 use super::skill::{FULL_LEVEL, RATINGS};
 use super::{Engine, ResourceError};
-use crate::eval::Network;
+use crate::eval::network::{self, Network, format::NetworkFile};
 use crate::platform::OutOfMemory;
 use crate::platform::numa::Topology;
 use crate::search::Settings as SearchSettings;
@@ -33,7 +34,8 @@ pub enum Setting {
     Numa(bool),
     /// The size of the transposition table in megabytes. A new size empties it.
     Hash(usize),
-    /// The time to keep back from each move, for delays outside the engine.
+    /// The least time to keep back from each move, for delays outside the engine. On a game clock,
+    /// more is kept back if moves are seen to cost more.
     MoveOverhead(Duration),
     /// How many of the best moves get a score and a line.
     MultiPv(usize),
@@ -113,7 +115,7 @@ impl Default for Settings {
             multi_pv: 1,
             skill_level: FULL_LEVEL,
             limit_strength: false,
-            elo: *RATINGS.start(),
+            elo: 1350,
             use_network: true,
             eval_file: PathBuf::new(),
             syzygy_path: OsString::new(),
@@ -283,21 +285,30 @@ impl Engine {
         &self.network
     }
 
+    /// The file may have changed since it was last set, so its bytes are compared.
     fn set_network(&mut self, path: PathBuf) -> Result<(), SettingError> {
-        if self.settings.eval_file == path {
-            return Ok(());
-        }
-        self.network = if path.as_os_str().is_empty() {
-            Network::embedded()
-        } else {
-            Network::open(&path).map_err(|cause| SettingError::Network {
+        let known = &*self.network_file;
+        let is_as_long = |file: std::fs::Metadata| file.len() == known.len() as u64;
+        if path.as_os_str().is_empty() {
+            self.adopt_network(Network::embedded(), network::FILE.into());
+        } else if !(path.metadata().is_ok_and(is_as_long)
+            && std::fs::read(&path).is_ok_and(|bytes| bytes == known))
+        {
+            let file = NetworkFile::read(&path).map_err(|cause| SettingError::Network {
                 path: path.clone(),
                 cause: cause.to_string(),
-            })?
-        };
+            })?;
+            self.adopt_network(Arc::new(Network::new(&file)), file.to_bytes().into());
+        }
         self.settings.eval_file = path;
-        self.new_game();
         Ok(())
+    }
+
+    fn adopt_network(&mut self, network: Arc<Network>, file: Cow<'static, [u8]>) {
+        if !Arc::ptr_eq(&network, &self.network) && file != self.network_file {
+            (self.network, self.network_file) = (network, file);
+            self.new_game();
+        }
     }
 
     fn set_tablebases(&mut self, folders: OsString) -> Vec<String> {

@@ -15,12 +15,13 @@ use crate::tt::Table;
 pub const FULL_LEVEL: u32 = 20;
 
 /// Ratings, and the levels that play at them. `tools/calibrate.py` measures the middle three.
+/// The range is Stockfish's, and its top is full strength.
 const RATED_LEVELS: [(u32, f64); 5] = [
-    (1350, 5.1),
+    (1320, 4.82),
     (1500, 6.5),
     (2000, 12.4),
     (2500, 17.9),
-    (2850, 22.1),
+    (3190, 26.18),
 ];
 pub const RATINGS: RangeInclusive<u32> = RATED_LEVELS[0].0..=RATED_LEVELS[RATED_LEVELS.len() - 1].0;
 
@@ -34,7 +35,7 @@ pub struct Skill(f64);
 impl Skill {
     fn of(settings: &Settings) -> Option<Self> {
         if settings.limit_strength {
-            Some(Self::rated(settings.elo))
+            (settings.elo < *RATINGS.end()).then(|| Self::rated(settings.elo))
         } else {
             (settings.skill_level < FULL_LEVEL).then(|| Self(settings.skill_level.into()))
         }
@@ -155,7 +156,7 @@ impl Handicap {
     }
 
     /// The line to play. It goes to the front of `lines`, where a match runner looks for it,
-    /// unless they are an open-ended analysis, which must stay true.
+    /// unless they are an analysis with no limit or with several lines, which must stay true.
     pub fn choose(&self, lines: &mut Vec<Line>, shared: &SharedState) -> Option<Line> {
         match self {
             Self::None => {}
@@ -163,14 +164,14 @@ impl Handicap {
                 let index = skill.pick(lines, shared);
                 lines.get_mut(..=index)?.rotate_right(1);
             }
-            Self::Analysing(.., choice) if !shared.limits.is_bounded() => {
+            Self::Analysing(.., choice) if !shared.limits.is_bounded() || lines.len() > 1 => {
                 return choice.get().map(|line| Line::clone(line));
             }
             Self::Analysing(.., choice) => {
                 let choice: &Line = choice.get()?;
-                let deep = lines.iter().position(|line| line.best() == choice.best());
-                let line = deep.map_or_else(|| choice.clone(), |index| lines.remove(index));
-                lines.insert(0, line);
+                if lines.first()?.best() != choice.best() {
+                    lines[0] = choice.clone();
+                }
             }
         }
         lines.first().cloned()

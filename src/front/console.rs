@@ -1,19 +1,16 @@
 //! The standard streams, for a front end that must listen to its client and its engine at once.
 
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
-use std::path::Path;
-use std::sync::Arc;
+use std::io::{self, BufRead};
 use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Receiver, TryRecvError, bounded, never, select_biased};
 
-use super::options::ProtocolEngine;
-use super::queue::{Line, Queue, Urgency};
-use crate::engine::Report;
-use crate::notation::text::Lines;
+use super::line::Line;
+use super::log::Log;
+use super::queue::{Input, Queue, Urgency};
+use crate::engine::{Engine, Report};
+use crate::notation::text::{LONGEST_LINE, TooLong};
 
 /// How many lines the reader may be ahead of the queue by.
 const READ_AHEAD: usize = 8;
@@ -21,7 +18,7 @@ const READ_AHEAD: usize = 8;
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum Event {
-    Line(Line),
+    Line(Input),
     Report(Report),
     /// A waiting command has made the search's answer unwanted.
     Abandon,
@@ -31,7 +28,7 @@ pub enum Event {
 
 pub struct Console {
     /// None once the input has ended.
-    input: Option<Receiver<Line>>,
+    input: Option<Receiver<Input>>,
     queue: Queue,
     /// How long a task may run although a later command asks to end it.
     patience: Duration,
@@ -43,25 +40,20 @@ impl Console {
         let (sender, input) = bounded(READ_AHEAD);
         std::thread::Builder::new()
             .name("input".into())
-            .spawn(move || {
-                let mut lines = Lines::conversation(io::stdin().lock()).map_while(Result::ok);
-                lines.try_for_each(|line| sender.send(line.text))
-            })?;
+            .spawn(move || lines(io::stdin().lock()).try_for_each(|line| sender.send(line)))?;
         Ok(Self::new(input, PATIENCE))
     }
 
     /// Takes each argument as a line. OpenBench ends them with `quit`, so that cuts no task short.
     pub fn from_arguments(arguments: &[OsString]) -> Self {
-        let lines = arguments.iter().map(|argument| argument.as_encoded_bytes());
-        let lines: Vec<_> = lines.flat_map(Lines::conversation).flatten().collect();
+        let bytes = arguments.iter().map(|argument| argument.as_encoded_bytes());
+        let lines: Vec<_> = bytes.flat_map(lines).collect();
         let (sender, input) = bounded(lines.len());
-        let _ = lines
-            .into_iter()
-            .try_for_each(|line| sender.send(line.text));
+        let _ = lines.into_iter().try_for_each(|line| sender.send(line));
         Self::new(input, Duration::MAX)
     }
 
-    fn new(input: Receiver<Line>, patience: Duration) -> Self {
+    fn new(input: Receiver<Input>, patience: Duration) -> Self {
         Self {
             input: Some(input),
             queue: Queue::new(|_| Urgency::Waits),
@@ -76,7 +68,7 @@ impl Console {
 
     /// Waits for whatever comes next. While the client is owed an answer, lines are read ahead, and
     /// the search is stopped if one of them asks for that, or if none could end it otherwise.
-    pub fn next_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Event {
+    pub fn next_event(&mut self, engine: &Engine, log: &Log, is_searching: bool) -> Event {
         loop {
             if let Some(event) = self.due_event(engine, is_searching) {
                 return event;
@@ -87,12 +79,12 @@ impl Console {
                 recv(engine.reports()) -> report => {
                     return report.map_or(Event::EndOfInput, Event::Report);
                 }
-                recv(input) -> line => self.receive(line.ok(), &engine.options().log),
+                recv(input) -> line => self.receive(line.ok(), log),
             }
         }
     }
 
-    fn due_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Option<Event> {
+    fn due_event(&mut self, engine: &Engine, is_searching: bool) -> Option<Event> {
         if !is_searching {
             let end = self.input.is_none().then_some(Event::EndOfInput);
             return self.queue.pop().map(Event::Line).or(end);
@@ -134,9 +126,9 @@ impl Console {
         }
     }
 
-    fn receive(&mut self, line: Option<Line>, log: &Log) {
+    fn receive(&mut self, line: Option<Input>, log: &Log) {
         match &line {
-            Some(Ok(text)) => log.note(">>", text),
+            Some(Ok(line)) => log.note(">>", &line.text),
             Some(Err(cause)) => log.note(">>", cause),
             None => self.input = None,
         }
@@ -144,32 +136,18 @@ impl Console {
     }
 }
 
-/// Where the conversation is copied to, if anywhere.
-#[derive(Clone, Default)]
-pub struct Log(Option<Arc<File>>);
-
-impl Log {
-    pub fn append_to(path: &Path) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        // A pipe that nobody reads is then refused, and a full one loses lines rather than time.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-        let file = options.append(true).create(true).open(path)?;
-        Ok(Self(Some(Arc::new(file))))
-    }
-
-    /// Sends `text` and a newline to the client, in one write.
-    pub fn say(&self, text: impl Display) -> io::Result<()> {
-        let text = format!("{text}\n");
-        io::stdout().write_all(text.as_bytes())?;
-        text.lines().for_each(|line| self.note("<<", line));
-        Ok(())
-    }
-
-    fn note(&self, direction: &str, line: impl Display) {
-        if let Some(mut file) = self.0.as_deref() {
-            // A full disk is no reason to lose the game.
-            let _ = file.write_all(format!("{direction} {line}\n").as_bytes());
+/// The lines that are not blank.
+fn lines(input: impl BufRead) -> impl Iterator<Item = Input> {
+    let mut bytes = input.bytes().map_while(Result::ok).peekable();
+    let lines = std::iter::from_fn(move || {
+        bytes.peek()?;
+        let mut line = Vec::new();
+        for byte in bytes.by_ref().take_while(|byte| !b"\r\n".contains(byte)) {
+            if !b"\0\x1a".contains(&byte) && line.len() <= LONGEST_LINE {
+                line.push(byte);
+            }
         }
-    }
+        Some((line.len() <= LONGEST_LINE).then_some(line).ok_or(TooLong))
+    });
+    lines.filter_map(|line| line.map(|bytes| Line::new(&bytes)).transpose())
 }

@@ -1,10 +1,13 @@
 //! The ways in. None of them holds any chess logic.
 
+mod benchmark;
 pub mod cli;
 mod console;
 mod diagram;
+mod line;
+mod log;
+mod machine;
 pub mod options;
-mod paths;
 mod play;
 mod queue;
 mod uci;

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use super::line::Line;
 use crate::notation::text::TooLong;
 
 /// Reading pauses while this many bytes are waiting.
@@ -12,7 +13,7 @@ const CAPACITY: usize = 4 << 20;
 /// What a line counts for besides its text.
 const LINE_OVERHEAD: usize = 64;
 
-pub type Line = Result<String, TooLong>;
+pub type Input = Result<Line, TooLong>;
 
 /// What a command does when it arrives during a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +46,8 @@ impl Urgency {
 pub struct Queue {
     pub urgency_of: fn(&str) -> Urgency,
     /// The oldest lines, which are known to wait for the present search.
-    passed: VecDeque<Line>,
-    ahead: VecDeque<(Urgency, Line)>,
+    passed: VecDeque<Input>,
+    ahead: VecDeque<(Urgency, Input)>,
     /// The urgencies of the endings in `ahead`.
     endings: VecDeque<Urgency>,
     bytes: usize,
@@ -67,8 +68,10 @@ impl Queue {
         self.bytes >= CAPACITY
     }
 
-    pub fn push(&mut self, line: Line) {
-        let urgency = line.as_deref().map_or(Urgency::Waits, self.urgency_of);
+    pub fn push(&mut self, line: Input) {
+        let urgency = line
+            .as_ref()
+            .map_or(Urgency::Waits, |line| (self.urgency_of)(&line.text));
         if urgency.is_ending() {
             self.endings.push_back(urgency);
         }
@@ -77,14 +80,14 @@ impl Queue {
     }
 
     /// The line whose turn it is.
-    pub fn pop(&mut self) -> Option<Line> {
+    pub fn pop(&mut self) -> Option<Input> {
         let line = self.passed.pop_front().or_else(|| self.pop_ahead())?;
         self.bytes -= size_of_line(&line);
         Some(line)
     }
 
     /// The next line that acts during the present search.
-    pub fn pop_concurrent(&mut self) -> Option<Line> {
+    pub fn pop_concurrent(&mut self) -> Option<Input> {
         self.pass_while(|urgency| urgency == Urgency::Waits);
         let (_, line) = self
             .ahead
@@ -114,7 +117,7 @@ impl Queue {
         }
     }
 
-    fn pop_ahead(&mut self) -> Option<Line> {
+    fn pop_ahead(&mut self) -> Option<Input> {
         let (urgency, line) = self.ahead.pop_front()?;
         if urgency.is_ending() {
             self.endings.pop_front();
@@ -123,6 +126,6 @@ impl Queue {
     }
 }
 
-fn size_of_line(line: &Line) -> usize {
-    LINE_OVERHEAD + line.as_ref().map_or(0, String::len)
+fn size_of_line(line: &Input) -> usize {
+    LINE_OVERHEAD + line.as_ref().map_or(0, |line| line.text.len())
 }

@@ -7,7 +7,8 @@ mod ordering;
 pub mod params;
 mod searcher;
 
-pub use control::limits::{GameClock, Limits};
+pub use control::clock::Budget;
+pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::{Settings, SharedState};
 pub use control::verdict::best_line;

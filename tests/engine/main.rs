@@ -1,5 +1,7 @@
 //! All integration tests, in one program so that the engine is compiled into them once.
 
+mod benchmarks;
+mod clock;
 mod commands;
 mod epd;
 mod evaluation;
@@ -8,6 +10,7 @@ mod long_counts;
 mod mates;
 mod networks;
 mod notation;
+mod options;
 mod perft;
 mod pgn;
 mod pgn_dialects;

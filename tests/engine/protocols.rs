@@ -23,6 +23,7 @@ fn long_commands_can_be_stopped() {
             "perft: the count was stopped",
         ),
         ("bench 100", "bench: stopped"),
+        ("speedtest 1 1 1000", "speedtest: stopped"),
         ("genfens 1000000000 seed 1 book None", "genfens: stopped"),
     ] {
         let text = output(&[], lines(&format!("{command}; isready; stop; go perft 2")));
@@ -44,7 +45,7 @@ fn quit_as_an_argument_and_the_end_of_input_let_a_task_finish() {
 fn a_bench_s_own_settings_do_not_last() {
     let text = output(
         &[],
-        lines("bench 3; bench 16 1 3; bench 1 2 1; bench 1 0 1; go perft 1"),
+        lines("bench 3; bench 16 1 3; bench 1 2 1; bench 1 2000 1; go perft 1"),
     );
     let nodes: Vec<_> = text
         .lines()
@@ -97,7 +98,7 @@ fn words_after_the_book_are_ignored() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_latin_1_path_finds_a_folder_named_in_either_encoding() {
+fn a_path_is_the_bytes_that_were_sent() {
     use std::os::unix::ffi::OsStrExt;
     for name in ["café".as_bytes(), b"caf\xe9"] {
         let parent = scratch_folder("latin-1");
@@ -105,7 +106,7 @@ fn a_latin_1_path_finds_a_folder_named_in_either_encoding() {
         std::fs::create_dir(&folder).unwrap();
         std::fs::write(folder.join("book"), KIWIPETE).unwrap();
         let script = "setoption name Debug Log File value @/log; setoption name SyzygyPath value @; genfens 1 seed 1 book @/book";
-        let sent = [parent.as_os_str().as_bytes(), b"/caf\xe9"].concat();
+        let sent = [parent.as_os_str().as_bytes(), b"/", name].concat();
         let parts: Vec<_> = lines(script).split('@').map(Vec::from).collect();
         let text = output(&[], parts.join(&sent[..]));
         assert!(
@@ -113,6 +114,11 @@ fn a_latin_1_path_finds_a_folder_named_in_either_encoding() {
             "{text}"
         );
         assert!(folder.join("log").exists());
+        output(
+            &[],
+            [b"xboard\noption Debug Log File=", &sent[..], b"/xboard"].concat(),
+        );
+        assert!(folder.join("xboard").exists());
     }
 }
 
@@ -245,6 +251,8 @@ const UCI_LINES: &[&str] = &[
     "setoption name Move Overhead value 1",
     "ponderhit",
     "eval",
+    "flip",
+    "bench 1 1 2 current nodes",
 ];
 
 const XBOARD_LINES: &[&str] = &[

@@ -96,7 +96,7 @@ fn every_code_path_searches_the_same_tree_every_time() {
         for path in CodePath::available() {
             let mut engine = Engine::on_path(path).unwrap();
             engine.set(Setting::UseNetwork(use_network)).unwrap();
-            counts.extend([(); 2].map(|()| bench::run(&mut engine, 7, |_, _| {}).nodes));
+            counts.extend([(); 2].map(|()| bench::signature(&mut engine, 7)));
         }
         assert!(
             counts[0] > 10_000 && counts.iter().all(|&count| count == counts[0]),

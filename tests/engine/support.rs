@@ -1,6 +1,8 @@
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
+use std::process::{Child, ChildStdin, Command, Output, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
 
 use cavalcade::chess::{Game, Position};
 use cavalcade::notation::{fen, san};
@@ -9,6 +11,9 @@ use proptest::test_runner::{Config, RngSeed};
 
 pub const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
 pub const MATE_IN_ONE: &str = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
+
+/// How long the program may take to answer before it is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub fn position(text: &str) -> Position {
     fen::parse(text).unwrap()
@@ -82,10 +87,35 @@ pub fn program() -> Command {
 }
 
 pub fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
+    run_within(PATIENCE, arguments, input)
+}
+
+pub fn run_within(patience: Duration, arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
     let mut child = program().args(arguments).spawn().unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
     std::thread::spawn(move || stdin.write_all(&input));
-    child.wait_with_output().unwrap()
+    let streams = [read_all(child.stdout.take()), read_all(child.stderr.take())];
+    let [stdout, stderr] = streams.map(|stream| {
+        stream.recv_timeout(patience).unwrap_or_else(|_| {
+            let _ = child.kill();
+            panic!("the program hangs: {arguments:?}")
+        })
+    });
+    Output {
+        status: child.wait().unwrap(),
+        stdout,
+        stderr,
+    }
+}
+
+fn read_all(stream: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+    let (sender, whole) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        stream.unwrap().read_to_end(&mut bytes).unwrap();
+        sender.send(bytes)
+    });
+    whole
 }
 
 /// The standard output of a run that must succeed in silence.
@@ -113,15 +143,24 @@ pub fn lines_starting<'a>(text: &'a str, prefix: &str) -> Vec<&'a str> {
 pub struct Client {
     child: Child,
     stdin: ChildStdin,
-    stdout: BufReader<ChildStdout>,
+    lines: Receiver<String>,
+    pub patience: Duration,
 }
 
 impl Client {
     pub fn new() -> Self {
         let mut child = program().spawn().unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = mpsc::sync_channel(0);
+        std::thread::spawn(move || {
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(line.unwrap()))
+        });
         Self {
             stdin: child.stdin.take().unwrap(),
-            stdout: BufReader::new(child.stdout.take().unwrap()),
+            lines,
+            patience: PATIENCE,
             child,
         }
     }
@@ -129,13 +168,14 @@ impl Client {
     /// Sends `commands`, and returns all that is printed up to the line that starts with `last`.
     pub fn ask(&mut self, commands: &str, last: &str) -> String {
         writeln!(self.stdin, "{commands}").unwrap();
-        let mut text = String::new();
+        let (mut text, deadline) = (String::new(), Instant::now() + self.patience);
         loop {
+            let left = deadline.checked_duration_since(Instant::now());
+            let Some(line) = left.and_then(|left| self.lines.recv_timeout(left).ok()) else {
+                panic!("the engine exited or hangs before {last:?}, after: {text}");
+            };
             let start = text.len();
-            assert!(
-                self.stdout.read_line(&mut text).unwrap() > 0,
-                "the engine exited after: {text}"
-            );
+            text += &(line + "\n");
             if text[start..].starts_with(last) {
                 return text;
             }

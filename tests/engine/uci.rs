@@ -116,7 +116,7 @@ fn bad_options_and_limits_are_named_and_survived() {
         (b"setoption name Xyzzy value 1", "Xyzzy"),
         (
             b"setoption name SyzygyPath value no such caf\xe9",
-            "no such café",
+            "no such caf\u{fffd}",
         ),
         (
             b"setoption name Debug Log File value no/such/folder/log",

@@ -56,6 +56,10 @@ impl Network {
         EMBEDDED.clone()
     }
 
+    #[cfg_attr(
+        not(feature = "internal"),
+        allow(dead_code, reason = "for the trainer")
+    )]
     pub fn open(path: &Path) -> Result<Arc<Self>, FormatError> {
         Ok(Arc::new(Self::new(&NetworkFile::read(path)?)))
     }

@@ -9,12 +9,13 @@ mod shared;
 mod show;
 
 use std::error::Error;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use super::benchmark::Speedtest;
 use super::console::{Console, Event};
 use super::options::ProtocolEngine;
 use super::uci::{self, command::Verb};
@@ -33,7 +34,8 @@ type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
 Examples:
   cavalcade play
   cavalcade perft 6 --threads 2
-  cavalcade \"position startpos moves e2e4\" \"go depth 12\"    (each argument is a UCI command)"
+  cavalcade go depth 12
+  cavalcade \"position startpos moves e2e4\" \"go depth 12\"    (UCI commands, in turn)"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -47,7 +49,7 @@ enum Command {
     Choose(choose::Choose),
     Analyse(analyse::Analyse),
     Bench(bench::Bench),
-    Speedtest(bench::Speedtest),
+    Speedtest(Speedtest),
     Perft(perft::Arguments),
     Perftree(perft::Perftree),
 }
@@ -76,8 +78,8 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
     }
     match arguments.get(1) {
         None => return converse(Console::from_stdin()?),
-        Some(first) if is_uci_command(&first.to_string_lossy()) => {
-            return converse(Console::from_arguments(&arguments[1..]));
+        Some(first) if is_uci_command(first) => {
+            return converse(Console::from_arguments(&uci_commands(&arguments[1..])));
         }
         Some(_) => {}
     }
@@ -87,26 +89,49 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
         Command::Choose(command) => command.run(),
         Command::Analyse(command) => command.run(),
         Command::Bench(command) => command.run(),
-        Command::Speedtest(command) => command.run(),
+        Command::Speedtest(command) => {
+            command.run(|text| shared::emit!("{text}"), &mut || false)?;
+            Ok(true)
+        }
         Command::Perft(command) => command.run(),
         Command::Perftree(command) => command.run(),
     }
 }
 
-/// Bare `bench` is the subcommand, which takes flags.
-fn is_uci_command(argument: &str) -> bool {
-    argument != "bench"
-        && argument
-            .split_whitespace()
-            .next()
-            .and_then(Verb::named)
-            .is_some()
+fn verb_of(argument: &OsStr) -> Option<Verb> {
+    Verb::named(argument.to_string_lossy().split_whitespace().next()?)
+}
+
+/// These three, when bare, are subcommands.
+fn is_uci_command(argument: &OsStr) -> bool {
+    !["bench", "speedtest", "help"]
+        .map(OsStr::new)
+        .contains(&argument)
+        && verb_of(argument).is_some()
+}
+
+/// An argument that starts with a UCI word starts a command, and others carry on the one before.
+fn uci_commands(arguments: &[OsString]) -> Vec<OsString> {
+    let (mut commands, mut is_in_option) = (Vec::<OsString>::new(), false);
+    for (index, argument) in arguments.iter().enumerate() {
+        // An option's name or value may be a UCI word, as in `Debug Log File`.
+        let is_word = !argument.as_encoded_bytes().contains(&b' ');
+        let follows_value = index > 0 && arguments[index - 1] == "value";
+        let continues = follows_value || is_in_option && is_word || verb_of(argument).is_none();
+        let takes_more = |last: &&mut OsString| verb_of(last).is_some_and(Verb::takes_arguments);
+        match commands.last_mut().filter(takes_more) {
+            Some(last) if continues => last.extend([OsStr::new(" "), argument]),
+            _ => commands.push(argument.clone()),
+        }
+        is_in_option = argument == "setoption" || is_in_option && continues && !follows_value;
+    }
+    commands
 }
 
 fn converse(mut console: Console) -> Outcome {
     let engine = ProtocolEngine::new()?;
-    match console.next_event(&engine, false) {
-        Event::Line(Ok(line)) if line == "xboard" => xboard::serve(engine, console)?,
+    match console.next_event(&engine, &engine.options().log, false) {
+        Event::Line(Ok(line)) if line.text == "xboard" => xboard::serve(engine, console)?,
         first => uci::serve(engine, console, first)?,
     }
     Ok(true)

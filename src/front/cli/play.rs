@@ -47,7 +47,7 @@ pub struct Play {
     /// From 0, which a beginner can beat, to 20 [default: 20]
     #[arg(long, value_parser = value_parser!(u32).range(0..=20))]
     skill: Option<u32>,
-    /// The engine's rating, from 1350 to 2850
+    /// The engine's rating, from 1320 to 3190
     #[arg(long, conflicts_with = "skill", value_parser = value_parser!(u32).range(RATINGS))]
     elo: Option<u32>,
     /// The engine's thinking time for a hint, and for each move if there is no clock

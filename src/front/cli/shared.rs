@@ -12,9 +12,9 @@ use serde::Serialize;
 
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
+pub use crate::front::machine::Machine;
 use crate::notation::text::{self, Lines};
 use crate::notation::{epd, fen, pgn};
-use crate::platform::{CodePath, processor_name};
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -29,24 +29,6 @@ pub(super) use emit;
 /// Prints one line of JSON, whose keys are in alphabetical order.
 pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
     emit!("{}", serde_json::to_value(report)?)
-}
-
-/// What a quoted figure was measured with.
-#[derive(Serialize)]
-pub struct Machine {
-    version: &'static str,
-    cpu: String,
-    pub code_path: &'static str,
-}
-
-impl Machine {
-    pub fn this() -> Self {
-        Self {
-            version: env!("CARGO_PKG_VERSION"),
-            cpu: processor_name(),
-            code_path: CodePath::chosen().name(),
-        }
-    }
 }
 
 #[derive(Args)]

@@ -7,8 +7,10 @@ pub use table::OPTIONS;
 pub use tuning::tuning_rows;
 
 use std::ops::{Deref, DerefMut, RangeInclusive};
+use std::path::PathBuf;
 
-use super::console::Log;
+use super::line::Line;
+use super::log::Log;
 use crate::engine::{Engine, ResourceError, Setting};
 use crate::notation::quoted;
 
@@ -18,7 +20,7 @@ pub struct Options {
     pub chess960: bool,
     pub show_chances: bool,
     pub log: Log,
-    log_path: String,
+    log_path: PathBuf,
 }
 
 /// An engine as a client sees it.
@@ -48,7 +50,7 @@ pub enum Control {
     },
     /// A path, empty by default.
     Path {
-        set: fn(&mut ProtocolEngine, &str) -> Applied,
+        set: fn(&mut ProtocolEngine, PathBuf) -> Applied,
     },
     Button {
         press: fn(&mut ProtocolEngine),
@@ -104,9 +106,18 @@ impl ProtocolEngine {
         &self.options
     }
 
+    pub fn set_chess960(&mut self, is_chess960: bool) {
+        self.options.chess960 = is_chess960;
+    }
+
     /// Sets the option `name`, whatever its case and spaces, and returns any messages for the user. On an
-    /// error, the option keeps its value.
-    pub fn set_option(&mut self, name: &str, value: &str) -> Result<Vec<String>, OptionError> {
+    /// error, the option keeps its value. A path is a slice of the text of `line`.
+    pub fn set_option(
+        &mut self,
+        name: &str,
+        value: &str,
+        line: &Line,
+    ) -> Result<Vec<String>, OptionError> {
         let found = OPTIONS
             .iter()
             .find(|(known, _)| as_one_word(known).eq_ignore_ascii_case(&as_one_word(name)));
@@ -130,8 +141,8 @@ impl ProtocolEngine {
                 "false" | "0" => set(self, false),
                 _ => return Err(bad_value("true or false".into())),
             },
-            Control::Path { set } if value == "<empty>" => set(self, ""),
-            Control::Path { set } => set(self, value.trim_matches('"')),
+            Control::Path { set } if value == "<empty>" => set(self, PathBuf::new()),
+            Control::Path { set } => set(self, line.as_sent(value.trim_matches('"')).into()),
             Control::Button { press } => {
                 press(self);
                 Ok(Vec::new())

@@ -1,5 +1,6 @@
 //! The one table of options, and what setting each does.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use once_cell::sync::Lazy;
@@ -7,9 +8,7 @@ use once_cell::sync::Lazy;
 use super::tuning::tunables;
 use super::{Applied, Control, ProtocolEngine};
 use crate::engine::{Setting, Settings};
-use crate::front::console::Log;
-use crate::front::paths;
-use crate::notation::quoted;
+use crate::front::log::Log;
 
 pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
     let default = Settings::default();
@@ -77,7 +76,7 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
         ),
         (
             "EvalFile",
-            path(|engine, file| engine.apply(Setting::EvalFile(paths::meant_by(file)))),
+            path(|engine, file| engine.apply(Setting::EvalFile(file))),
         ),
         (
             "UCI_Chess960",
@@ -91,9 +90,7 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
         ),
         (
             "SyzygyPath",
-            path(|engine, folders| {
-                engine.apply(Setting::SyzygyPath(paths::list_meant_by(folders)))
-            }),
+            path(|engine, folders| engine.apply(Setting::SyzygyPath(folders.into()))),
         ),
         (
             "SyzygyProbeLimit",
@@ -123,13 +120,13 @@ fn switch(option: &mut bool, on: bool) -> Applied {
     Ok(Vec::new())
 }
 
-fn set_log(engine: &mut ProtocolEngine, path: &str) -> Applied {
+fn set_log(engine: &mut ProtocolEngine, path: PathBuf) -> Applied {
     if engine.options.log_path != path {
-        let opened = (!path.is_empty()).then(|| Log::append_to(&paths::meant_by(path)));
+        let opened = (!path.as_os_str().is_empty()).then(|| Log::append_to(&path));
         engine.options.log = opened
             .unwrap_or_else(|| Ok(Log::default()))
-            .map_err(|cause| format!("cannot open {}: {cause}", quoted(path)))?;
-        engine.options.log_path = path.into();
+            .map_err(|cause| format!("cannot open {}: {cause}", path.display()))?;
+        engine.options.log_path = path;
     }
     Ok(Vec::new())
 }

@@ -20,7 +20,10 @@ pub enum Verb {
     Quit,
     Diagram,
     Eval,
+    Flip,
+    Help,
     Bench,
+    Speedtest,
     GenFens,
     Spsa,
     Compiler,
@@ -50,7 +53,10 @@ impl Verb {
             "quit" => Self::Quit,
             "d" => Self::Diagram,
             "eval" => Self::Eval,
+            "flip" => Self::Flip,
+            "help" => Self::Help,
             "bench" => Self::Bench,
+            "speedtest" => Self::Speedtest,
             "genfens" => Self::GenFens,
             "spsa" => Self::Spsa,
             "compiler" => Self::Compiler,
@@ -59,10 +65,14 @@ impl Verb {
         })
     }
 
+    pub fn takes_arguments(self) -> bool {
+        self.urgency() == Urgency::Starts || matches!(self, Self::SetOption | Self::Position)
+    }
+
     pub fn urgency(self) -> Urgency {
         match self {
             Self::IsReady | Self::PonderHit => Urgency::Concurrent,
-            Self::Go | Self::Bench | Self::GenFens => Urgency::Starts,
+            Self::Go | Self::Bench | Self::Speedtest | Self::GenFens => Urgency::Starts,
             Self::Stop => Urgency::Stops,
             Self::Quit => Urgency::Quits,
             _ => Urgency::Waits,

@@ -1,11 +1,44 @@
 //! The quick commands beyond the protocol. Each returns what to print, or what was wrong.
 
-use crate::chess::{Color, Position};
+use crate::chess::{Bitboard, Color, Piece, Position, Setup, Square};
 use crate::eval::{Evaluator, WdlModel};
 use crate::front::options::{ProtocolEngine, tuning_rows};
 use crate::front::{NAME, diagram};
 use crate::notation::fen;
 use crate::platform::{Baseline, CodePath, processor_name};
+
+pub const HELP: &str = "\
+Cavalcade is a chess engine. A GUI drives it with these UCI commands, and so can you:
+  position startpos [moves e2e4 ...]   Set the position; or: position fen FEN [moves ...]
+  go depth 12                          Search; also movetime MS, nodes N, mate N or infinite
+  stop                                 End the search, and print its move
+  setoption name NAME value VALUE      Set one of the options that `uci` lists
+  ucinewgame                           Forget what searches have learnt
+  d, eval                              Show the board, or its static evaluation
+  flip                                 Swap the colours, and mirror the board
+  go perft N                           Count the move sequences of length N
+  bench, speedtest                     Measure the speed
+  compiler                             Describe the build and the processor
+  quit                                 Leave
+To play a game or review one, see `cavalcade --help`.";
+
+/// The same position for the other side.
+pub fn flipped(position: &Position) -> Result<Position, String> {
+    let mirror = |square: Square| square.relative_to(Color::Black);
+    let rooks = position.castling_rooks().into_iter().map(mirror);
+    let mut setup = Setup {
+        side_to_move: !position.side_to_move(),
+        castling_rooks: rooks.fold(Bitboard::EMPTY, |set, rook| set | rook.bit()),
+        en_passant: position.en_passant().map(mirror),
+        halfmove_clock: position.halfmove_clock() as u16,
+        fullmove_number: position.fullmove_number(),
+        ..Setup::empty()
+    };
+    for (piece, square) in position.placed_pieces() {
+        setup.pieces[mirror(square).index()] = Some(Piece::new(!piece.color(), piece.kind()));
+    }
+    setup.into_position().map_err(|cause| cause.to_string())
+}
 
 pub fn describe(position: &Position) -> String {
     let checkers: Vec<_> = position

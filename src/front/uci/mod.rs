@@ -12,6 +12,7 @@ use std::fmt::Display;
 use std::io;
 
 use super::console::{Console, Event};
+use super::line::Line;
 use crate::chess::{Game, Position};
 use crate::engine::Report;
 use crate::front::options::ProtocolEngine;
@@ -40,9 +41,10 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
     };
     session.handle(first)?;
     while !session.has_quit {
+        let (engine, is_searching) = (&session.engine, session.is_searching);
         let event = session
             .console
-            .next_event(&session.engine, session.is_searching);
+            .next_event(engine, &engine.options().log, is_searching);
         session.handle(event)?;
     }
     Ok(())
@@ -51,7 +53,7 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
 impl Session {
     fn handle(&mut self, event: Event) -> io::Result<()> {
         match event {
-            Event::Line(Ok(line)) => self.execute(Command::parse(&line))?,
+            Event::Line(Ok(line)) => self.execute(&line)?,
             Event::Line(Err(cause)) => {
                 // The line may have been a position.
                 self.game = None;
@@ -81,11 +83,13 @@ impl Session {
         position.ok_or_else(|| "there is no position: the last one was rejected".into())
     }
 
-    fn execute(&mut self, Command { verb, arguments }: Command) -> io::Result<()> {
+    fn execute(&mut self, line: &Line) -> io::Result<()> {
+        let Command { verb, arguments } = Command::parse(&line.text);
+        let words = || Vec::from_iter(arguments.split_whitespace().map(|word| line.as_sent(word)));
         match verb {
             Verb::Uci => self.say(output::greeting())?,
             Verb::IsReady => self.say("readyok")?,
-            Verb::SetOption => self.set_option(arguments)?,
+            Verb::SetOption => self.set_option(arguments, line)?,
             Verb::Position => self.set_position(arguments)?,
             Verb::Go => self.go(arguments)?,
             Verb::NewGame => self.engine.new_game(),
@@ -97,19 +101,28 @@ impl Session {
                 self.position()
                     .map(|it| extras::evaluate(&self.engine, &it)),
             )?,
+            Verb::Flip => match self.position().and_then(|it| extras::flipped(&it)) {
+                Ok(position) => self.game = Some(Game::new(position)),
+                Err(cause) => self.tell(cause)?,
+            },
+            Verb::Help => self.say(extras::HELP)?,
             Verb::Compiler => self.say(extras::compiler())?,
             Verb::Spsa => self.reply(extras::spsa())?,
-            Verb::Bench => self.run(|task| task.bench(arguments))?,
-            Verb::GenFens => self.run(|task| task.generate_openings(arguments))?,
+            Verb::Bench => {
+                let game = self.game.clone();
+                self.run("bench", |task| task.bench(&words(), game.as_ref()))?
+            }
+            Verb::Speedtest => self.run("speedtest", |task| task.speedtest(words()))?,
+            Verb::GenFens => self.run("genfens", |task| task.generate_openings(arguments, line))?,
             Verb::Unknown => self.tell(format_args!("unknown command {}", quoted(arguments)))?,
         }
         Ok(())
     }
 
-    fn set_option(&mut self, arguments: &str) -> io::Result<()> {
+    fn set_option(&mut self, arguments: &str, line: &Line) -> io::Result<()> {
         let set = |(name, value): (String, &str)| {
             self.engine
-                .set_option(&name, value)
+                .set_option(&name, value, line)
                 .map_err(|cause| cause.to_string())
         };
         let messages = command::parse_option(arguments)
@@ -140,7 +153,7 @@ impl Session {
             .iter()
             .try_for_each(|complaint| self.tell(complaint))?;
         if let Some(depth) = go.perft_depth {
-            return self.run(|task| task.perft(&position, depth));
+            return self.run("perft", |task| task.perft(&position, depth));
         }
         self.engine.start(game, go.limits);
         self.is_searching = true;
@@ -149,18 +162,16 @@ impl Session {
 
     fn run(
         &mut self,
-        work: impl FnOnce(&mut Task) -> Result<(), tasks::Failure>,
+        name: &str,
+        work: impl FnOnce(&mut Task) -> tasks::Outcome,
     ) -> io::Result<()> {
         let log = self.engine.options().log.clone();
         let outcome = work(&mut Task {
             engine: &mut self.engine,
             must_stop: &mut self.console.watch(log),
         });
-        match outcome {
-            Ok(()) => Ok(()),
-            Err(tasks::Failure::Output(cause)) => Err(cause),
-            Err(tasks::Failure::Told(cause)) => self.tell(cause),
-        }
+        // If it was the output that failed, this fails too.
+        outcome.or_else(|cause| self.tell(format_args!("{name}: {cause}")))
     }
 
     fn reply(&self, reply: Result<String, String>) -> io::Result<()> {

@@ -1,39 +1,27 @@
 //! The long commands that are not searches. Each can be stopped.
 
 use std::error::Error;
-use std::fs::File;
-use std::io;
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use crossbeam::channel::{RecvTimeoutError, bounded};
+use clap::Parser;
 
 use super::command::split_at;
-use crate::chess::Position;
+use crate::chess::{Game, Position};
 use crate::engine::openings::random_opening;
-use crate::engine::{POLL_INTERVAL, Setting, bench};
+use crate::engine::{Setting, SettingError};
+use crate::front::benchmark::{Plan, Speed, Speedtest, count_leaves, read_games};
+use crate::front::line::Line;
 use crate::front::options::ProtocolEngine;
-use crate::front::paths;
-use crate::notation::text::Lines;
-use crate::notation::{coordinate, epd, fen, quoted};
-use crate::perft::{Method, Perft, Progress};
+use crate::notation::{coordinate, fen, quoted};
+use crate::perft::Method;
 use crate::platform::Random;
 
-const PERFT_STACK: usize = 8 << 20;
 /// How many words may belong to the path of a book.
 const PATH_WORDS: usize = 64;
 
-pub enum Failure {
-    /// The client cannot be written to.
-    Output(io::Error),
-    /// What to tell the client.
-    Told(String),
-}
-
-impl From<String> for Failure {
-    fn from(cause: String) -> Self {
-        Self::Told(cause)
-    }
-}
+pub type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
 
 pub struct Task<'a> {
     pub engine: &'a mut ProtocolEngine,
@@ -41,16 +29,13 @@ pub struct Task<'a> {
 }
 
 impl Task<'_> {
-    pub fn perft(&mut self, position: &Position, depth: u32) -> Result<(), Failure> {
+    pub fn perft(&mut self, position: &Position, depth: u32) -> Outcome {
         let (threads, chess960) = (
             self.engine.settings().threads,
             self.engine.options().chess960,
         );
-        let (started, progress) = (Instant::now(), Progress::default());
-        let count = || Perft::new(Method::Bulk, threads, 0)?.count(position, depth, &progress);
-        let counts = self.on_another_thread(count, || progress.stop());
-        let counts = counts.map_err(|cause| format!("perft: cannot start a thread: {cause}"))?;
-        let counts = counts.map_err(|cause| format!("perft: {cause}"))?;
+        let started = Instant::now();
+        let counts = count_leaves(position, depth, threads, self.must_stop)?;
         let moves: String = counts
             .by_move
             .iter()
@@ -64,129 +49,81 @@ impl Task<'_> {
         ))
     }
 
-    fn on_another_thread<T: Send>(
-        &mut self,
-        work: impl FnOnce() -> T + Send,
-        stop: impl Fn(),
-    ) -> io::Result<T> {
-        let (sender, result) = bounded(1);
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(PERFT_STACK);
-            thread.spawn_scoped(scope, move || _ = sender.send(work()))?;
-            loop {
-                match result.recv_timeout(POLL_INTERVAL) {
-                    Err(RecvTimeoutError::Timeout) if (self.must_stop)() => stop(),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    result => return result.map_err(io::Error::other),
-                }
-            }
-        })
-    }
-
-    /// `bench [DEPTH]`, or Stockfish's `bench HASH THREADS [DEPTH]`, whose settings do not last.
-    pub fn bench(&mut self, arguments: &str) -> Result<(), Failure> {
-        let numbers: Result<Vec<u32>, _> = arguments.split_whitespace().map(str::parse).collect();
+    /// A hash and threads that `words` give do not last.
+    pub fn bench(&mut self, words: &[OsString], current: Option<&Game>) -> Outcome {
+        let plan = Plan::parse(words, current, self.must_stop)?;
         let settings = self.engine.settings();
         let usual = (settings.hash_megabytes, settings.threads);
-        let (resources, depth) = match numbers.as_deref() {
-            Ok(depth @ ([] | [_])) => (usual, depth),
-            Ok([hash, threads, depth @ ..]) if depth.len() < 2 => {
-                ((*hash as usize, *threads as usize), depth)
-            }
-            _ => {
-                let arguments = quoted(arguments);
-                return Err(format!(
-                    "bench takes a depth, or 'HASH THREADS DEPTH', not {arguments}"
-                )
-                .into());
-            }
-        };
-        let depth = depth.first().copied().unwrap_or(bench::DEFAULT_DEPTH);
-        let totals = self
-            .set_resources(resources)
-            .map(|()| bench::run_unless(self.engine, depth, |_, _| {}, self.must_stop));
+        let speed = self
+            .set_resources(plan.resources.unwrap_or(usual))
+            .map(|()| {
+                let totals = plan
+                    .limit
+                    .run(self.engine, &plan.games, |_, _| {}, self.must_stop);
+                totals.map(|totals| Speed::new(self.engine, totals))
+            });
         self.set_resources(usual)?;
-        let totals = totals?.ok_or("bench: stopped".to_owned())?;
-        self.say(format!(
-            "{} nodes {} nps",
-            totals.nodes,
-            totals.nodes_per_second()
-        ))
+        self.say(speed??.to_string())
     }
 
-    fn set_resources(&mut self, (hash, threads): (usize, usize)) -> Result<(), String> {
+    fn set_resources(&mut self, (hash, threads): (usize, usize)) -> Result<(), SettingError> {
         [Setting::Threads(threads), Setting::Hash(hash)]
             .into_iter()
             .try_for_each(|setting| self.engine.set(setting).map(drop))
-            .map_err(|cause| format!("bench: {cause}"))
+    }
+
+    /// Takes what the subcommand does.
+    pub fn speedtest(&mut self, words: Vec<OsString>) -> Outcome {
+        let test = Speedtest::try_parse_from(["speedtest".into()].into_iter().chain(words));
+        let first_line = |cause: clap::Error| String::from_iter(cause.to_string().lines().take(1));
+        let log = &self.engine.options().log;
+        test.map_err(first_line)?
+            .run(|text| log.say(text), self.must_stop)
     }
 
     /// `genfens N seed S book None`. Each opening is printed as it is found: OpenBench gives up on
     /// an engine that falls silent.
-    pub fn generate_openings(&mut self, arguments: &str) -> Result<(), Failure> {
+    pub fn generate_openings(&mut self, arguments: &str, line: &Line) -> Outcome {
         let (numbers, book) = split_at(arguments, "book");
         let (count, seed) = split_at(numbers, "seed");
         let seed = seed.split_whitespace().next().unwrap_or_default();
         let (Ok(count), Ok(seed)) = (count.parse::<u64>(), seed.parse()) else {
-            let arguments = quoted(arguments);
-            return Err(format!("genfens takes 'N seed S book PATH', not {arguments}").into());
+            return Err(format!("expected 'N seed S book PATH', not {}", quoted(arguments)).into());
         };
-        let book = match book_path(book) {
+        let book = match book_path(book, line) {
             None => Vec::new(),
-            Some(path) => self
-                .read_book(path)
-                .map_err(|cause| format!("the book {path}: {cause}"))?,
+            Some(path) => read_games(&path, self.must_stop)
+                .map_err(|cause| format!("the book {}: {cause}", path.display()))?,
         };
+        let book: Vec<_> = book.into_iter().map(|game| *game.position()).collect();
         let mut random = Random::new(seed);
         self.engine.new_game();
         for _ in 0..count {
             if (self.must_stop)() {
-                return Err("genfens: stopped".to_owned().into());
+                return Err("stopped".into());
             }
             let position = random_opening(self.engine, &book, &mut random)
-                .ok_or("genfens: the book has no position that can be played on from".to_owned())?;
+                .ok_or("the book has no position that can be played on from")?;
             self.say(format!("info string genfens {}", fen::write(&position)))?;
         }
         Ok(())
     }
 
-    fn read_book(&mut self, path: &str) -> Result<Vec<Position>, Box<dyn Error>> {
-        let mut book = Vec::new();
-        for line in Lines::new(File::open(paths::meant_by(path))?) {
-            let line = line?;
-            let text = line.text?;
-            if (self.must_stop)() {
-                return Err("reading it was stopped".into());
-            } else if !epd::is_comment(&text) {
-                let record =
-                    epd::parse(&text).map_err(|cause| format!("line {}: {cause}", line.number));
-                book.push(record?.position);
-            }
-        }
-        if book.is_empty() {
-            return Err("it has no positions".into());
-        }
-        Ok(book)
-    }
-
-    fn say(&self, text: String) -> Result<(), Failure> {
-        self.engine.options().log.say(text).map_err(Failure::Output)
+    fn say(&self, text: String) -> Outcome {
+        Ok(self.engine.options().log.say(text)?)
     }
 }
 
 /// OpenBench may add words after the path, which may itself have spaces. So the path is the most
 /// words that name a file.
-fn book_path(text: &str) -> Option<&str> {
+fn book_path(text: &str, line: &Line) -> Option<PathBuf> {
     let ends = text.match_indices(char::is_whitespace).map(|(end, _)| end);
     let starts = ends.take(PATH_WORDS).chain([text.len()]);
-    let paths: Vec<_> = starts.map(|end| text[..end].trim_matches('"')).collect();
-    let is_file = |path: &&&str| {
-        paths::meant_by(path)
-            .metadata()
-            .is_ok_and(|it| !it.is_dir())
-    };
-    match paths.iter().rfind(is_file) {
-        Some(&path) if path != "None" => Some(path),
-        _ => (!matches!(paths[0], "" | "None")).then_some(text),
+    let names: Vec<_> = starts.map(|end| text[..end].trim_matches('"')).collect();
+    let path = |name: &str| PathBuf::from(line.as_sent(name));
+    let is_file = |name: &&&str| path(name).metadata().is_ok_and(|it| !it.is_dir());
+    match names.iter().rfind(is_file) {
+        Some(&name) if name != "None" => Some(path(name)),
+        _ => (!matches!(names[0], "" | "None")).then(|| path(text)),
     }
 }

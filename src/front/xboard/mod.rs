@@ -13,6 +13,7 @@ use std::fmt::Display;
 use std::io;
 
 use super::console::{Console, Event};
+use super::line::Line;
 use super::queue::Urgency;
 use crate::chess::{Color, Move};
 use crate::front::options::ProtocolEngine;
@@ -63,7 +64,11 @@ pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
     };
     while !session.has_quit {
         let is_thinking = session.activity() == Some(Activity::Thinking);
-        match session.console.next_event(&session.engine, is_thinking) {
+        let log = &session.engine.options().log;
+        match session
+            .console
+            .next_event(&session.engine, log, is_thinking)
+        {
             Event::Line(Ok(line)) => session.execute(&line)?,
             Event::Line(Err(cause)) => session.say(format_args!("Error ({cause}): ..."))?,
             Event::Report(report) => session.take_report(report)?,
@@ -94,8 +99,8 @@ fn urgency_of(line: &str) -> Urgency {
 }
 
 impl Session {
-    fn execute(&mut self, line: &str) -> io::Result<()> {
-        let (verb, arguments) = split_verb(line);
+    fn execute(&mut self, line: &Line) -> io::Result<()> {
+        let (verb, arguments) = split_verb(&line.text);
         let to_move = self.record.position().side_to_move();
         match verb {
             "protover" => self.say(output::features())?,
@@ -119,14 +124,14 @@ impl Session {
                 self.claim_result()?;
             }
             "undo" | "remove" => self.take_back(verb)?,
-            _ => match self.configure(verb, arguments) {
+            _ => match self.configure(verb, arguments, line) {
                 Some(Ok(messages)) => {
                     for message in messages {
                         self.say(format_args!("# {}", message.replace(char::is_control, "?")))?;
                     }
                 }
                 Some(Err(cause)) => self.say(format_args!("Error ({cause}): {verb}"))?,
-                None => self.take_move(line, false)?,
+                None => self.take_move(&line.text, false)?,
             },
         }
         Ok(())
@@ -146,7 +151,7 @@ impl Session {
         } else {
             Role::Player(Color::Black)
         });
-        let _ = self.set_option("UCI_Chess960", "false");
+        self.engine.set_chess960(false);
         (self.record, self.is_board_lost) = (Record::default(), false);
         self.timing.new_game();
         self.engine.new_game();

@@ -2,6 +2,7 @@
 
 use super::Session;
 use super::timing::parse_time;
+use crate::front::line::Line;
 
 impl Session {
     /// None if `verb` is not such a command; otherwise whether its arguments made sense.
@@ -9,6 +10,7 @@ impl Session {
         &mut self,
         verb: &str,
         arguments: &str,
+        line: &Line,
     ) -> Option<Result<Vec<String>, String>> {
         if matches!(verb, "easy" | "level" | "st" | "sd" | "nps") {
             self.reconsider_pondering();
@@ -34,27 +36,22 @@ impl Session {
                 .ok()
                 .map(|rate| timing.node_rate = Some(rate).filter(|&rate| rate > 0)),
             "time" => parse_time(arguments, 0.01).map(|time| timing.set_time(time)),
-            "cores" => return Some(self.set_option("Threads", arguments)),
-            "memory" => return Some(self.set_option("Hash", arguments)),
+            "cores" => return Some(self.set_option("Threads", arguments, line)),
+            "memory" => return Some(self.set_option("Hash", arguments, line)),
             "egtpath" => match arguments.split_once(char::is_whitespace) {
                 Some(("syzygy", folders)) => {
-                    return Some(self.set_option("SyzygyPath", folders.trim()));
+                    return Some(self.set_option("SyzygyPath", folders.trim(), line));
                 }
                 _ => return Some(Err("only syzygy tables are supported".into())),
             },
             "option" => {
                 let (name, value) = arguments.split_once('=').unwrap_or((arguments, ""));
-                return Some(self.set_option(name.trim(), value.trim()));
+                return Some(self.set_option(name.trim(), value.trim(), line));
             }
             "variant" if matches!(arguments, "normal" | "fischerandom") => {
-                return Some(self.set_option(
-                    "UCI_Chess960",
-                    if arguments == "normal" {
-                        "false"
-                    } else {
-                        "true"
-                    },
-                ));
+                self.interrupt();
+                self.engine.set_chess960(arguments != "normal");
+                Some(())
             }
             "variant" => return Some(Err("unsupported variant".into())),
             "xboard" | "accepted" | "rejected" | "random" | "computer" | "name" | "rating"
@@ -64,10 +61,10 @@ impl Session {
         Some(understood.map(|()| Vec::new()).ok_or("bad number".into()))
     }
 
-    pub(super) fn set_option(&mut self, name: &str, value: &str) -> Result<Vec<String>, String> {
+    fn set_option(&mut self, name: &str, value: &str, line: &Line) -> Result<Vec<String>, String> {
         self.interrupt();
         self.engine
-            .set_option(name, value)
+            .set_option(name, value, line)
             .map_err(|cause| cause.to_string())
     }
 }

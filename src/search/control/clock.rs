@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use crate::chess::Move;
 use crate::eval::Score;
-use crate::search::{GameClock, Limits, Line, params};
+use crate::search::{GameClock, Lag, Limits, Line, params};
 
-/// No clock is longer than this, which keeps the arithmetic below from overflowing.
-const LONGEST: Duration = Duration::from_secs(1 << 32);
 /// Overheads that are never planned for, so that even a period's last move survives a stall.
 const STALL_RESERVE: u32 = 6;
+/// In sudden death, the lag is set aside for a game of this many moves, and always for some more.
+const LONG_GAME: u32 = 350;
+const FEWEST_MOVES_LEFT: u32 = 50;
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,7 +22,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// `overhead` is what each move loses between the engine and the clock.
+    /// `overhead` is the least that each move is taken to lose between the engine and the clock.
     pub fn new(limits: &Limits, overhead: Duration) -> Self {
         if limits.infinite {
             return Self::default();
@@ -29,7 +30,9 @@ impl Budget {
         let fixed = limits
             .move_time
             .map(|time| time.saturating_sub(overhead).max(time / 4));
-        let shares = limits.clock.map(|clock| share(clock, overhead));
+        let shares = limits
+            .clock
+            .map(|clock| share_with_lag(clock, overhead, limits.lag));
         let hard = fixed.into_iter().chain(shares.map(|(_, hard)| hard)).min();
         Self {
             soft: shares.map(|(soft, _)| soft),
@@ -39,16 +42,52 @@ impl Budget {
 }
 
 impl GameClock {
+    /// No clock is longer than this, which keeps the arithmetic from overflowing.
+    pub const LONGEST: Duration = Duration::from_secs(1 << 32);
+
     /// The time that an average move should take.
     pub fn usual_share(self) -> Duration {
         share(self, Duration::ZERO).0
     }
 }
 
+/// Sets the worst stall aside. Where the increment does not make up for the lag, the clock also
+/// drains with every move, so it must hold that deficit for all the moves to come.
+fn share_with_lag(mut clock: GameClock, overhead: Duration, lag: Lag) -> (Duration, Duration) {
+    let (overhead, remaining) = (
+        overhead.max(lag.usual),
+        clock.remaining.min(GameClock::LONGEST),
+    );
+    clock.remaining = remaining - lag.worst.saturating_sub(overhead).min(remaining / 2);
+    let (soft, hard) = share(clock, overhead);
+    let deficit = lag.usual.saturating_sub(clock.increment);
+    if deficit.is_zero() {
+        return (soft, hard);
+    }
+    // Even a move paid for by the reserve gets a little thought.
+    let (least, horizon) = (deficit / 8, params::time_horizon() as u32);
+    let cost = deficit + least;
+    let (reserve, moves) = match clock.moves_to_go {
+        Some(moves @ 1..=LONG_GAME) => (cost * moves, moves.min(horizon)),
+        // However great the lag, a sixth of the game's time is left to think with.
+        _ => {
+            let for_game = (cost * LONG_GAME).min(lag.first_clock / 6 * 5);
+            let unused = for_game.saturating_sub(cost * lag.played.min(LONG_GAME));
+            (unused.max(cost * FEWEST_MOVES_LEFT), horizon)
+        }
+    };
+    let spare = remaining.saturating_sub(reserve) / moves;
+    let most = (spare * params::time_hard_percent() as u32 / 100).min(spare * moves);
+    (soft.min(spare + least / 2), hard.min(most + least))
+}
+
 /// Divides what the next moves will have between them, each paying its overhead. That also keeps
 /// a reserve: with an increment, the clock settles at one overhead for each of those moves.
 fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
-    let left = clock.remaining.min(LONGEST).saturating_sub(overhead);
+    let left = clock
+        .remaining
+        .min(GameClock::LONGEST)
+        .saturating_sub(overhead);
     let usable = left.saturating_sub(overhead * STALL_RESERVE).max(left / 8);
     let horizon = params::time_horizon() as u32;
     let moves_to_go = clock
@@ -56,7 +95,7 @@ fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
         .filter(|&moves| moves > 0)
         .map_or(horizon, |moves| moves.min(3 * horizon));
     let moves = moves_to_go.min(horizon);
-    let income = clock.increment.min(LONGEST) * (moves - 1);
+    let income = clock.increment.min(GameClock::LONGEST) * (moves - 1);
     let pool = (usable + income)
         .saturating_sub(overhead * (moves_to_go - 1))
         .max(usable / 16);

@@ -15,6 +15,8 @@ pub struct Limits {
     pub mate: Option<u32>,
     pub move_time: Option<Duration>,
     pub clock: Option<GameClock>,
+    /// What moves have been seen to lose on that clock.
+    pub lag: Lag,
     /// Search only these moves, if any are given.
     pub moves: Vec<Move>,
     /// Hold the answer back until the search is stopped.
@@ -29,6 +31,17 @@ pub struct GameClock {
     pub remaining: Duration,
     pub increment: Duration,
     pub moves_to_go: Option<u32>,
+}
+
+/// What moves have cost on the clock, beyond the time that their searches were given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lag {
+    pub usual: Duration,
+    /// The longest recent stall.
+    pub worst: Duration,
+    /// The clock when measuring began, and the moves made since.
+    pub first_clock: Duration,
+    pub played: u32,
 }
 
 impl Limits {

@@ -1,0 +1,103 @@
+//! The words that follow `bench`, and the file of positions that they may name.
+
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::num::NonZero;
+use std::path::Path;
+
+use super::work::Limit;
+use crate::chess::Game;
+use crate::engine::bench;
+use crate::notation::text::Lines;
+use crate::notation::{epd, fen, pgn, quoted};
+
+const USAGE: &str =
+    "expected DEPTH, or HASH THREADS [LIMIT [default|current|FILE [depth|nodes|movetime|perft]]]";
+
+pub struct Plan {
+    /// The hash and the threads, if they were given.
+    pub resources: Option<(usize, usize)>,
+    pub limit: Limit,
+    pub games: Vec<Game>,
+}
+
+impl Plan {
+    /// One word is a depth. More are read as Stockfish reads them.
+    pub fn parse(
+        words: &[OsString],
+        current: Option<&Game>,
+        must_stop: &mut dyn FnMut() -> bool,
+    ) -> Result<Self, String> {
+        let (resources, rest) = match words {
+            [hash, threads, rest @ ..] => (Some((number(hash)?, number(threads)?)), rest),
+            _ => (None, words),
+        };
+        let amount = rest.first().map(|word| number(word)).transpose()?;
+        let amount = amount.unwrap_or(bench::DEFAULT_DEPTH as usize);
+        let depth = amount.try_into().unwrap_or(u32::MAX);
+        let limit = match rest.get(2..).unwrap_or_default() {
+            [] => Limit::Depth(depth),
+            [kind] if kind == "depth" => Limit::Depth(depth),
+            [kind] if kind == "nodes" => Limit::Nodes(amount as u64),
+            [kind] if kind == "movetime" => Limit::MoveTime(amount as u64),
+            [kind] if kind == "perft" => Limit::Perft(depth),
+            [.., last] => return Err(misfit(last)),
+        };
+        let games = match rest.get(1).filter(|&source| source != "default") {
+            None => bench::games(),
+            Some(source) if source == "current" => {
+                vec![current.ok_or("there is no current position")?.clone()]
+            }
+            Some(path) => read_games(path.as_ref(), must_stop)
+                .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?,
+        };
+        Ok(Self {
+            resources,
+            limit,
+            games,
+        })
+    }
+}
+
+fn number(word: &OsStr) -> Result<usize, String> {
+    let number = word.to_str().and_then(|word| word.parse().ok());
+    number.map(NonZero::get).ok_or_else(|| misfit(word))
+}
+
+fn misfit(word: &OsStr) -> String {
+    format!(
+        "{USAGE}, with numbers from 1, not {}",
+        quoted(&word.to_string_lossy())
+    )
+}
+
+/// Each line is EPD, or a FEN that `moves` may follow.
+pub fn read_games(
+    path: &Path,
+    must_stop: &mut dyn FnMut() -> bool,
+) -> Result<Vec<Game>, Box<dyn Error>> {
+    let mut games = Vec::new();
+    for line in Lines::new(File::open(path)?) {
+        let line = line?;
+        let text = line.text?;
+        if must_stop() {
+            return Err("reading it was stopped".into());
+        } else if !epd::is_comment(&text) {
+            games.push(read_game(&text).map_err(|cause| format!("line {}: {cause}", line.number))?);
+        }
+    }
+    if games.is_empty() {
+        return Err("it has no positions".into());
+    }
+    Ok(games)
+}
+
+fn read_game(line: &str) -> Result<Game, Box<dyn Error>> {
+    if let Some((start, moves)) = line.split_once("moves")
+        && let Ok(start) = fen::parse_guessing_variant(start)
+    {
+        return Ok(pgn::read_moves(&start, moves)?);
+    }
+    Ok(Game::new(epd::parse(line)?.position))
+}
