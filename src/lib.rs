@@ -6,6 +6,7 @@
 //! | A game and its outcome | [`Game`] |
 //! | Counting move sequences | [`Perft`] |
 //! | Finding the best move | [`Engine`] |
+//! | Probing Syzygy endgame tables | [`Tablebases`] |
 //! | The whole program inside another | [`run`] |
 //!
 //! ```

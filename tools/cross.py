@@ -31,6 +31,8 @@ BENCH_DEPTH = "8"
 # Each side has one move for ever, so a perft goes as deep as it is allowed to.
 FORCED = "5b1k/4p1p1/4P1P1/8/8/1p1p4/1P1P4/K1B5 w"
 HANG_SECONDS = 600
+# The exit code when nothing failed, but there was no time to run every target.
+INCOMPLETE = 3
 
 
 def require(is_true: object, complaint: str) -> None:
@@ -131,7 +133,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--native", metavar="PROGRAM", help="a build of this tree for this machine, to save making one")
-    parser.add_argument("--seconds", type=float, default=math.inf, help="after this long, only lint Windows and ARM")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=math.inf,
+        help=f"after this long, only lint Windows and ARM, and exit with {INCOMPLETE}",
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(names):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
@@ -144,10 +151,12 @@ def main() -> int:
         ARM: lambda: check_system(arm_command(), signature()),
         OLDER: lambda: check_older_processors(native(), signature()),
     }
-    failed, started = [], time.monotonic()
+    failed, late, started = [], [], time.monotonic()
     for name in arguments.targets or names:
         elapsed = time.monotonic() - started
-        is_linted = name in LINTED or (name in (WINDOWS, ARM) and elapsed > arguments.seconds)
+        if name in (WINDOWS, ARM) and elapsed > arguments.seconds:
+            late.append(name)
+        is_linted = name in LINTED or name in late
         print(f"{name} (at {elapsed:.0f} s){', linted only' if is_linted else ''}", flush=True)
         try:
             if is_linted:
@@ -157,8 +166,11 @@ def main() -> int:
         except (SystemExit, subprocess.SubprocessError) as cause:
             print(cause, flush=True)
             failed.append(name)
-    print(f"Failed: {', '.join(failed)}" if failed else "Every target passed.")
-    return bool(failed)
+    findings = [f"Failed: {', '.join(failed)}."] if failed else []
+    if late:
+        findings.append(f"Only linted, for lack of time: {', '.join(late)}.")
+    print(" ".join(findings) or "Every target passed.")
+    return 1 if failed else INCOMPLETE if late else 0
 
 
 if __name__ == "__main__":

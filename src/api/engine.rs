@@ -52,6 +52,12 @@ impl Engine {
         self.0.set(setting)
     }
 
+    /// Returns the messages for the user that have come up since the last call. They name the
+    /// tablebase files that were found to be damaged when a search came to need them.
+    pub fn take_messages(&mut self) -> Vec<String> {
+        self.0.take_messages()
+    }
+
     /// Whether the system has put the transposition table on huge pages, which is faster.
     pub fn has_huge_pages(&self) -> bool {
         self.0.has_huge_pages()

@@ -11,6 +11,7 @@ mod moves;
 mod perft;
 mod pieces;
 mod position;
+mod tablebases;
 
 pub use analysis::{Analysis, Answer, Line, Score, Wdl};
 pub use engine::{Engine, Search, StopHandle};
@@ -21,6 +22,7 @@ pub use moves::{Move, MoveIter, MoveList};
 pub use perft::{Perft, PerftError, PerftMethod};
 pub use pieces::{CastlingSide, Color, Piece, PieceKind, Square};
 pub use position::Position;
+pub use tablebases::{NoTablebases, ProbeError, ProbeErrorKind, TablebaseOutcome, Tablebases};
 
 pub use crate::engine::{ResourceError, Setting, SettingError, Settings};
 pub use crate::platform::OutOfMemory;

@@ -106,6 +106,13 @@ impl Engine {
         &self.reports
     }
 
+    /// Messages for the user that have come up since the last call: tablebase files are checked as
+    /// searches come to need them.
+    pub fn take_messages(&self) -> Vec<String> {
+        let tables = self.tablebases.iter();
+        tables.flat_map(|tables| tables.take_messages()).collect()
+    }
+
     /// Starts a search of the game's position, and returns at once.
     pub fn start(&mut self, game: &Game, mut limits: Limits) {
         self.settle();

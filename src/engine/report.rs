@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::chess::Move;
 use crate::eval::{Score, WdlModel};
 use crate::search::Line;
-use crate::tablebase::{Outcome, Ranking};
+use crate::tablebase::{Outcome, RankedMoves};
 
 /// How a tablebase win is shown: above every estimate.
 const TABLEBASE_CENTIPAWNS: i32 = 20_000;
@@ -48,7 +48,7 @@ pub struct Analysis {
     pub permille_full: usize,
     pub tablebase_hits: u64,
     pub(super) wdl: WdlModel,
-    pub(super) ranking: Option<Arc<Ranking>>,
+    pub(super) ranking: Option<Arc<RankedMoves>>,
 }
 
 /// A score as people read it, for the side to move.

@@ -53,6 +53,10 @@ pub enum Setting {
     SyzygyPath(OsString),
     /// The most pieces with which the tables are consulted.
     SyzygyProbeLimit(u32),
+    /// The least remaining depth at which the search consults the largest tables in use.
+    SyzygyProbeDepth(u32),
+    /// Whether a tablebase win that the fifty-move rule spoils counts as a draw.
+    Syzygy50MoveRule(bool),
 }
 
 /// The value of every [`Setting`].
@@ -85,6 +89,10 @@ pub struct Settings {
     pub syzygy_path: OsString,
     /// See [`Setting::SyzygyProbeLimit`].
     pub syzygy_probe_limit: u32,
+    /// See [`Setting::SyzygyProbeDepth`].
+    pub syzygy_probe_depth: u32,
+    /// See [`Setting::Syzygy50MoveRule`].
+    pub syzygy_50_move_rule: bool,
 }
 
 impl Settings {
@@ -102,6 +110,8 @@ impl Settings {
     pub const ELO: RangeInclusive<u32> = RATINGS;
     /// The range of [`Setting::SyzygyProbeLimit`].
     pub const SYZYGY_PROBE_LIMIT: RangeInclusive<u32> = 0..=7;
+    /// The range of [`Setting::SyzygyProbeDepth`].
+    pub const SYZYGY_PROBE_DEPTH: RangeInclusive<u32> = 1..=100;
 }
 
 impl Default for Settings {
@@ -120,6 +130,8 @@ impl Default for Settings {
             eval_file: PathBuf::new(),
             syzygy_path: OsString::new(),
             syzygy_probe_limit: *Self::SYZYGY_PROBE_LIMIT.end(),
+            syzygy_probe_depth: 1,
+            syzygy_50_move_rule: true,
         }
     }
 }
@@ -208,6 +220,18 @@ impl Engine {
                 settings.syzygy_probe_limit =
                     within("SyzygyProbeLimit", men, Settings::SYZYGY_PROBE_LIMIT)?
             }
+            Setting::SyzygyProbeDepth(depth) => {
+                settings.syzygy_probe_depth =
+                    within("SyzygyProbeDepth", depth, Settings::SYZYGY_PROBE_DEPTH)?
+            }
+            Setting::Syzygy50MoveRule(is_on) => {
+                // The table holds scores that were found under the other rule.
+                if std::mem::replace(&mut settings.syzygy_50_move_rule, is_on) != is_on
+                    && self.tablebases.is_some()
+                {
+                    self.new_game();
+                }
+            }
         }
         Ok(Vec::new())
     }
@@ -222,6 +246,8 @@ impl Engine {
             network: self.settings.use_network.then(|| self.network.clone()),
             tablebases: self.tablebases.clone(),
             probe_limit: self.settings.syzygy_probe_limit,
+            probe_depth: self.settings.syzygy_probe_depth as i32,
+            has_fifty_move_rule: self.settings.syzygy_50_move_rule,
         }
     }
 

@@ -32,7 +32,12 @@ use std::num::NonZero;
 
 /// How many threads the machine runs at once.
 pub fn core_count() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
+    if cfg!(windows) {
+        // There, the standard library counts only one group of at most 64 processors.
+        numa::Topology::detect().processor_count().max(1)
+    } else {
+        std::thread::available_parallelism().map_or(1, NonZero::get)
+    }
 }
 
 /// The processor's name, as its maker gives it.

@@ -7,14 +7,13 @@ use thiserror::Error;
 
 use super::material::Material;
 
+pub const CHECKSUM_BYTES: usize = 16;
 /// The smallest piece in which disks and downloads write a file.
 const SECTOR: usize = 512;
 
 /// Why a file is left out.
 #[derive(Debug, Error)]
 pub enum Fault {
-    #[error("not named after an ending")]
-    Misnamed,
     #[error("not a file")]
     NotAFile,
     #[error("cannot be read: {0}")]
@@ -33,6 +32,8 @@ pub enum Fault {
     Unfinished,
     #[error("its header is damaged")]
     Header,
+    #[error("damaged: its checksum is wrong")]
+    Checksum,
 }
 
 /// The `N` bytes from `start` on.

@@ -1,77 +1,94 @@
-//! Loading the tables in a list of folders, and saying what is wrong with them.
+//! Finding the tables in a list of folders.
 
-use std::collections::btree_map::Entry;
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::Tablebases;
-use super::bytes::Fault;
+use super::file::TableFile;
 use super::material::Material;
-use super::table::{Kind, Table};
+use super::table::Kind;
 
 /// How many missing tables are named before the rest are only counted.
 const NAMED: usize = 5;
+/// Every ending leads to the tables of so few men, and they are small. They are opened ahead of
+/// need, for as long as a client can be kept waiting.
+const OPENED_EARLY: usize = 4;
+const TIME_TO_OPEN: Duration = Duration::from_millis(250);
 
 impl Tablebases {
-    /// Loads the sound tables in `folders`, a list in the form of `PATH`. The messages say what was
-    /// found, and what was wrong.
+    /// Finds the tables in `folders`, a list in the form of `PATH`, by their names. The messages
+    /// say what was found, and what was wrong.
     pub fn open(folders: &OsStr) -> (Option<Self>, Vec<String>) {
-        if cfg!(not(feature = "syzygy")) {
-            let message = "Syzygy tables not loaded: this build lacks the syzygy feature";
-            return (None, vec![message.into()]);
-        }
-        let (mut tables, mut messages) = (Self::default(), Vec::new());
+        let (mut tables, started) = (Self::default(), Instant::now());
         let folders = std::env::split_paths(folders).filter(|it| !it.as_os_str().is_empty());
         for folder in folders {
-            let paths = files_in(&folder).unwrap_or_else(|cause| {
-                let folder = folder.display();
-                messages.push(format!("cannot read the Syzygy folder {folder}: {cause}"));
-                Vec::new()
-            });
-            for path in paths {
-                if let Err(fault) = tables.add(&path) {
-                    let path = path.display();
-                    messages.push(format!("left out the Syzygy table {path}: {fault}"));
-                }
+            match files_in(&folder) {
+                Ok(paths) => paths.into_iter().for_each(|path| tables.add(path)),
+                Err(cause) => tables.messages.push(format!(
+                    "cannot read the Syzygy folder {}: {cause}",
+                    folder.display()
+                )),
             }
         }
+        for &(kind, material) in tables.files.keys() {
+            if material.men() <= OPENED_EARLY && started.elapsed() < TIME_TO_OPEN {
+                tables.file(kind, material);
+            }
+        }
+        let mut messages = tables.take_messages();
         messages.extend(tables.lacking_distances());
-        let Some(most_men) = tables.wdl.keys().map(|material| material.men()).max() else {
+        let Some(most_men) = tables.endings().map(Material::men).max() else {
             messages.push("no Syzygy tables found".into());
             return (None, messages);
         };
         tables.most_men = most_men as u32;
-        let count = tables.wdl.len();
+        let count = tables.endings().count();
         messages.push(format!(
             "found {count} Syzygy tables of up to {most_men} men"
         ));
         (Some(tables), messages)
     }
 
-    /// Passes over a file that is not meant as a table, and a second copy.
-    fn add(&mut self, path: &Path) -> Result<(), Fault> {
+    /// Passes over a file that is not meant as a table.
+    fn add(&mut self, path: PathBuf) {
         let extension = path.extension().unwrap_or_default();
-        let kinds = [(Kind::Wdl, &mut self.wdl), (Kind::Dtz, &mut self.dtz)];
-        for (kind, tables) in kinds {
-            if extension.eq_ignore_ascii_case(kind.extension()) {
-                let name = path.file_stem().and_then(OsStr::to_str);
-                let named = name.and_then(Material::from_name).ok_or(Fault::Misnamed)?;
-                if let Entry::Vacant(slot) = tables.entry(named.canonical()) {
-                    slot.insert(Table::open(path, kind, named)?);
-                }
-            }
+        let is_meant = |kind: &Kind| extension.eq_ignore_ascii_case(kind.extension());
+        let Some(kind) = [Kind::Wdl, Kind::Dtz].into_iter().find(is_meant) else {
+            return;
+        };
+        let name = path.file_stem().and_then(OsStr::to_str);
+        if let Some(named) = name.and_then(Material::from_name) {
+            let file = TableFile::new(path, kind, named, self.messages.clone());
+            let copies = self.files.entry((kind, named.canonical())).or_default();
+            copies.push(Arc::new(file));
+        } else {
+            self.messages.push(format!(
+                "left out the Syzygy table {}: not named after an ending",
+                path.display()
+            ));
         }
-        Ok(())
+    }
+
+    /// Those that have a table of results.
+    fn endings(&self) -> impl Iterator<Item = Material> {
+        let keys = self.files.keys().copied();
+        keys.filter(|&(kind, material)| kind == Kind::Wdl && self.has(kind, material))
+            .map(|(_, material)| material)
+    }
+
+    fn has(&self, kind: Kind, material: Material) -> bool {
+        let copies = self.files.get(&(kind, material));
+        copies.is_some_and(|copies| copies.iter().any(|file| !file.is_left_out()))
     }
 
     fn lacking_distances(&self) -> Option<String> {
-        let lacking = self
-            .wdl
-            .iter()
-            .filter(|(key, _)| !self.dtz.contains_key(key));
-        let names: Vec<_> = lacking
-            .map(|(_, table)| format!("{}.{}", table.material(), Kind::Dtz.extension()))
+        let names: Vec<_> = self
+            .endings()
+            .filter(|&material| !self.has(Kind::Dtz, material))
+            .map(|material| Kind::Dtz.file_name(material))
             .collect();
         let (named, others) = names.split_at(names.len().min(NAMED));
         let more = match others.len() {

@@ -63,6 +63,20 @@ impl Material {
     pub fn canonical(self) -> Self {
         self.min(self.with_colors_swapped())
     }
+
+    /// As the published files have it: the side with more men, or else the greater ones, is White.
+    pub fn as_published(self) -> Self {
+        let strength = |color: Color| {
+            let mut counts = PieceKind::ALL.map(|kind| self.of_kind(kind)[color.index()]);
+            counts.reverse();
+            (counts.iter().sum::<usize>(), counts)
+        };
+        if strength(Color::White) >= strength(Color::Black) {
+            self
+        } else {
+            self.with_colors_swapped()
+        }
+    }
 }
 
 impl fmt::Display for Material {

@@ -1,84 +1,57 @@
 //! Syzygy endgame tablebases, in Ronald de Man's format.
 //!
-//! Every read of a file is checked, so damage gives no answer rather than a crash. Probes take no
-//! lock and allocate nothing.
+//! Every read of a file is checked, so damage gives no answer rather than a crash. Once a file is
+//! open, its probes take no lock and allocate nothing.
 
 mod bytes;
+mod checksum;
+mod city;
 mod compression;
+mod countdown;
+mod cross_check;
+mod file;
 mod folders;
 mod index;
 mod material;
 mod probe;
 mod root;
 mod table;
+mod values;
 
 use std::collections::BTreeMap;
-use std::ops::Neg;
+use std::sync::Arc;
+
+use crossbeam::queue::SegQueue;
 
 use crate::chess::Position;
+use checksum::Verifier;
+use file::TableFile;
 use material::Material;
-pub use root::{Rank, Ranking};
-use table::Table;
+pub use root::{Rank, RankedMoves};
+use table::{Kind, Table};
+pub use values::{Dtz, Outcome, Wdl};
 
-/// The result with best play for the side to move, under the fifty-move rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
-    Loss,
-    Draw,
-    Win,
+/// Why the tables have no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unknown {
+    #[error("the tables hold no position with a right to castle")]
+    Castling,
+    #[error("the position has more than the {0} men of the largest table")]
+    TooManyMen(u32),
+    #[error("the table {} is missing", .0.file_name(*.1))]
+    Missing(Kind, Material),
+    #[error("the table {} is left out, as it is or may be damaged", .0.file_name(*.1))]
+    Damaged(Kind, Material),
 }
 
-/// A result as the tables hold it. In a cursed win, the fifty-move rule saves the loser.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Wdl {
-    Loss,
-    BlessedLoss,
-    Draw,
-    CursedWin,
-    Win,
-}
-
-impl Wdl {
-    const ALL: [Self; 5] = [
-        Self::Loss,
-        Self::BlessedLoss,
-        Self::Draw,
-        Self::CursedWin,
-        Self::Win,
-    ];
-
-    fn outcome(self) -> Outcome {
-        match self {
-            Self::Loss => Outcome::Loss,
-            Self::Win => Outcome::Win,
-            _ => Outcome::Draw,
-        }
-    }
-
-    /// The distance of a position with this result, if its best move zeroes the count.
-    fn zeroing_distance(self) -> u32 {
-        match self {
-            Self::Win | Self::Loss => 1,
-            Self::CursedWin | Self::BlessedLoss => 101,
-            Self::Draw => 0,
-        }
-    }
-}
-
-impl Neg for Wdl {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self::ALL[Self::Win as usize - self as usize]
-    }
-}
-
-/// The loaded tables, each under its canonical material.
+/// The tables in some folders. Any thread may probe them.
 #[derive(Default)]
 pub struct Tablebases {
-    wdl: BTreeMap<Material, Table>,
-    dtz: BTreeMap<Material, Table>,
+    /// By canonical material. Of several copies, the first that is sound is used.
+    files: BTreeMap<(Kind, Material), Vec<Arc<TableFile>>>,
     most_men: u32,
+    verifier: Verifier,
+    messages: Arc<SegQueue<String>>,
 }
 
 impl Tablebases {
@@ -86,12 +59,43 @@ impl Tablebases {
         self.most_men
     }
 
-    fn covers(&self, position: &Position) -> bool {
-        position.occupied().len() <= self.most_men && position.castling_rooks().is_empty()
+    /// What has been found wrong with the files since the last call.
+    pub fn take_messages(&self) -> Vec<String> {
+        std::iter::from_fn(|| self.messages.pop()).collect()
     }
 
-    /// The result if the fifty-move count were zero. Any thread may ask.
-    pub fn outcome(&self, position: &Position) -> Option<Outcome> {
-        self.wdl(position).map(Wdl::outcome)
+    fn covers(&self, position: &Position) -> Result<(), Unknown> {
+        if position.occupied().len() > self.most_men {
+            Err(Unknown::TooManyMen(self.most_men))
+        } else if position.castling_rooks().any() {
+            Err(Unknown::Castling)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn file(&self, kind: Kind, material: Material) -> Option<(&Arc<TableFile>, &Table)> {
+        let mut copies = self.files.get(&(kind, material.canonical()))?.iter();
+        copies.find_map(|file| Some((file, file.table(&self.verifier)?)))
+    }
+
+    /// Applies `decode` to the position's own table. It gives None only if that is damaged.
+    fn read<T>(
+        &self,
+        kind: Kind,
+        position: &Position,
+        decode: impl FnOnce(&Table) -> Option<T>,
+    ) -> Result<T, Unknown> {
+        let material = Material::on_board(position).canonical();
+        match self.file(kind, material) {
+            Some((file, table)) => decode(table).ok_or_else(|| {
+                file.suspect(&self.verifier, "part of it cannot be decoded");
+                Unknown::Damaged(kind, material)
+            }),
+            None if self.files.contains_key(&(kind, material)) => {
+                Err(Unknown::Damaged(kind, material))
+            }
+            None => Err(Unknown::Missing(kind, material)),
+        }
     }
 }

@@ -1,12 +1,16 @@
 //! Ranking the moves of a game's position, by whatever tables there are.
 
 use std::cmp::Reverse;
+use std::time::{Duration, Instant};
 
+use super::countdown::{Countdown, has_passed};
 use super::{Outcome, Tablebases, Wdl};
 use crate::chess::{Game, Move, Position};
 
 /// Distances can be off by one, so a win is comfortable only well short of 100 plies.
 const COMFORTABLE: u32 = 90;
+/// Checks that can be left out get one part in so many of the time for the move.
+const TIME_SHARE: u32 = 16;
 
 /// Higher is better. The search chooses among moves of one rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,13 +20,13 @@ pub struct Rank(Wdl, i32);
 pub struct RankedMove {
     pub mv: Move,
     pub rank: Rank,
-    /// For the side that makes the move. None if that depends on a table that is missing.
+    /// For the side that makes the move. None if the tables at hand leave it open.
     pub outcome: Option<Outcome>,
 }
 
 /// What the tables say of the root's moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ranking {
+pub struct RankedMoves {
     /// Best first, and never empty.
     pub moves: Vec<RankedMove>,
     /// Whether the best rank alone is sure to bring the result home. If not, the search must look
@@ -30,7 +34,7 @@ pub struct Ranking {
     pub is_conclusive: bool,
 }
 
-impl Ranking {
+impl RankedMoves {
     pub fn of(&self, mv: Move) -> Option<&RankedMove> {
         self.moves.iter().find(|ranked| ranked.mv == mv)
     }
@@ -48,19 +52,40 @@ struct Verdict {
     has_distance: bool,
 }
 
+struct Judge<'a> {
+    tables: &'a Tablebases,
+    position: &'a Position,
+    /// Those of the game's positions that could come again, sorted.
+    keys: Vec<u64>,
+    has_fifty_move_rule: bool,
+    countdown: Countdown<'a>,
+}
+
 impl Tablebases {
-    /// Ranks `moves`, given the game's fifty-move count and repetitions. None if the tables know
-    /// too little to help.
-    pub fn rank(&self, game: &Game, moves: &[Move]) -> Option<Ranking> {
+    /// Ranks `moves`, given the game's fifty-move count and repetitions, and the most `time` that
+    /// the move may take. None if the tables know too little to help.
+    pub fn rank(
+        &self,
+        game: &Game,
+        moves: &[Move],
+        has_fifty_move_rule: bool,
+        time: Option<Duration>,
+    ) -> Option<RankedMoves> {
         let position = game.position();
-        if !self.covers(position) {
-            return None;
-        }
-        let mut keys = [game.repeatable_keys(), &[position.key()]].concat();
-        keys.sort_unstable();
+        self.covers(position).ok()?;
+        let deadline = time.and_then(|time| Instant::now().checked_add(time / TIME_SHARE));
+        self.cross_check_best(position, moves, deadline);
+        let mut judge = Judge {
+            tables: self,
+            position,
+            keys: [game.repeatable_keys(), &[position.key()]].concat(),
+            has_fifty_move_rule,
+            countdown: Countdown::new(self, deadline),
+        };
+        judge.keys.sort_unstable();
         let (mut verdicts, mut unknown) = (Vec::new(), Vec::new());
         for &mv in moves {
-            match self.judge(position, mv, &keys) {
+            match judge.verdict(mv) {
                 Some(verdict) => verdicts.push(verdict),
                 None => unknown.push(mv),
             }
@@ -68,7 +93,7 @@ impl Tablebases {
         let best = verdicts.iter().map(|verdict| verdict.ranked.rank).max()?;
         let leaders = || verdicts.iter().filter(|it| it.ranked.rank == best);
         let advances = best.0 == Wdl::Win && leaders().any(|it| it.has_distance);
-        let rank = match self.wdl(position) {
+        let rank = match self.wdl(position).ok() {
             _ if advances || unknown.is_empty() => Rank(Wdl::CursedWin, i32::MAX),
             // The move that gives the position its result is among the unknown.
             Some(result) if result > best.0 => Rank(result, 0),
@@ -85,45 +110,68 @@ impl Tablebases {
         });
         let mut moves: Vec<_> = known.chain(unknown).collect();
         moves.sort_by_key(|ranked| Reverse(ranked.rank));
-        Some(Ranking {
+        Some(RankedMoves {
             moves,
             is_conclusive,
         })
     }
 
-    /// `keys` are those of the game's positions that could come again, sorted.
-    fn judge(&self, position: &Position, mv: Move, keys: &[u64]) -> Option<Verdict> {
-        let next = position.after(mv);
+    /// A good move that looks bad contradicts the root, and a bad one that looks good contradicts
+    /// its replies.
+    fn cross_check_best(&self, position: &Position, moves: &[Move], deadline: Option<Instant>) {
+        self.cross_check(position);
+        let next = || moves.iter().map(|&mv| position.after(mv));
+        let best = next().filter_map(|next| self.wdl(&next).ok()).min();
+        next()
+            .take_while(|_| !has_passed(deadline))
+            .filter(|next| self.wdl(next).ok() == best)
+            .for_each(|next| self.cross_check(&next));
+    }
+}
+
+impl Judge<'_> {
+    fn verdict(&mut self, mv: Move) -> Option<Verdict> {
+        let (next, has_rule) = (self.position.after(mv), self.has_fifty_move_rule);
         let verdict = |rank: Rank, is_certain: bool, has_distance: bool| Verdict {
             ranked: RankedMove {
                 mv,
                 rank,
-                outcome: is_certain.then_some(rank.0.outcome()),
+                outcome: (is_certain || !has_rule).then_some(rank.0.outcome(has_rule)),
             },
             has_distance,
         };
-        let repetitions = keys.iter().filter(|&&key| key == next.key()).count();
+        let repetitions = self.keys.iter().filter(|&&key| key == next.key()).count();
         let count = next.halfmove_clock() as u32;
         if next.is_checkmate() {
             return Some(verdict(Rank(Wdl::Win, 1), true, true));
-        } else if repetitions >= 2 || count >= 100 {
+        } else if repetitions >= 2 || has_rule && count >= 100 {
             return Some(verdict(Rank(Wdl::Draw, 0), true, true));
         }
-        let result = -self.wdl(&next)?;
+        let result = -self.tables.wdl(&next).ok()?;
         let distance = if mv.is_zeroing() {
-            Some(result.zeroing_distance())
+            Ok(result.zeroing_distance())
         } else {
-            self.dtz(&next, -result).map(|distance| distance + 1)
+            self.tables.dtz(&next, -result).map(|dtz| dtz.plies + 1)
         };
-        let Some(distance) = distance else {
+        let is_decisive = matches!(result, Wdl::Win | Wdl::Loss);
+        let Ok(mut distance) = distance else {
             // Once the count has started, only the distance shows whether a win comes in time.
-            let is_certain = position.halfmove_clock() == 0 || result.outcome() == Outcome::Draw;
+            let is_certain = self.position.halfmove_clock() == 0 || !is_decisive;
             return Some(verdict(Rank(result, 0), is_certain, false));
         };
-        let has_repeated = repetitions > 0 || keys.windows(2).any(|pair| pair[0] == pair[1]);
-        let zeroing_at = count.saturating_sub(1) + distance;
+        let mut zeroing_at = count.saturating_sub(1) + distance;
+        let mut is_certain = true;
+        if has_rule && is_decisive && zeroing_at == 100 {
+            match self.countdown.is_in_time(&next, -result, distance - 1) {
+                Some(true) => {}
+                Some(false) => zeroing_at += 1,
+                // It ranks between the moves that are in time and those that are not.
+                None => (distance, is_certain) = (distance + 1, false),
+            }
+        }
+        let has_repeated = repetitions > 0 || self.keys.windows(2).any(|pair| pair[0] == pair[1]);
         let rank = rank(result, distance, zeroing_at, has_repeated && count > 0);
-        Some(verdict(rank, true, true))
+        Some(verdict(rank, is_certain, true))
     }
 }
 

@@ -10,14 +10,12 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
-use super::Wdl;
-use super::bytes::{Cursor, Fault, array_at};
+use super::bytes::{CHECKSUM_BYTES, Cursor, Fault, array_at};
 use super::compression::Compressed;
 use super::index::{Layout, Men, files_from_edge};
 use super::material::Material;
+use super::values::{Dtz, Wdl};
 use crate::chess::{Color, Piece, PieceKind, Position};
-
-const CHECKSUM_BYTES: usize = 16;
 
 // A part's flags.
 const BLACK_TO_MOVE: u8 = 1;
@@ -27,7 +25,7 @@ const LOSSES_IN_PLIES: u8 = 8;
 const WIDE_MAPS: u8 = 16;
 const SINGLE_VALUE: u8 = 128;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// Win, draw or loss.
     Wdl,
@@ -43,6 +41,10 @@ impl Kind {
         }
     }
 
+    pub fn file_name(self, material: Material) -> String {
+        format!("{}.{}", material.as_published(), self.extension())
+    }
+
     fn magic(self) -> [u8; 4] {
         match self {
             Self::Wdl => [0x71, 0xe8, 0x23, 0x5d],
@@ -52,7 +54,7 @@ impl Kind {
 }
 
 pub enum Distance {
-    Plies(u32),
+    Stored(Dtz),
     /// The table holds only positions with the other side to move.
     OtherSide,
 }
@@ -84,8 +86,8 @@ impl Table {
     pub fn open(path: &Path, kind: Kind, named: Material) -> Result<Self, Fault> {
         let file = map(path)?;
         let mut cursor = Cursor::new(&file);
+        let is_full_length = file.len() % 64 == CHECKSUM_BYTES;
         if file.last_chunk() == Some(&[0; CHECKSUM_BYTES]) {
-            let is_full_length = file.len() % 64 == CHECKSUM_BYTES;
             return Err(if is_full_length {
                 Fault::Unfinished
             } else {
@@ -113,6 +115,9 @@ impl Table {
         locate_bodies(&mut cursor, &mut parts)?;
         cursor.align(64)?;
         cursor.skip(CHECKSUM_BYTES as u64)?;
+        if !is_full_length {
+            return Err(Fault::Checksum);
+        }
         // Probes jump about, so reading ahead would only push useful pages out.
         #[cfg(unix)]
         let _ = file.advise(memmap2::Advice::Random);
@@ -124,8 +129,9 @@ impl Table {
         })
     }
 
-    pub fn material(&self) -> Material {
-        self.material
+    /// In bytes.
+    pub fn length(&self) -> u64 {
+        self.file.len() as u64
     }
 
     /// The stored result, which may be too low where a capture is best, and ignores en passant.
@@ -158,7 +164,10 @@ impl Table {
             _ => u32::from(u16::from_le_bytes(array_at(map, 2 * value)?)),
         };
         let plies = if is_in_plies { steps } else { 2 * steps };
-        Some(Distance::Plies(plies + wdl.zeroing_distance()))
+        Some(Distance::Stored(Dtz {
+            plies: plies + wdl.zeroing_distance(),
+            is_exact: is_in_plies,
+        }))
     }
 
     /// Also tells whether the colours must be swapped to match the table's.

@@ -39,7 +39,4 @@ def xboard(program):
 
 @pytest.fixture
 def tables():
-    folder = ROOT.parent / "shared/data/syzygy"
-    if not folder.is_dir():
-        pytest.skip("there are no Syzygy tables in ../shared")
-    return folder
+    return ROOT / "tests/fixtures/syzygy"

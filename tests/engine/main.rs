@@ -25,9 +25,7 @@ mod sight;
 mod strength;
 mod support;
 mod table;
-#[cfg(feature = "syzygy")]
-mod table_writer;
-#[cfg(feature = "syzygy")]
+mod tablebase_files;
 mod tablebases;
 mod threads;
 mod uci;

@@ -18,6 +18,7 @@ fn a_value_out_of_range_changes_nothing() {
         Setting::MultiPv(0),
         Setting::SkillLevel(21),
         Setting::SyzygyProbeLimit(8),
+        Setting::SyzygyProbeDepth(0),
     ] {
         let result = engine.set(setting.clone());
         assert!(

@@ -1,60 +1,40 @@
-use std::io::Write;
-use std::path::{Path, PathBuf};
+//! What the tables say, and what the engine and the library make of it.
 
-use cavalcade::chess::{Color, Game, Piece, PieceKind, Position, Setup};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cavalcade::chess::{Bitboard, Color, Game, Move, Piece, PieceKind, Position, Setup};
 use cavalcade::notation::fen;
 use cavalcade::platform::Random;
-use cavalcade::tablebase::{Outcome, Tablebases, Wdl};
+use cavalcade::tablebase::{Outcome, RankedMoves, Tablebases, Wdl};
+use cavalcade::{ProbeErrorKind, TablebaseOutcome};
 
 use crate::support::*;
-use crate::table_writer::{QUEEN, ROOK, Solution};
 
-/// A folder with these files, each made by the test's own solver for the name that it has.
-fn folder_of(name: &str, files: &[&str]) -> PathBuf {
+/// The endings whose every move the fixtures can answer.
+const COMPLETE: [&str; 9] = [
+    "KQvK", "KRvK", "KPvK", "KBvK", "KQvKQ", "KRvKR", "KBNvK", "KNNvK", "KRRvK",
+];
+
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/syzygy")
+}
+
+/// A new folder with copies of these fixtures.
+pub fn folder_of(name: &str, files: &[impl AsRef<Path>]) -> PathBuf {
     let folder = scratch_folder(name);
     for file in files {
-        let lower = file.to_lowercase();
-        let solution = if lower.contains('q') { &QUEEN } else { &ROOK };
-        let write = if lower.ends_with('w') {
-            Solution::wdl_file
-        } else {
-            Solution::dtz_file
-        };
-        std::fs::write(folder.join(file), write(solution)).unwrap();
+        std::fs::copy(fixtures().join(file), folder.join(file)).unwrap();
     }
     folder
 }
 
-fn open(folder: &Path) -> Tablebases {
+pub fn open(folder: &Path) -> Tablebases {
     Tablebases::open(folder.as_os_str()).0.unwrap()
 }
 
-/// The published tables of three and four men, where they lie beside the checkout.
-fn published_tables(test: &str) -> Option<Vec<PathBuf>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/syzygy");
-    let Ok(files) = std::fs::read_dir(folder) else {
-        // The test harness hides what `eprintln!` writes.
-        let notice = format!("SKIPPED {test}: no tables in ../shared/data/syzygy\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return None;
-    };
-    let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
-    paths.sort();
-    Some(paths)
-}
-
-fn copies_of<'a>(name: &str, paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
-    let folder = scratch_folder(name);
-    for path in paths {
-        let bytes = std::fs::read(path).unwrap();
-        std::fs::write(folder.join(path.file_name().unwrap()), bytes).unwrap();
-    }
-    folder
-}
-
-/// A position of the ending that the file at `path` is named after, with either side as White.
-fn random_ending(path: &Path, random: &mut Random) -> Position {
-    let name = path.file_stem().unwrap().to_str().unwrap();
+/// A position of the ending with this name, with either side as White.
+pub fn random_ending(name: &str, random: &mut Random) -> Position {
     loop {
         let mut setup = Setup::empty();
         let mut color = *random.choose(&Color::BOTH).unwrap();
@@ -73,12 +53,23 @@ fn random_ending(path: &Path, random: &mut Random) -> Position {
     }
 }
 
-fn facts(tables: &Tablebases, position: &Position) -> (Option<Wdl>, Option<u32>) {
-    let wdl = tables.wdl(position);
-    (wdl, wdl.and_then(|wdl| tables.dtz(position, wdl)))
+pub fn facts(tables: &Tablebases, position: &Position) -> (Option<Wdl>, Option<u32>) {
+    let wdl = tables.wdl(position).ok();
+    let dtz = wdl.and_then(|wdl| tables.dtz(position, wdl).ok());
+    (wdl, dtz.map(|dtz| dtz.plies))
 }
 
-fn search(folder: &Path, commands: &str) -> String {
+fn rank(tables: &Tablebases, game: &Game) -> RankedMoves {
+    let moves = game.position().legal_moves();
+    tables.rank(game, &moves, true, None).unwrap()
+}
+
+fn at_count(start: &Position, count: u32) -> Game {
+    let text = fen::write(start).replace(" 0 1", &format!(" {count} 99"));
+    Game::new(position(&text))
+}
+
+pub fn search(folder: &Path, commands: &str) -> String {
     let (folder, commands) = (folder.display(), commands.replace("; ", "\n"));
     output(
         &[],
@@ -87,7 +78,7 @@ fn search(folder: &Path, commands: &str) -> String {
 }
 
 /// The scores of the last `count` lines.
-fn last_scores(text: &str, count: usize) -> Vec<&str> {
+pub fn last_scores(text: &str, count: usize) -> Vec<&str> {
     let lines = lines_starting(text, "info depth");
     let scores = lines[lines.len() - count..]
         .iter()
@@ -102,103 +93,6 @@ fn last_scores(text: &str, count: usize) -> Vec<&str> {
 }
 
 #[test]
-fn probes_agree_with_the_solver() {
-    let tables = open(&folder_of("tb-solved", &["KRvK.rtbw", "KRvK.rtbz"]));
-    for (side, decisive) in ROOK.positions.iter().zip([Wdl::Win, Wdl::Loss]) {
-        for (position, plies) in side.iter().flatten().step_by(5) {
-            let wdl = plies.map_or(Wdl::Draw, |_| decisive);
-            assert_eq!(facts(&tables, position), (Some(wdl), plies.or(Some(0))));
-        }
-    }
-    let with_black = position("8/8/8/8/8/1k6/7r/1K6 b");
-    assert_eq!(facts(&tables, &with_black), (Some(Wdl::Win), Some(1)));
-    assert_eq!(tables.wdl(&position("4k3/8/8/8/8/8/8/R3K3 w Q")), None);
-}
-
-/// `tools/cross.py` probes these on other systems.
-#[test]
-fn the_fixtures_are_what_the_solver_writes() {
-    assert!(include_bytes!("../fixtures/syzygy/KRvK.rtbw")[..] == ROOK.wdl_file());
-    assert!(include_bytes!("../fixtures/syzygy/KRvK.rtbz")[..] == ROOK.dtz_file());
-}
-
-#[test]
-fn names_may_have_any_case_and_folders_any_name() {
-    let folder = folder_of("tb-été 将棋", &["KQvK.RTBW", "kqvk.rtbz"]);
-    let text = search(&folder, "position fen 8/8/8/4k3/8/8/Q7/K7 w; go depth 2");
-    assert!(text.starts_with("info string found 1 Syzygy tables of up to 3 men\n"));
-    assert_eq!(last_scores(&text, 1), ["cp 20000"]);
-}
-
-#[test]
-fn a_bad_file_is_named_with_the_cause_and_left_out() {
-    let sound = ROOK.wdl_file();
-    let (cut, rest) = sound.split_at(sound.len() / 128 * 64 + 16);
-    let cases = [
-        ("KRvK.rtbw", cut.to_vec(), "truncated"),
-        ("KRvK.rtbw", Vec::new(), "truncated"),
-        (
-            "KRvK.rtbw",
-            [cut, &vec![0; rest.len()]].concat(),
-            "unfinished",
-        ),
-        ("KRvK.rtbw", QUEEN.wdl_file(), "holds the table of KQvK"),
-        (
-            "KRvK.rtbw",
-            ROOK.dtz_file(),
-            "not a Syzygy table of that kind",
-        ),
-        ("KRvKN.rtbw", sound.clone(), "holds another ending's"),
-        ("KPvK.rtbw", sound.clone(), "holds another ending's"),
-        ("KRvK (1).rtbw", sound.clone(), "not named after an ending"),
-    ];
-    for (name, bytes, cause) in cases {
-        let folder = folder_of("tb-bad", &["KQvK.rtbw"]);
-        std::fs::write(folder.join(name), bytes).unwrap();
-        let text = search(&folder, "position fen 8/8/8/4k3/8/8/R7/K7 w; go depth 3");
-        for part in [
-            &format!("{name}: {cause}"),
-            "found 1 Syzygy",
-            "tbhits 0",
-            "bestmove",
-        ] {
-            assert!(text.contains(part), "{part} is not in {text}");
-        }
-    }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_table_that_cannot_be_mapped_is_named_and_the_search_goes_on() {
-    let folder = folder_of("tb-unmappable", &["KQvK.rtbw", "KRvK.rtbw"]);
-    let file = std::fs::File::options()
-        .write(true)
-        .open(folder.join("KRvK.rtbw"));
-    file.unwrap().set_len(8 << 30).unwrap();
-    let output = std::process::Command::new("sh")
-        .args([
-            "-c",
-            "ulimit -v 4000000; exec \"$@\"",
-            "sh",
-            env!("CARGO_BIN_EXE_cavalcade"),
-        ])
-        .arg(format!(
-            "setoption name SyzygyPath value {}",
-            folder.display()
-        ))
-        .args(["position fen 8/8/8/4k3/8/8/R7/K7 w", "go depth 3"])
-        .output()
-        .unwrap();
-    std::fs::remove_dir_all(folder).unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        text.contains("KRvK.rtbw: cannot be mapped") && text.contains("bestmove"),
-        "{text}"
-    );
-    assert!(output.status.success() && output.stderr.is_empty());
-}
-
-#[test]
 fn lines_are_ranked_by_the_tables() {
     let folder = folder_of("tb-lines", &["KRvK.rtbw", "KRvK.rtbz"]);
     let rook_attacked = "position fen 8/8/8/8/8/8/2k5/K2R4 w";
@@ -208,74 +102,114 @@ fn lines_are_ranked_by_the_tables() {
     );
     let scores = last_scores(&text, 14);
     assert_eq!(scores, [&["cp 20000"; 10][..], &["cp 0"; 4]].concat());
+    let lines = "setoption name MultiPV value 4; position fen 8/8/4k3/8/8/3K4/4P3/8 w; go depth 4";
+    let text = search(&fixtures(), lines);
+    let scores = last_scores(&text, 4);
+    assert!(scores[0] == "cp 20000" && scores[3] == "cp 0", "{text}");
 }
 
 #[test]
 fn the_fifty_move_count_and_repetitions_are_respected() {
-    let tables = open(&folder_of("tb-count", &["KRvK.rtbw", "KRvK.rtbz"]));
-    let rank = |game: &Game| tables.rank(game, &game.position().legal_moves()).unwrap();
-    let at = |count: u32| Game::new(position(&format!("8/8/8/4k3/8/8/R7/K7 w - - {count} 99")));
-    let plies = facts(&tables, at(0).position()).1.unwrap();
-    assert_eq!(rank(&at(100 - plies)).moves[0].outcome, Some(Outcome::Win));
-    assert_eq!(rank(&at(101 - plies)).moves[0].outcome, Some(Outcome::Draw));
+    let tables = open(&fixtures());
+    // Mate takes 27 plies.
+    let start = position("8/8/8/4k3/8/8/R7/K7 w");
+    let at = |count| rank(&tables, &at_count(&start, count));
+    assert_eq!(at(73).moves[0].outcome, Some(Outcome::Win));
+    assert_eq!(at(74).moves[0].outcome, Some(Outcome::Draw));
     let repeated = game("8/8/8/4k3/8/8/R7/K7 w", "Rb2 Ke6 Ra2 Ke5");
-    for mv in rank(&repeated).best(1) {
-        assert_eq!(
-            facts(&tables, &repeated.position().after(mv)).1,
-            Some(plies - 1)
-        );
+    let quickest = rank(&tables, &repeated);
+    for mv in quickest.best(1) {
+        assert_eq!(facts(&tables, &start.after(mv)).1, Some(26));
     }
-    assert!(rank(&at(0)).best(1).count() > rank(&repeated).best(1).count());
+    assert!(at(0).best(1).count() > quickest.best(1).count());
 }
 
-/// Checks that every move of the best rank keeps the win, in so many won positions.
-fn assert_wins_are_kept(judge: &Tablebases, partial: &Tablebases, paths: &[&PathBuf], wins: usize) {
-    let mut random = Random::new(16);
-    let positions =
-        std::iter::repeat_with(|| random_ending(paths[random.below(paths.len())], &mut random));
-    for position in positions
-        .filter(|it| judge.wdl(it) == Some(Wdl::Win))
-        .take(wins)
-    {
-        let ranking = partial
-            .rank(&Game::new(position), &position.legal_moves())
-            .unwrap();
-        for mv in ranking.best(1) {
-            assert_eq!(
-                judge.wdl(&position.after(mv)),
-                Some(Wdl::Loss),
-                "{}",
-                fen::write(&position)
-            );
-        }
+/// Whether the winner can force a zeroing move or mate within `plies`, found with no distances.
+fn zeroes_within(tables: &Tablebases, position: &Position, wdl: Wdl, plies: u32) -> bool {
+    let mut in_time = position.legal_moves().into_iter().map(|mv| {
+        let next = position.after(mv);
+        plies > 0
+            && tables.wdl(&next) == Ok(-wdl)
+            && (mv.is_zeroing() || zeroes_within(tables, &next, -wdl, plies - 1))
+    });
+    if wdl == Wdl::Win {
+        in_time.any(|it| it)
+    } else {
+        in_time.all(|it| it)
     }
 }
 
 #[test]
+fn a_distance_that_is_one_ply_short_does_not_change_the_result() {
+    let short = "8/k4K2/2p5/8/8/8/7P/8 w - - 98 1";
+    let text = search(&fixtures(), &format!("position fen {short}; go depth 6"));
+    assert_eq!(last_scores(&text, 1), ["cp 0"]);
+
+    let (tables, mut random) = (open(&fixtures()), Random::new(5));
+    let (mut exact, mut rounded) = (0, 0);
+    for name in ["KPvKP", "KPvK", "KRRvK", "KRvKR"].repeat(400) {
+        let start = random_ending(name, &mut random);
+        let (Some(wdl), Some(plies @ 2..=4)) = facts(&tables, &start) else {
+            continue;
+        };
+        let is_in_time = zeroes_within(&tables, &start, wdl, plies);
+        *(if is_in_time { &mut exact } else { &mut rounded }) += 1;
+        for (left, is_in_time) in [(plies - 1, false), (plies, is_in_time), (plies + 1, true)] {
+            let game = at_count(&start, 100 - left);
+            let best = rank(&tables, &game).moves[0];
+            let result = if is_in_time { wdl } else { Wdl::Draw }.outcome(true);
+            let place = fen::write(game.position());
+            assert_eq!(best.outcome, Some(result), "{place}");
+        }
+    }
+    assert!(exact > 20 && rounded > 20, "{exact} and {rounded}");
+}
+
+#[test]
+fn a_ply_that_there_is_no_time_to_settle_is_left_open() {
+    let game = Game::new(position("8/k4K2/2p5/8/8/8/7P/8 w - - 98 1"));
+    let moves = game.position().legal_moves();
+    let ranked = open(&fixtures()).rank(&game, &moves, true, Some(Duration::ZERO));
+    assert_eq!(ranked.unwrap().moves[0].outcome, None);
+}
+
+#[test]
+fn the_fifty_move_rule_can_be_left_out() {
+    let off = "setoption name Syzygy50MoveRule value false";
+    for (rest, score) in [
+        ("w - - 80", "20000"),
+        ("b - - 80", "-20000"),
+        ("w - - 99", "20000"),
+    ] {
+        let go = format!("position fen 8/8/8/4k3/8/8/8/KBN5 {rest} 99; go depth 3");
+        let [with, without] = [&go, &format!("{off}; {go}")].map(|it| search(&fixtures(), it));
+        assert_eq!(last_scores(&with, 1), ["cp 0"]);
+        assert_eq!(last_scores(&without, 1), [format!("cp {score}")]);
+    }
+    let outcomes = |has_rule| [Wdl::BlessedLoss, Wdl::CursedWin].map(|it| it.outcome(has_rule));
+    assert_eq!(outcomes(true), [Outcome::Draw; 2]);
+    assert_eq!(outcomes(false), [Outcome::Loss, Outcome::Win]);
+}
+
+#[test]
 fn results_alone_keep_every_win() {
-    let folder = folder_of("tb-results", &["KQvK.rtbw"]);
-    assert_wins_are_kept(
-        &open(&folder),
-        &open(&folder),
-        &[&folder.join("KQvK.rtbw")],
-        300,
-    );
-    let Some(paths) = published_tables("results_alone_keep_every_win") else {
-        return;
-    };
-    let results = paths
+    let names = [&COMPLETE[..], &["KRvKN", "KNvK"]].concat();
+    let files = Vec::from_iter(names.iter().map(|name| format!("{name}.rtbw")));
+    let folder = folder_of("tb-results", &files);
+    let (tables, mut random) = (open(&folder), Random::new(16));
+    let positions = names
         .iter()
-        .filter(|path| path.extension().unwrap() == "rtbw");
-    let folder = copies_of("tb-published-results", results.clone());
-    let four_men: Vec<_> = results
-        .filter(|path| path.file_stem().unwrap().len() == 5)
-        .collect();
-    assert_wins_are_kept(
-        &open(paths[0].parent().unwrap()),
-        &open(&folder),
-        &four_men,
-        1000,
-    );
+        .cycle()
+        .map(|it| random_ending(it, &mut random));
+    for won in positions
+        .filter(|it| tables.wdl(it) == Ok(Wdl::Win))
+        .take(1300)
+    {
+        for mv in rank(&tables, &Game::new(won)).best(1) {
+            let result = tables.wdl(&won.after(mv));
+            assert_eq!(result, Ok(Wdl::Loss), "{}", fen::write(&won));
+        }
+    }
     let text = search(
         &folder,
         "position fen 8/6n1/1K6/8/4R3/8/1k6/8 w; go depth 6",
@@ -288,23 +222,10 @@ fn results_alone_keep_every_win() {
 
 #[test]
 fn a_missing_table_hides_only_the_moves_that_need_it() {
-    let Some(paths) = published_tables("a_missing_table_hides_only_the_moves_that_need_it") else {
-        return;
-    };
-    let only = |name: &str| {
-        paths
-            .iter()
-            .filter(|path| path.file_stem().unwrap() == name)
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    let folder = copies_of("tb-pawn-alone", only("KPvK").iter());
+    let folder = folder_of("tb-pawn-alone", &["KPvK.rtbw", "KPvK.rtbz"]);
     let text = search(&folder, "position fen 8/4P3/8/8/8/8/k7/4K3 w; go depth 5");
     assert!(text.contains("bestmove e7e8q"), "{text}");
-    let folder = copies_of(
-        "tb-no-knight",
-        [only("KRvK"), only("KQvKQ")].concat().iter(),
-    );
+    let folder = folder_of("tb-no-knight", &["KRvK.rtbw", "KRvK.rtbz", "KQvKQ.rtbw"]);
     let text = search(&folder, "position fen 7k/8/8/8/n7/8/8/R3K3 w; go depth 1");
     assert!(
         text.contains("cp 20000") && text.contains("bestmove a1a4"),
@@ -314,23 +235,21 @@ fn a_missing_table_hides_only_the_moves_that_need_it() {
 
 #[test]
 fn published_tables_agree_with_themselves() {
-    let Some(paths) = published_tables("published_tables_agree_with_themselves") else {
-        return;
-    };
-    let folder = paths[0].parent().unwrap();
-    let (tables, mut random) = (open(folder), Random::new(1));
+    let (tables, mut random) = (open(&fixtures()), Random::new(1));
     let en_passant = [
         "8/8/8/8/pP6/8/k7/3K4 b - b3",
         "8/8/8/3pP3/8/8/8/k1K5 w - d6",
     ]
     .map(position);
-    let endings = paths
-        .iter()
-        .cycle()
-        .take(3500)
-        .map(|path| random_ending(path, &mut random));
+    let names = [&COMPLETE[..], &["KPvKP", "KPPvK"]].concat().repeat(300);
+    let endings = names.iter().map(|name| random_ending(name, &mut random));
     for position in endings.chain(en_passant) {
-        let after = |mv| {
+        // There are no fixtures for what a four-man ending promotes to.
+        let (moves, pawns) = (position.legal_moves(), position.pawns());
+        if pawns.several() && (pawns & (Bitboard::rank(1) | Bitboard::rank(6))).any() {
+            continue;
+        }
+        let after = |mv: Move| {
             let (wdl, dtz) = facts(&tables, &position.after(mv));
             let plies = if mv.is_zeroing() {
                 1
@@ -346,78 +265,64 @@ fn published_tables_agree_with_themselves() {
                 },
             )
         };
-        let Some((best, plies)) = position.legal_moves().into_iter().map(after).max() else {
+        let Some((best, plies)) = moves.into_iter().map(after).max() else {
             continue;
         };
         let (wdl, dtz) = facts(&tables, &position);
         assert_eq!(wdl, Some(best), "{}", fen::write(&position));
         assert!(best == Wdl::Draw || dtz.unwrap().abs_diff(plies.unsigned_abs()) <= 1);
     }
-    let lines = "setoption name MultiPV value 4; position fen 8/8/4k3/8/8/3K4/4P3/8 w; go depth 4";
-    let text = search(folder, lines);
-    let scores = last_scores(&text, 4);
-    assert!(scores[0] == "cp 20000" && scores[3] == "cp 0", "{text}");
 }
 
-/// Returns whether the damage is of a kind that must never give a wrong answer.
-fn damage(bytes: &mut Vec<u8>, other: &Path, round: usize, random: &mut Random) -> bool {
-    let (length, point) = (bytes.len(), random.below(bytes.len()));
-    match round % 5 {
-        0 => bytes.truncate(point),
-        1 => bytes[point..].fill(0),
-        2 => *bytes = std::fs::read(other).unwrap(),
-        3 => bytes[point / 512 * 512..length.min(point / 512 * 512 + 2048)].fill(0),
-        _ => {
-            for reach in [length, length.min(300), length.min(40)] {
-                bytes[random.below(reach)] ^= 1 << random.below(8);
-            }
-            return false;
-        }
-    }
-    true
-}
-
-/// Damages one file at a time, and compares the answers with those of the sound tables.
-fn assert_damage_is_harmless(name: &str, paths: &[PathBuf], rounds: usize) {
-    let (judge, mut random) = (open(paths[0].parent().unwrap()), Random::new(3));
-    let mut refusals = 0;
-    for round in 0..rounds {
-        let path = random.choose(paths).unwrap();
-        let folder = copies_of(
-            name,
-            paths.iter().filter(|it| it.file_stem() == path.file_stem()),
-        );
-        let mut bytes = std::fs::read(path).unwrap();
-        let must_be_seen = damage(
-            &mut bytes,
-            random.choose(paths).unwrap(),
-            round,
-            &mut random,
-        );
-        std::fs::write(folder.join(path.file_name().unwrap()), bytes).unwrap();
-        let (tables, messages) = Tablebases::open(folder.as_os_str());
-        refusals += usize::from(messages[0].starts_with("left out"));
-        let tables = tables.unwrap_or_default();
-        for _ in 0..60 {
-            let position = random_ending(path, &mut random);
-            let (found, known) = (facts(&tables, &position), facts(&judge, &position));
-            let is_right = found.0.or(known.0) == known.0 && found.1.or(known.1) == known.1;
-            assert!(
-                is_right || !must_be_seen,
-                "round {round}: {}",
-                path.display()
-            );
-        }
-    }
-    assert!(refusals > rounds / 2);
-}
-
+/// The values are python-chess's.
 #[test]
-fn damage_causes_no_crash_and_no_wrong_answer() {
-    let names = ["KQvK.rtbw", "KQvK.rtbz", "KRvK.rtbw", "KRvK.rtbz"];
-    let folder = folder_of("tb-sound", &names);
-    assert_damage_is_harmless("tb-damaged", &names.map(|name| folder.join(name)), 200);
-    if let Some(paths) = published_tables("damage_causes_no_crash_and_no_wrong_answer") {
-        assert_damage_is_harmless("tb-damaged", &paths, 400);
+fn the_library_gives_results_and_distances() {
+    use TablebaseOutcome::{Draw, Loss, Win};
+    let tables = cavalcade::Tablebases::open(fixtures()).unwrap();
+    for (text, outcome, plies) in [
+        ("8/8/8/4k3/8/8/8/KBN5 w", Win, 58),
+        ("8/8/8/4k3/8/8/8/KBN5 b", Loss, -59),
+        ("8/8/8/8/8/1k6/7r/1K6 b", Win, 1),
+        ("8/8/8/8/8/1k6/8/1K5r w", Loss, -1),
+        ("8/8/8/4k3/8/8/8/K7 w", Draw, 0),
+        ("8/8/8/4k3/8/8/8/KNN5 w", Draw, 0),
+        ("8/8/8/8/pP6/8/k7/3K4 b - b3", Win, 1),
+        ("8/8/8/3pP3/8/8/8/k1K5 w - d6", Win, 1),
+        ("8/k4K2/2p5/8/8/8/7P/8 w", Win, 3),
+        ("8/8/4k3/8/8/8/P1P5/K7 b", Loss, -2),
+    ] {
+        let position = text.parse().unwrap();
+        let found = (tables.probe_wdl(&position), tables.probe_dtz(&position));
+        assert_eq!(found, (Ok(outcome), Ok(plies)), "{text}");
     }
+    for (text, kind, cause) in [
+        (
+            "4k3/8/8/8/8/8/8/R3K3 w Q",
+            ProbeErrorKind::Castling,
+            "castle",
+        ),
+        (
+            "4k3/pp6/8/8/8/8/8/R3K3 w",
+            ProbeErrorKind::TooManyPieces,
+            "4 men",
+        ),
+        (
+            "3qk3/8/8/8/8/8/8/R3K3 w",
+            ProbeErrorKind::MissingTable,
+            "KQvKR.rtbw",
+        ),
+        (
+            "8/6n1/1K6/8/4R3/8/1k6/8 w",
+            ProbeErrorKind::MissingTable,
+            "KRvKN.rtbz",
+        ),
+    ] {
+        let error = tables.probe_dtz(&text.parse().unwrap()).unwrap_err();
+        assert!(
+            error.kind() == kind && error.to_string().contains(cause),
+            "{error}"
+        );
+    }
+    let refusal = cavalcade::Tablebases::open("no such folder").unwrap_err();
+    assert!(refusal.to_string().contains("no such folder"));
 }

@@ -101,6 +101,20 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
             ),
         ),
         (
+            "SyzygyProbeDepth",
+            Control::spin(
+                default.syzygy_probe_depth,
+                Settings::SYZYGY_PROBE_DEPTH,
+                |engine, _, depth| engine.apply(Setting::SyzygyProbeDepth(depth as u32)),
+            ),
+        ),
+        (
+            "Syzygy50MoveRule",
+            Control::check(default.syzygy_50_move_rule, |engine, on| {
+                engine.apply(Setting::Syzygy50MoveRule(on))
+            }),
+        ),
+        (
             "Repeatable",
             Control::check(default.repeatable, |engine, on| {
                 engine.apply(Setting::Repeatable(on))

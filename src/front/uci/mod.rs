@@ -52,6 +52,9 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
 
 impl Session {
     fn handle(&mut self, event: Event) -> io::Result<()> {
+        for message in self.engine.take_messages() {
+            self.tell(message)?;
+        }
         match event {
             Event::Line(Ok(line)) => self.execute(&line)?,
             Event::Line(Err(cause)) => {

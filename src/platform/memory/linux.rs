@@ -3,6 +3,8 @@
 use std::io;
 
 use memmap2::{Advice, MmapMut};
+use procfs_core::FromBufRead;
+use procfs_core::process::MemoryMaps;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -40,25 +42,19 @@ impl Block {
     pub fn has_huge_pages(&self) -> bool {
         let areas = std::fs::read("/proc/self/smaps").unwrap_or_default();
         let start = self.mapping.as_ptr().addr() + self.lead;
-        let kilobytes = |field| area_field(&String::from_utf8_lossy(&areas), start, field);
-        kilobytes("AnonHugePages:")
-            .zip(kilobytes("Rss:"))
-            .is_some_and(|(huge, used)| 2 * huge > used.min(self.size >> 10))
+        huge_and_resident_bytes(&areas, start as u64)
+            .is_some_and(|(huge, resident)| 2 * huge > resident.min(self.size as u64))
     }
 }
 
-/// A figure that `/proc/self/smaps` gives for the area that holds `address`.
-fn area_field(areas: &str, address: usize, field: &str) -> Option<usize> {
-    let holds_address = |line: &str| {
-        let (start, end) = line.split(' ').next()?.split_once('-')?;
-        let hex = |text| usize::from_str_radix(text, 16).ok();
-        Some((hex(start)?..hex(end)?).contains(&address))
-    };
-    let mut area = areas
-        .lines()
-        .skip_while(|line| holds_address(line) != Some(true));
-    let figure = area.find_map(|line| line.strip_prefix(field))?;
-    figure.split_whitespace().next()?.parse().ok()
+/// What `/proc/self/smaps` says of the area that holds `address`.
+fn huge_and_resident_bytes(areas: &[u8], address: u64) -> Option<(u64, u64)> {
+    // The parser takes only UTF-8, which the name of a mapped file need not be.
+    let areas = MemoryMaps::from_buf_read(String::from_utf8_lossy(areas).as_bytes()).ok()?;
+    let mut areas = areas.into_iter();
+    let area = areas.find(|area| (area.address.0..area.address.1).contains(&address))?;
+    let figures = area.extension.map;
+    Some((*figures.get("AnonHugePages")?, *figures.get("Rss")?))
 }
 
 /// Linux promises more memory than it has, and kills the process that then uses it.
@@ -84,12 +80,13 @@ fn spare_bytes() -> u64 {
 mod tests {
     #[test]
     fn a_figure_comes_from_the_area_that_holds_the_address() {
-        let areas = "1000-2000 rw-p 0\nRss: 4 kB\nAnonHugePages: 0 kB\n\
-                     200000-600000 rw-p 0\nRss: 4096 kB\nAnonHugePages:   2048 kB\n";
-        let huge = |address| super::area_field(areas, address, "AnonHugePages:");
+        let areas = b"1000-2000 r--s 00000000 08:01 7 /caf\xe9/KRvK.rtbw\n\
+                      Rss: 4 kB\nAnonHugePages: 0 kB\n\
+                      200000-600000 rw-p 00000000 00:00 0 \n\
+                      Rss: 4096 kB\nAnonHugePages:   2048 kB\n";
         assert_eq!(
-            [0x1fff, 0x2000, 0x20_0000].map(huge),
-            [Some(0), None, Some(2048)]
+            [0x1fff, 0x2000, 0x20_0000].map(|it| super::huge_and_resident_bytes(areas, it)),
+            [Some((0, 4096)), None, Some((2 << 20, 4 << 20))]
         );
     }
 }

@@ -2,19 +2,13 @@
 
 use std::path::Path;
 
-use libc::{CPU_ISSET, CPU_SET, CPU_SETSIZE, cpu_set_t, sched_getaffinity, sched_setaffinity};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::Node;
 
 pub fn nodes() -> Vec<Node> {
-    // SAFETY: zeroes are the empty set, the call gets its true size, and every index is within it.
-    let allowed: Vec<_> = unsafe {
-        let mut set: cpu_set_t = std::mem::zeroed();
-        sched_getaffinity(0, size_of_val(&set), &mut set);
-        (0..CPU_SETSIZE as usize)
-            .filter(|&processor| CPU_ISSET(processor, &set))
-            .collect()
-    };
+    let set = sched_getaffinity(None).unwrap_or_default();
+    let allowed: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&it| set.is_set(it)).collect();
     nodes_in(Path::new("/sys/devices/system/node"), &allowed)
 }
 
@@ -51,19 +45,26 @@ fn is_listed(list: &str, processor: usize) -> bool {
 }
 
 pub fn bind(processors: &[usize]) {
-    // SAFETY: zeroes are the empty set, the call gets its true size, and every index is within it.
-    unsafe {
-        let mut set: cpu_set_t = std::mem::zeroed();
-        for &processor in processors.iter().filter(|&&it| it < CPU_SETSIZE as usize) {
-            CPU_SET(processor, &mut set);
-        }
-        sched_setaffinity(0, size_of_val(&set), &set);
+    let mut set = CpuSet::new();
+    for &processor in processors.iter().filter(|&&it| it < CpuSet::MAX_CPU) {
+        set.set(processor);
     }
+    let _ = sched_setaffinity(None, &set);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_bound_thread_sees_only_its_processors() {
+        let one = Node(vec![*nodes()[0].0.last().unwrap()]);
+        let bound = std::thread::spawn(move || {
+            one.bind_this_thread();
+            assert_eq!(nodes(), [one]);
+        });
+        bound.join().unwrap();
+    }
 
     #[test]
     fn a_made_up_machine_is_read_within_the_affinity() {

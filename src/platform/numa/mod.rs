@@ -29,6 +29,10 @@ impl Topology {
         Self(system::nodes())
     }
 
+    pub fn processor_count(&self) -> usize {
+        self.0.iter().map(|node| node.0.len()).sum()
+    }
+
     /// A few threads fit on one node. The system places them better than we could, since it knows
     /// of the other engines in a tournament.
     pub fn is_worth_binding(&self, threads: usize) -> bool {
@@ -78,6 +82,11 @@ mod tests {
                 .map(|&size| Node((0..size).collect()))
                 .collect(),
         )
+    }
+
+    #[test]
+    fn the_processors_of_every_group_are_counted() {
+        assert_eq!(machine(&[64, 64, 32]).processor_count(), 160);
     }
 
     #[test]

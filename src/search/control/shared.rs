@@ -14,7 +14,7 @@ use crate::eval::Network;
 use crate::eval::endings::kbnk::Distances;
 use crate::platform::core_count;
 use crate::search::Limits;
-use crate::tablebase::{Rank, Ranking, Tablebases};
+use crate::tablebase::{Rank, RankedMoves, Tablebases};
 
 /// What a search takes from the engine's options.
 #[derive(Clone)]
@@ -30,6 +30,10 @@ pub struct Settings {
     pub tablebases: Option<Arc<Tablebases>>,
     /// The most pieces with which the tablebases are consulted.
     pub probe_limit: u32,
+    /// The least depth at which they are consulted with that many.
+    pub probe_depth: i32,
+    /// Whether a tablebase win that the fifty-move rule spoils is a draw.
+    pub has_fifty_move_rule: bool,
 }
 
 impl Default for Settings {
@@ -42,6 +46,8 @@ impl Default for Settings {
             network: Some(Network::embedded()),
             tablebases: None,
             probe_limit: 0,
+            probe_depth: 1,
+            has_fifty_move_rule: true,
         }
     }
 }
@@ -75,7 +81,7 @@ pub struct SharedState {
     /// Those of them to choose among.
     pub root_moves: MoveList,
     /// Each root move's rank and outcome, if the tablebases hold the root.
-    pub ranking: Option<Arc<Ranking>>,
+    pub ranking: Option<Arc<RankedMoves>>,
     pub(in crate::search) earlier_keys: Vec<u64>,
     /// The positions that have stood twice, and so are drawn if they come again.
     pub(in crate::search) drawn_keys: Vec<u64>,
@@ -118,7 +124,9 @@ impl SharedState {
             .tablebases
             .as_ref()
             .filter(|_| position.occupied().len() <= settings.probe_limit);
-        let ranking = tables.and_then(|tables| tables.rank(game, &root_moves));
+        let ranking = tables.and_then(|tables| {
+            tables.rank(game, &root_moves, settings.has_fifty_move_rule, budget.hard)
+        });
         let counters: Box<[CachePadded<Counters>]> =
             (0..settings.threads).map(|_| Default::default()).collect();
         if let Some(ranking) = &ranking {

@@ -80,15 +80,17 @@ impl<C: Cpu> Searcher<'_, C> {
     pub fn probe_tablebases<K: NodeKind>(&mut self, node: &Node) -> Option<Score> {
         let (position, settings) = (node.position, &self.shared.settings);
         if position.occupied().len() > settings.probe_limit
+            || position.occupied().len() == settings.probe_limit
+                && node.depth < settings.probe_depth
             || position.halfmove_clock() > 0
             || node.excluded.is_some()
         {
             return None;
         }
-        let outcome = settings.tablebases.as_ref()?.outcome(position)?;
+        let wdl = settings.tablebases.as_ref()?.wdl(position).ok()?;
         self.tablebase_hits += 1;
         let win = Score::tablebase_win_at(node.ply);
-        match outcome {
+        match wdl.outcome(settings.has_fifty_move_rule) {
             Outcome::Draw => Some(Score::DRAW),
             Outcome::Win => (win >= node.beta || K::PV && !node.alpha.is_win()).then_some(win),
             Outcome::Loss => (-win <= node.alpha || K::PV && !node.beta.is_loss()).then_some(-win),

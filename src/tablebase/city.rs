@@ -1,0 +1,192 @@
+//! The two functions of CityHash 1.0.3, by Geoff Pike and Jyrki Alakuijala, that the tables'
+//! checksums are made of. Later versions give other values. Input is in whole words.
+
+use std::num::Wrapping;
+
+type Word = Wrapping<u64>;
+pub type Bytes = [u8; 8];
+
+const K0: Word = Wrapping(0xc3a5_c85c_97cb_3127);
+const K1: Word = Wrapping(0xb492_b66f_be98_f273);
+const K3: Word = Wrapping(0xc949_d7c7_509e_6557);
+
+fn read(input: &[Bytes], index: usize) -> Word {
+    Wrapping(u64::from_le_bytes(input[index]))
+}
+
+fn length(input: &[Bytes]) -> Word {
+    Wrapping(8 * input.len() as u64)
+}
+
+fn rotate(word: Word, bits: u32) -> Word {
+    Wrapping(word.0.rotate_right(bits))
+}
+
+fn fold(word: Word) -> Word {
+    word ^ word >> 47
+}
+
+fn mix(low: Word, high: Word) -> Word {
+    const FACTOR: Word = Wrapping(0x9ddf_ea08_eb38_2d69);
+    fold((high ^ fold((low ^ high) * FACTOR)) * FACTOR) * FACTOR
+}
+
+/// `CityHashCrc256`.
+pub fn hash_256(input: &[Bytes]) -> [Bytes; 4] {
+    const ROUND: usize = 30;
+    if input.len() >= ROUND {
+        return hash_lanes(input, 0);
+    }
+    let mut padded = [[0; 8]; ROUND];
+    padded[..input.len()].copy_from_slice(input);
+    hash_lanes(&padded, !(8 * input.len() as u32))
+}
+
+/// Each step stirs five words into a ring, and adds each place of the ring to a CRC of its own.
+fn hash_lanes(input: &[Bytes], seed: u32) -> [Bytes; 4] {
+    const BATCH: usize = 512;
+    let word = |index| read(input, index);
+    let first = mix(word(12) + K0, length(input));
+    let second = word(15) * K0 + length(input);
+    let fifth = word(23) + Wrapping(seed.into());
+    let mut ring = [word(7) + K0, word(12) + K0, first, second, fifth];
+    let (mut spare, mut crcs) = (first + second, [seed, 0, 0, 0, 0]);
+
+    let (steps, rest) = input.as_chunks::<5>();
+    let overlapping = input.last_chunk().filter(|_| !rest.is_empty());
+    let (paired, count) = (steps.len() / 6 * 6, input.len().div_ceil(5));
+    let mut lanes = [[[0; 8]; BATCH]; 5];
+    for (step, words) in steps.iter().chain(overlapping).enumerate() {
+        let is_light = step < paired && step % 2 == 0;
+        let factor = if is_light { Wrapping(1) } else { K0 };
+        let sources = [ring[1], ring[2], ring[3], ring[4], spare];
+        spare = ring[0];
+        for (lane, bits) in [41, 27, 41, 33, 25].into_iter().enumerate() {
+            let turned = rotate(sources[lane], bits ^ u32::from(is_light));
+            ring[lane] = turned * factor + read(words, lane);
+            lanes[lane][step % BATCH] = ring[lane].0.to_le_bytes();
+        }
+        if (step + 1) % BATCH == 0 || step + 1 == count {
+            for (crc, lane) in crcs.iter_mut().zip(&lanes) {
+                // CityHash's CRC is not inverted before and after, as the standard one is.
+                *crc = !crc32c::crc32c_append(!*crc, lane[..=step % BATCH].as_flattened());
+            }
+        }
+    }
+
+    let crcs = crcs.map(|crc| Wrapping(u64::from(crc)));
+    let (middle, last) = (crcs[2] + (crcs[1] << 32), crcs[4] + (crcs[3] << 32));
+    let (a, b) = (mix(ring[0], last), ring[1] + middle);
+    let (c, d) = (
+        mix(ring[2], crcs[0]) + crcs[3],
+        mix(ring[3], ring[4] + first),
+    );
+    let e = mix(a, d) + last + ring[4];
+    let g = mix(last + ring[4], crcs[3] + mix(middle, spare)) + c;
+    let x = fold((a + g) * K0) * K0 + b;
+    let y = fold(x * K0) * K0 + c;
+    let z = fold((y + e) * K0) * K0;
+    let mut sum = Wrapping(0);
+    [e + mix(b, c) + a + g + middle, second + x, y, z].map(|term| {
+        sum += term;
+        sum.0.to_le_bytes()
+    })
+}
+
+/// `CityHashCrc128`, of a multiple of four words, and not of none.
+pub fn hash_128(input: &[Bytes]) -> [Bytes; 2] {
+    let (seed, rest) = ([read(input, 0) ^ K3, read(input, 1)], &input[2..]);
+    let halves = match input.len() {
+        ..=16 => hash_short(rest, seed),
+        17..=112 => hash_medium(rest, seed),
+        _ => {
+            let [_, _, low, high] = hash_256(input);
+            return [low, high];
+        }
+    };
+    halves.map(|half| half.0.to_le_bytes())
+}
+
+fn hash_short(input: &[Bytes], [mut a, mut b]: [Word; 2]) -> [Word; 2] {
+    let [before_last, last] = [2, 1].map(|back| read(input, input.len() - back));
+    let (mut c, mut d);
+    if input.len() == 2 {
+        a = fold(a * K1) * K1;
+        c = b * K1 + (mix(before_last, rotate(last + length(input), 16)) ^ last);
+        d = fold(a + before_last);
+    } else {
+        c = mix(last + K1, a);
+        d = mix(b + length(input), c + before_last);
+        a += d;
+        for pair in input[..input.len() - 2].chunks(2) {
+            a = (a ^ (fold(read(pair, 0) * K1) * K1)) * K1;
+            c = (c ^ (fold(read(pair, 1) * K1) * K1)) * K1;
+            (b, d) = (b ^ a, d ^ c);
+        }
+    }
+    let (a, b) = (mix(a, c), mix(d, b));
+    [a ^ b, mix(b, a)]
+}
+
+fn hash_medium(input: &[Bytes], [mut x, mut y]: [Word; 2]) -> [Word; 2] {
+    let absorb = |four: &[Bytes], a: Word, b: Word| {
+        let [first, second, third, fourth] = [0, 1, 2, 3].map(|index| read(four, index));
+        let (start, sum) = (a + first, a + first + second + third);
+        let turned = rotate(b + start + fourth, 21) + rotate(sum, 44);
+        (sum + fourth, turned + start)
+    };
+    let mut z = length(input) * K1;
+    let start = rotate(y ^ K1, 49) * K1 + read(input, 0);
+    let mut v = (start, rotate(start, 42) * K1 + read(input, 1));
+    let mut w = (
+        rotate(y + z, 35) * K1 + x,
+        rotate(x + read(input, 11), 53) * K1,
+    );
+    let left_over = input.len() % 16;
+    for eight in input[..input.len() - left_over].chunks(8) {
+        let next_z = (rotate(x + y + v.0 + read(eight, 1), 37) * K1) ^ w.1;
+        y = rotate(y + v.1 + read(eight, 6), 42) * K1 + v.0 + read(eight, 5);
+        (x, z) = (rotate(z + w.0, 33) * K1, next_z);
+        v = absorb(eight, v.1 * K1, z + w.0);
+        w = absorb(&eight[4..], x + w.1, y + read(eight, 2));
+    }
+    x += rotate(v.0 + z, 49) * K0;
+    z += rotate(w.0, 37) * K0;
+    for four in input.rchunks(4).take(left_over.div_ceil(4)) {
+        y = rotate(x + y, 42) * K0 + v.1;
+        z += w.1 + read(four, 0);
+        w = (w.0 + read(four, 2), w.1 + v.0);
+        x = x * K0 + w.0;
+        v = absorb(four, v.0 + z, v.1);
+    }
+    let (x, y) = (mix(x, v.0), mix(y + z, w.0));
+    [mix(x + v.1, w.1) + y, mix(x + w.1, y + v.1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The values are those of the reference implementation, for the bytes 0, 1, ... 250, 0, 1, ...
+    #[test]
+    fn every_length_class_has_the_reference_value() {
+        let bytes: Vec<u8> = (0..251).cycle().take(1 << 16).collect();
+        let words = bytes.as_chunks().0;
+        let number = |hash: [Bytes; 2]| u128::from_le_bytes(bytemuck::cast(hash));
+        for (count, expected) in [
+            (4, 0x498f5b464f875a30fe71590c670b561d),
+            (8, 0x718073343ea63f2283d9a0502fd851d0),
+            (16, 0xde34765c4aca90387def035b54925590),
+            (20, 0x65c8c4d1f6e04bfe8e3a649b36e88f03),
+            (32, 0x16e8c6c821a7253b4c75ab4d6283b6a5),
+            (44, 0x340018812fa60e4ea11e081e8ad9ab1d),
+            (112, 0x6d76310e2c4a1d122110cbf4f82b6cda),
+            (116, 0xe03882589c703acd2e5aad180816eba8),
+            (120, 0x21c8eca17838a7d3742b57d83a9ffd1f),
+            (2560, 0x3995af4719f94ddffaee477971b030c7),
+            (8192, 0x40149faa2d7776ca1e801891f020dd34),
+        ] {
+            assert_eq!(number(hash_128(&words[..count])), expected, "{count}");
+        }
+    }
+}
