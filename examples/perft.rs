@@ -25,5 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (mv, part) in perft.divide(&start, 5)? {
         println!("  {mv}: {part}");
     }
+    let stats = perft.statistics(&start, 5)?;
+    println!("{} are checks, and {} mate", stats.checks, stats.mates);
     Ok(())
 }

@@ -19,7 +19,7 @@ pub use errors::{FenError, IllegalMove, ParseMoveError, ParseMoveErrorKind, Pars
 pub use game::{Game, Outcome};
 pub use limits::Limits;
 pub use moves::{Move, MoveIter, MoveList};
-pub use perft::{Perft, PerftError, PerftMethod};
+pub use perft::{Perft, PerftError, PerftMethod, PerftStatistics};
 pub use pieces::{CastlingSide, Color, Piece, PieceKind, Square};
 pub use position::Position;
 pub use tablebases::{NoTablebases, ProbeError, ProbeErrorKind, TablebaseOutcome, Tablebases};

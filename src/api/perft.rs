@@ -18,6 +18,30 @@ pub enum PerftMethod {
     Reuse,
 }
 
+/// The last moves of a count by kind, as in the Chess Programming Wiki's tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct PerftStatistics {
+    /// All the moves, which is what [`Perft::count`] gives.
+    pub nodes: u128,
+    /// Captures, those en passant included.
+    pub captures: u128,
+    /// Captures en passant.
+    pub en_passant: u128,
+    /// Castling moves.
+    pub castles: u128,
+    /// Promotions, with one for each piece that may be chosen.
+    pub promotions: u128,
+    /// Checks of every kind, mates included.
+    pub checks: u128,
+    /// Checks by one piece that did not move, unless they mate.
+    pub discovered_checks: u128,
+    /// Checks by two pieces, unless they mate.
+    pub double_checks: u128,
+    /// Checkmates.
+    pub mates: u128,
+}
+
 /// Why there is no count.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -103,6 +127,40 @@ impl Perft {
     pub fn divide(&self, position: &Position, depth: u32) -> Result<Vec<(Move, u128)>, PerftError> {
         let parts = self.counts(position, depth)?.by_move.into_iter();
         Ok(parts.map(|(mv, count)| (Move::wrap(mv), count)).collect())
+    }
+
+    /// How many of the sequences of `depth` moves end in a capture, a check, a mate and so on.
+    ///
+    /// ```
+    /// use cavalcade::{Perft, PerftMethod, Position};
+    ///
+    /// let perft = Perft::new(PerftMethod::Bulk, 1, 0)?;
+    /// let stats = perft.statistics(&Position::start(), 5)?;
+    /// assert_eq!((stats.nodes, stats.captures), (4_865_609, 82_719));
+    /// assert_eq!((stats.checks, stats.discovered_checks, stats.mates), (27_351, 6, 347));
+    /// # Ok::<(), cavalcade::PerftError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the depth or the count is too great.
+    pub fn statistics(
+        &self,
+        position: &Position,
+        depth: u32,
+    ) -> Result<PerftStatistics, PerftError> {
+        let counts = (self.0).statistics(&position.inner(), depth, &Progress::default());
+        let total = counts.map_err(PerftError::wrap)?.total;
+        Ok(PerftStatistics {
+            nodes: total.nodes,
+            captures: total.captures,
+            en_passant: total.en_passant,
+            castles: total.castles,
+            promotions: total.promotions,
+            checks: total.checks,
+            discovered_checks: total.discovered_checks,
+            double_checks: total.double_checks,
+            mates: total.mates,
+        })
     }
 
     fn counts(&self, position: &Position, depth: u32) -> Result<Counts<u128>, PerftError> {

@@ -1,48 +1,115 @@
 //! Perft on bare boards, where the last ply is counted rather than played.
 
+use std::marker::PhantomData;
+
 use arrayvec::ArrayVec;
 
 use super::lanes::{Batch, Queue};
 use super::table::{Key, Table};
+use super::total::Total;
 use super::{Progress, reuse};
 use crate::chess::movegen::{MoveSink, Successors, count_moves, generate};
 use crate::chess::{Board, CheckInfo, Color, MAX_MOVES};
 use crate::platform::{Cpu, Lanes, enter};
 
-pub struct Walker<'a, C, const REUSE: bool> {
+/// A way to count the last plies, with White to move or with Black.
+pub trait LastPlies {
+    type Total: Total;
+
+    fn one_ply<const WHITE: bool>(cpu: impl Cpu, board: &Board) -> Self::Total;
+    fn two_plies<const WHITE: bool>(cpu: impl Cpu, queue: &mut Queue, board: &Board)
+    -> Self::Total;
+}
+
+/// Walks the tree down to the last plies, which `L` counts.
+pub struct Walker<'a, C, L> {
     cpu: C,
     table: Option<&'a Table>,
     progress: &'a Progress,
     queue: Queue,
+    last_plies: PhantomData<L>,
 }
 
-impl<'a, C: Cpu, const REUSE: bool> Walker<'a, C, REUSE> {
+impl<'a, C: Cpu, L: LastPlies> Walker<'a, C, L> {
     pub fn new(cpu: C, table: Option<&'a Table>, progress: &'a Progress) -> Self {
         Self {
             cpu,
             table,
             progress,
             queue: Queue::EMPTY,
+            last_plies: PhantomData,
         }
     }
 
     #[inline(always)]
-    pub fn count(&mut self, board: &Board, depth: u32) -> u128 {
+    pub fn count(&mut self, board: &Board, depth: u32) -> L::Total {
         match (depth, board.side_to_move()) {
-            (0, _) => 1,
-            (4.., _) if self.progress.is_stopped() => 0,
-            (1, Color::White) => one_ply::<true>(self.cpu, board).into(),
-            (1, Color::Black) => one_ply::<false>(self.cpu, board).into(),
-            (2, Color::White) => self.two_plies::<true>(board).into(),
-            (2, Color::Black) => self.two_plies::<false>(board).into(),
+            (0, _) => L::Total::of_root(),
+            (4.., _) if self.progress.is_stopped() => L::Total::default(),
+            (1, Color::White) => L::one_ply::<true>(self.cpu, board),
+            (1, Color::Black) => L::one_ply::<false>(self.cpu, board),
+            (2, Color::White) => L::two_plies::<true>(self.cpu, &mut self.queue, board),
+            (2, Color::Black) => L::two_plies::<false>(self.cpu, &mut self.queue, board),
             _ => enter!(self.cpu, self.many_plies(board, depth)),
         }
     }
 
     #[inline(always)]
-    fn two_plies<const WHITE: bool>(&mut self, board: &Board) -> u32 {
-        enter!(self.cpu, {
-            let (cpu, us, mut singly) = (self.cpu, Color::white_if(WHITE), 0);
+    fn many_plies(&mut self, board: &Board, depth: u32) -> L::Total {
+        let mut children = ArrayVec::new();
+        list_children(self.cpu, board, &mut children);
+
+        let mut total = L::Total::default();
+        let Some(table) = self.table else {
+            for child in &children {
+                total = total.plus(self.count(child, depth - 1));
+            }
+            return total;
+        };
+        // Asking for all the entries first lets their cache misses overlap.
+        let mut keys = ArrayVec::<Key, MAX_MOVES>::new();
+        for child in &children {
+            let key = Key::new(child, depth - 1);
+            table.prefetch(key);
+            keys.push(key);
+        }
+        for (child, &key) in children.iter().zip(&keys) {
+            total = total.plus(table.get_or(
+                key,
+                self.progress,
+                #[inline(always)]
+                || self.count(child, depth - 1),
+            ));
+            if total.overflows() {
+                break;
+            }
+        }
+        total
+    }
+}
+
+/// Counts nodes alone, with or without reply reuse.
+pub struct Nodes<const REUSE: bool>;
+
+impl<const REUSE: bool> LastPlies for Nodes<REUSE> {
+    type Total = u128;
+
+    #[inline(always)]
+    fn one_ply<const WHITE: bool>(cpu: impl Cpu, board: &Board) -> u128 {
+        one_ply::<WHITE>(cpu, board).into()
+    }
+
+    #[inline(always)]
+    fn two_plies<const WHITE: bool>(cpu: impl Cpu, queue: &mut Queue, board: &Board) -> u128 {
+        Self::replies_to_all::<_, WHITE>(cpu, queue, board).into()
+    }
+}
+
+impl<const REUSE: bool> Nodes<REUSE> {
+    #[inline(always)]
+    fn replies_to_all<C: Cpu, const WHITE: bool>(cpu: C, queue: &mut Queue, board: &Board) -> u32 {
+        enter!(cpu, {
+            let (us, mut singly) = (Color::white_if(WHITE), 0);
             let mut successors = Successors::new(
                 board,
                 us,
@@ -58,7 +125,7 @@ impl<'a, C: Cpu, const REUSE: bool> Walker<'a, C, REUSE> {
                 };
                 return singly + idle_moves * after_pass;
             }
-            let mut batch = Batch::new(cpu, &mut self.queue, board, us, REUSE, &mut successors);
+            let mut batch = Batch::new(cpu, queue, board, us, REUSE, &mut successors);
             let idle_moves = Self::generate(cpu, board, us, &mut batch);
             let (in_lanes, after_pass) = batch.count::<WHITE>(board);
             singly + in_lanes + idle_moves * after_pass
@@ -67,7 +134,7 @@ impl<'a, C: Cpu, const REUSE: bool> Walker<'a, C, REUSE> {
 
     /// Hands `sink` the moves whose replies must be counted, and returns how many others there are.
     #[inline(always)]
-    fn generate(cpu: C, board: &Board, us: Color, sink: &mut impl MoveSink) -> u32 {
+    fn generate(cpu: impl Cpu, board: &Board, us: Color, sink: &mut impl MoveSink) -> u32 {
         let check_info = CheckInfo::of(board, us);
         if !REUSE {
             generate(cpu, board, us, &check_info, sink);
@@ -77,48 +144,16 @@ impl<'a, C: Cpu, const REUSE: bool> Walker<'a, C, REUSE> {
         generate(cpu, board, us, &check_info, &mut filter);
         filter.idle_moves()
     }
+}
 
-    #[inline(always)]
-    fn many_plies(&mut self, board: &Board, depth: u32) -> u128 {
-        let (us, mut children) = (board.side_to_move(), ArrayVec::<Board, MAX_MOVES>::new());
+/// Adds the board after each legal move to `children`.
+#[inline(always)]
+pub fn list_children(cpu: impl Cpu, board: &Board, children: &mut ArrayVec<Board, MAX_MOVES>) {
+    enter!(cpu, {
+        let us = board.side_to_move();
         let mut collector = Successors::new(board, us, |child: &Board| children.push(*child));
-        generate(
-            self.cpu,
-            board,
-            us,
-            &CheckInfo::of(board, us),
-            &mut collector,
-        );
-
-        let mut total = 0u128;
-        let Some(table) = self.table else {
-            for child in &children {
-                total = total.saturating_add(self.count(child, depth - 1));
-            }
-            return total;
-        };
-        // Asking for all the entries first lets their cache misses overlap.
-        let mut keys = ArrayVec::<Key, MAX_MOVES>::new();
-        for child in &children {
-            let key = Key::new(child, depth - 1);
-            table.prefetch(key);
-            keys.push(key);
-        }
-        for (child, &key) in children.iter().zip(&keys) {
-            let count = table.probe(key).unwrap_or_else(
-                #[inline(always)]
-                || {
-                    let count = self.count(child, depth - 1);
-                    if !self.progress.is_stopped() {
-                        table.store(key, count);
-                    }
-                    count
-                },
-            );
-            total = total.saturating_add(count);
-        }
-        total
-    }
+        generate(cpu, board, us, &CheckInfo::of(board, us), &mut collector);
+    })
 }
 
 /// The number of replies to a move by White, or by Black.

@@ -1,14 +1,21 @@
 //! Perft: counting the move sequences of a given length.
 
 mod bulk;
+mod classify;
 mod lanes;
 mod make;
+mod positions;
 mod reuse;
+mod shard;
 mod split;
 mod statistics;
 mod table;
+mod total;
+mod unique;
 
-pub use split::{Journal, Progress, Shard};
+pub use positions::standard_fen;
+pub use shard::{Cut, Shard};
+pub use split::{Journal, Progress};
 pub use statistics::Statistics;
 
 use std::sync::Arc;
@@ -18,13 +25,18 @@ use rayon::ThreadPoolBuildError;
 
 use crate::chess::{Move, Position};
 use crate::platform::{CodePath, JoinedPool, OutOfMemory, dispatch};
-use bulk::Walker;
-use split::{Split, Total};
+use bulk::{Nodes, Walker};
+use shard::Frontier;
+use split::Split;
 use table::Table;
+use total::Total;
+use unique::Census;
 
 pub const MAX_DEPTH: u32 = 64;
 /// Each ply takes tens of kilobytes of stack, and the caller may have only one megabyte.
 const DEEPEST_ON_ANY_STACK: u32 = 8;
+/// One thread gains nothing from cutting the tree, until there is progress to show.
+const DEEPEST_UNCUT: u32 = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -60,6 +72,8 @@ pub enum PerftError {
     TooDeep(u32),
     #[error("the count does not fit in 128 bits")]
     Overflow,
+    #[error("{0} MB of hash is too little for the distinct positions at that depth, even in parts")]
+    TooMany(usize),
     #[error("the count was stopped")]
     Stopped,
     #[error("cannot write the checkpoint: {0}")]
@@ -77,7 +91,8 @@ pub struct Perft {
     pub method: Method,
     pub path: CodePath,
     pub shard: Shard,
-    /// It must belong to the position, the depth and the shard that are counted.
+    pub cut: Cut,
+    /// It must belong to the position, the depth, the shard and the cut that are counted.
     pub journal: Option<Arc<dyn Journal>>,
     table: Option<Table>,
     pool: Option<JoinedPool>,
@@ -96,6 +111,7 @@ impl Perft {
             method,
             path: CodePath::chosen(),
             shard: Shard::WHOLE,
+            cut: Cut::ByFamily,
             journal: None,
             table,
             pool,
@@ -122,24 +138,46 @@ impl Perft {
     pub fn count_whole(&self, position: &Position, depth: u32, progress: &Progress) -> u128 {
         let table = self.table.as_ref();
         dispatch!(self.path, |cpu| match self.method {
-            Method::Bulk => Walker::<_, false>::new(cpu, table, progress).count(position, depth),
-            Method::Reuse => Walker::<_, true>::new(cpu, table, progress).count(position, depth),
+            Method::Bulk =>
+                Walker::<_, Nodes<false>>::new(cpu, table, progress).count(position, depth),
+            Method::Reuse =>
+                Walker::<_, Nodes<true>>::new(cpu, table, progress).count(position, depth),
             Method::Make => make::count(cpu, table, progress, position, depth),
         })
     }
 
-    /// Classifies the last moves. Every one is played, whatever the method, and nothing is hashed.
+    /// Sorts the last moves by kind. Replies cannot be reused, so that method counts in bulk.
     pub fn statistics(
         &self,
         position: &Position,
         depth: u32,
         progress: &Progress,
     ) -> Result<Counts<Statistics>, PerftError> {
+        let table = self.table.as_ref();
         self.run(position, depth, progress, |position, depth| {
-            dispatch!(self.path, |cpu| statistics::gather(
-                cpu, progress, position, depth
-            ))
+            dispatch!(self.path, |cpu| match self.method {
+                Method::Make => make::count(cpu, table, progress, position, depth),
+                _ => Walker::<_, Statistics>::new(cpu, table, progress).count(position, depth),
+            })
         })
+    }
+
+    /// How many distinct positions there are at `depth`. This uses `megabytes` of its own, and
+    /// neither the hash table nor the shard.
+    pub fn unique(
+        &self,
+        position: &Position,
+        depth: u32,
+        megabytes: usize,
+        progress: &Progress,
+    ) -> Result<u128, PerftError> {
+        let census = Census {
+            path: self.path,
+            is_parallel: self.pool.is_some(),
+            megabytes,
+            progress,
+        };
+        self.on_own_threads(depth, || census.run(position, depth))
     }
 
     fn run<T: Total>(
@@ -147,35 +185,45 @@ impl Perft {
         position: &Position,
         depth: u32,
         progress: &Progress,
-        count: impl Fn(&Position, u32) -> T + Sync,
+        count: impl Fn(&Position, u32) -> T + Send + Sync,
     ) -> Result<Counts<T>, PerftError> {
-        if depth > MAX_DEPTH {
-            return Err(PerftError::TooDeep(depth));
+        if depth == 0 {
+            let total = self.shard.owns_key(position).then(T::of_root);
+            return Ok(Counts {
+                total: total.unwrap_or_default(),
+                by_move: Vec::new(),
+            });
         }
-        let split = Split {
-            shard: self.shard,
-            is_parallel: self.pool.is_some(),
-            progress,
-            journal: self.journal.as_deref(),
-            failure: Default::default(),
-            count,
-        };
-        let counts = match &self.pool {
-            Some(pool) => pool.install(|| split.run(position, depth)),
-            None if depth > DEEPEST_ON_ANY_STACK => {
-                JoinedPool::new(1)?.install(|| split.run(position, depth))
-            }
-            None => split.run(position, depth),
-        };
-        if let Some(cause) = split.failure.into_inner() {
-            Err(PerftError::Journal(cause))
-        } else if progress.is_stopped() {
-            Err(PerftError::Stopped)
-        } else if counts.total.nodes() == u128::MAX {
-            // Sums saturate, so an overflow anywhere shows in the total.
-            Err(PerftError::Overflow)
-        } else {
-            Ok(counts)
+        self.on_own_threads(depth, || {
+            let is_alone = self.pool.is_none() && self.journal.is_none();
+            let frontier = if is_alone && self.shard == Shard::WHOLE && depth <= DEEPEST_UNCUT {
+                Frontier::uncut(depth)
+            } else {
+                Frontier::new(position, depth, self.shard, self.cut, progress)
+            };
+            let split = Split {
+                frontier,
+                is_parallel: self.pool.is_some(),
+                table: self.table.as_ref(),
+                progress,
+                journal: self.journal.as_deref(),
+                failure: Default::default(),
+                count,
+            };
+            split.run(position, depth)
+        })
+    }
+
+    fn on_own_threads<R: Send>(
+        &self,
+        depth: u32,
+        work: impl FnOnce() -> Result<R, PerftError> + Send,
+    ) -> Result<R, PerftError> {
+        match &self.pool {
+            _ if depth > MAX_DEPTH => Err(PerftError::TooDeep(depth)),
+            Some(pool) => pool.install(work),
+            None if depth > DEEPEST_ON_ANY_STACK => JoinedPool::new(1)?.install(work),
+            None => work(),
         }
     }
 }

@@ -1,64 +1,16 @@
-//! Cuts the tree into many subtrees, to share among threads and machines.
+//! Cuts the tree into many subtrees, for threads to take and a journal to log.
 
-use std::str::FromStr;
+use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::{fmt, io};
 
-use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::Counts;
-use super::bulk::Walker;
+use super::shard::{Frontier, paths};
+use super::table::{Key, Table};
+use super::total::Total;
+use super::{Counts, PerftError};
 use crate::chess::{Move, Position};
-use crate::platform::{Baseline, Random};
-
-/// Enough for dozens of cores to finish together.
-const SUBTREES: u128 = 4096;
-const SUBTREES_PER_SHARD: u128 = 256;
-/// A smaller subtree costs more to hand out than to count.
-const SHALLOWEST_SUBTREE: u32 = 3;
-
-/// One of `count` parts of a perft, numbered from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    pub number: u32,
-    pub count: u32,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self {
-        number: 1,
-        count: 1,
-    };
-
-    /// Going by the key keeps transpositions in one shard, where its hash table can find them.
-    fn owns(self, position: &Position) -> bool {
-        Random::scramble(position.key()) % u64::from(self.count) + 1 == u64::from(self.number)
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}/{}", self.number, self.count)
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
-        match numbers {
-            Some((number @ 1.., count @ ..=1_000_000)) if number <= count => {
-                Ok(Self { number, count })
-            }
-            _ => Err("expected I/N, with I from 1 to N, and N at most 1000000"),
-        }
-    }
-}
 
 /// How many subtrees there are, and how many are done, for another thread to watch.
 #[derive(Default)]
@@ -69,6 +21,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub(super) fn begin(&self, total: u64) {
+        self.done.store(0, Relaxed);
+        self.total.store(total, Relaxed);
+    }
+
     /// Makes the count end soon, with an error.
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
@@ -86,106 +43,95 @@ pub trait Journal: Send + Sync {
     fn record(&self, line: &[Move], counts: &[u128]) -> io::Result<()>;
 }
 
-/// What a subtree yields: one or more counts.
-pub trait Total: Pod + Default + Send {
-    fn plus(self, other: Self) -> Self;
-    fn nodes(&self) -> u128;
-    /// The total of the single leaf `position`, reached by `mv`, if that differs from a plain count.
-    fn of_leaf(_mv: Move, _position: &Position) -> Option<Self> {
-        None
-    }
-}
-
-impl Total for u128 {
-    fn plus(self, other: Self) -> Self {
-        self.saturating_add(other)
-    }
-
-    fn nodes(&self) -> u128 {
-        *self
-    }
-}
-
 pub struct Split<'a, F> {
-    pub shard: Shard,
+    pub frontier: Frontier,
     pub is_parallel: bool,
+    pub table: Option<&'a Table>,
     pub progress: &'a Progress,
     pub journal: Option<&'a dyn Journal>,
-    /// Why the journal could not be written.
-    pub failure: OnceLock<io::Error>,
+    /// Why the count stopped itself.
+    pub failure: OnceLock<PerftError>,
+    /// Counts all of a subtree.
     pub count: F,
 }
 
 impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
-    pub fn run(&self, root: &Position, depth: u32) -> Counts<T> {
-        if depth == 0 {
-            let total = if self.shard.owns(root) {
-                (self.count)(root, 0)
-            } else {
-                T::default()
-            };
-            return Counts {
-                total,
-                by_move: Vec::new(),
-            };
-        }
-        let plies = self.plies_to_cut(root, depth);
+    /// `depth` must be at least 1.
+    pub fn run(self, root: &Position, depth: u32) -> Result<Counts<T>, PerftError> {
+        let plies = self.frontier.subtree_plies;
+        let subtrees = paths(root, plies, self.progress);
+        self.progress.begin(subtrees as u64);
         let by_move = self.map_moves(root, |mv| {
             (mv, self.descend(root, &[], mv, depth - 1, plies - 1))
         });
-        Counts {
-            total: by_move
-                .iter()
-                .fold(T::default(), |sum, &(_, part)| sum.plus(part)),
-            by_move,
+        let parts = by_move.iter().map(|&(_, part)| part);
+        let total = parts.fold(T::default(), T::plus);
+        if let Some(cause) = self.failure.into_inner() {
+            Err(cause)
+        } else if self.progress.is_stopped() {
+            Err(PerftError::Stopped)
+        } else if total.overflows() {
+            Err(PerftError::Overflow)
+        } else {
+            Ok(Counts { total, by_move })
         }
     }
 
-    /// The cut depends only on the position, the depth and the number of shards, so that shards
-    /// run with different settings still add up.
-    fn plies_to_cut(&self, root: &Position, depth: u32) -> u32 {
-        let wanted = SUBTREES.max(SUBTREES_PER_SHARD * u128::from(self.shard.count));
-        let mut plies = 1;
-        loop {
-            let subtrees =
-                Walker::<_, false>::new(Baseline, None, self.progress).count(root, plies);
-            if subtrees >= wanted
-                || self.progress.is_stopped()
-                || plies + SHALLOWEST_SUBTREE >= depth
-            {
-                self.progress.done.store(0, Relaxed);
-                self.progress.total.store(subtrees as u64, Relaxed);
-                return plies;
-            }
-            plies += 1;
-        }
-    }
-
-    fn descend(
-        &self,
-        parent: &Position,
-        line: &[Move],
-        mv: Move,
-        depth: u32,
-        plies_to_cut: u32,
-    ) -> T {
+    /// The total after `mv`, which lies `plies` above the subtrees and `depth` above the leaves.
+    fn descend(&self, parent: &Position, line: &[Move], mv: Move, depth: u32, plies: u32) -> T {
         let (position, line) = (parent.after(mv), [line, &[mv]].concat());
-        if plies_to_cut > 0 {
+        if plies > 0 {
             let parts = self.map_moves(&position, |mv| {
-                self.descend(&position, &line, mv, depth - 1, plies_to_cut - 1)
+                self.descend(&position, &line, mv, depth - 1, plies - 1)
             });
             return parts.into_iter().fold(T::default(), T::plus);
         }
-        let count = || {
-            let leaf = (depth == 0).then(|| T::of_leaf(mv, &position)).flatten();
-            leaf.unwrap_or_else(|| (self.count)(&position, depth))
+        let count = || match depth {
+            0 => T::of_leaf(mv, &position),
+            _ => self.share(&position, self.key(&position, depth), depth),
         };
-        let total = self
-            .shard
-            .owns(&position)
-            .then(|| self.recall_or(&line, count));
+        let is_owned = depth > self.frontier.depth || self.frontier.owns(parent, mv);
+        let total = is_owned.then(|| self.recall_or(&line, count));
         self.progress.done.fetch_add(1, Relaxed);
+        if total.is_some_and(|total| total.overflows()) {
+            self.fail(PerftError::Overflow);
+        }
         total.unwrap_or_default()
+    }
+
+    /// This shard's share of a subtree. The table sees to it that a position above the frontier is
+    /// walked once, however many paths lead to it.
+    fn share(&self, position: &Position, key: Key, depth: u32) -> T {
+        let count = || {
+            if depth == self.frontier.depth {
+                return (self.count)(position, depth);
+            } else if self.progress.is_stopped() {
+                return T::default();
+            }
+            let (depth, mut children) = (depth - 1, Vec::new());
+            for &mv in &position.legal_moves() {
+                if depth > self.frontier.depth || self.frontier.owns(position, mv) {
+                    let child = position.after(mv);
+                    children.push((child, self.key(&child, depth)));
+                }
+            }
+            let shares = children.iter();
+            shares.fold(T::default(), |sum, (child, key)| {
+                sum.plus(self.share(child, *key, depth))
+            })
+        };
+        self.table
+            .map_or_else(count, |table| table.get_or(key, self.progress, count))
+    }
+
+    /// Also starts to fetch the key's entry.
+    fn key(&self, position: &Position, depth: u32) -> Key {
+        let mut key = Key::new(position, depth);
+        if depth > self.frontier.depth {
+            key = key.salted(self.frontier.salt());
+        }
+        self.table.inspect(|table| table.prefetch(key));
+        key
     }
 
     fn recall_or(&self, line: &[Move], count: impl FnOnce() -> T) -> T {
@@ -197,12 +143,16 @@ impl<T: Total, F: Fn(&Position, u32) -> T + Sync> Split<'_, F> {
         }
         let total = count();
         if !self.progress.is_stopped()
-            && let Err(cause) = journal.record(line, bytemuck::cast_slice(&[total]))
+            && let Err(cause) = journal.record(line, total.counts())
         {
-            self.failure.get_or_init(|| cause);
-            self.progress.stop();
+            self.fail(PerftError::Journal(cause));
         }
         total
+    }
+
+    fn fail(&self, cause: PerftError) {
+        self.failure.get_or_init(|| cause);
+        self.progress.stop();
     }
 
     fn map_moves<R: Send>(&self, position: &Position, work: impl Fn(Move) -> R + Sync) -> Vec<R> {

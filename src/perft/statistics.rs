@@ -1,76 +1,77 @@
-//! Perft that classifies the last moves, as the published tables do.
+//! The last moves of a count, sorted by kind as in the Chess Programming Wiki's tables.
 
-use super::split::{Progress, Total};
-use crate::chess::{Move, MoveList, Position};
-use crate::platform::{Cpu, enter};
+use super::total::Total;
+use crate::chess::{Bitboard, Move, Position};
 
-/// One count for each of [`Statistics::NAMES`].
+/// The order of the fields is that of a checkpoint's records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub struct Statistics(pub [u128; 7]);
+#[repr(C)]
+pub struct Statistics {
+    pub nodes: u128,
+    pub captures: u128,
+    pub en_passant: u128,
+    pub castles: u128,
+    pub promotions: u128,
+    pub checks: u128,
+    pub mates: u128,
+    pub discovered_checks: u128,
+    pub double_checks: u128,
+}
 
 impl Statistics {
-    pub const NAMES: [&str; 7] = [
-        "nodes",
-        "captures",
-        "en_passant",
-        "castles",
-        "promotions",
-        "checks",
-        "mates",
-    ];
+    /// The counts with their names, in the order of the published tables.
+    pub fn columns(&self) -> [(&'static str, u128); 9] {
+        [
+            ("nodes", self.nodes),
+            ("captures", self.captures),
+            ("en_passant", self.en_passant),
+            ("castles", self.castles),
+            ("promotions", self.promotions),
+            ("checks", self.checks),
+            ("discovered_checks", self.discovered_checks),
+            ("double_checks", self.double_checks),
+            ("mates", self.mates),
+        ]
+    }
 
+    /// Counts a check, after a move that put men on `arrivals`. The tables call no mate a
+    /// discovered or a double check, and no double check a discovered one.
     #[inline(always)]
-    fn after(mv: Move, position: &Position) -> Self {
-        let (takes, promotes) = (mv.captured().is_some(), mv.promotion().is_some());
-        let facts = [
-            true,
-            takes,
-            mv.is_en_passant(),
-            mv.is_castle(),
-            promotes,
-            position.in_check(),
-            position.is_checkmate(),
-        ];
-        Self(facts.map(u128::from))
+    pub(super) fn add_check(&mut self, checkers: Bitboard, arrivals: Bitboard, is_mate: bool) {
+        self.checks += 1;
+        if is_mate {
+            self.mates += 1;
+        } else if checkers.several() {
+            self.double_checks += 1;
+        } else if (checkers & arrivals).is_empty() {
+            self.discovered_checks += 1;
+        }
     }
 }
 
 impl Total for Statistics {
+    /// Most totals of two plies fit in one word.
+    const WIDTHS: &[u32] = &[12, 9, 3, 7, 7, 8, 3, 4, 3];
+
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        Self(std::array::from_fn(|index| {
-            self.0[index].saturating_add(other.0[index])
-        }))
-    }
-
-    fn nodes(&self) -> u128 {
-        self.0[0]
-    }
-
-    fn of_leaf(mv: Move, position: &Position) -> Option<Self> {
-        Some(Self::after(mv, position))
-    }
-}
-
-pub fn gather(cpu: impl Cpu, progress: &Progress, position: &Position, depth: u32) -> Statistics {
-    if depth == 0 {
-        return Statistics([1, 0, 0, 0, 0, 0, 0]);
-    } else if progress.is_stopped() {
-        return Statistics::default();
-    }
-    enter!(cpu, {
-        let (mut moves, mut total) = (MoveList::new(), Statistics::default());
-        position.append_moves::<true, true>(cpu, &mut moves);
-        for &mv in &moves {
-            let mut child = *position;
-            child.play(cpu, position, mv);
-            total = total.plus(if depth == 1 {
-                Statistics::after(mv, &child)
+    fn of_leaf(mv: Move, position: &Position) -> Self {
+        let mut leaf = Self {
+            captures: mv.captured().is_some().into(),
+            en_passant: mv.is_en_passant().into(),
+            castles: mv.is_castle().into(),
+            promotions: mv.promotion().is_some().into(),
+            ..Self::of_root()
+        };
+        if position.in_check() {
+            // In castling, only the rook can give check.
+            let (_, to) = if mv.is_castle() {
+                mv.rook_changes().1
             } else {
-                gather(cpu, progress, &child, depth - 1)
-            });
+                mv.arrival()
+            };
+            let checkers = position.check_info().checkers;
+            leaf.add_check(checkers, to.bit(), position.is_checkmate());
         }
-        total
-    },)
+        leaf
+    }
 }

@@ -1,9 +1,14 @@
 //! The perft hash table, which threads share without locks.
 
+use super::Progress;
+use super::total::Total;
 use crate::chess::{Board, Color};
 use crate::platform::{Buckets, OutOfMemory, Random};
 
-const COUNT_BITS: u32 = 56;
+/// A word holds the depth, this flag, and the low bits of each count. The flag says that their next
+/// bits are in another word, under the key's next part.
+const CONTINUES: u64 = 1 << 56;
+const DEPTH_SHIFT: u32 = 57;
 
 /// Two independent 64-bit hashes of a board and a depth. One picks the bucket, and the other is
 /// stored whole, so a false hit needs all 64 bits to match by chance within one bucket.
@@ -50,6 +55,23 @@ impl Key {
             depth,
         }
     }
+
+    /// The key of something else that is known about the same board and depth.
+    #[inline(always)]
+    pub fn salted(self, salt: u64) -> Self {
+        Self {
+            place: self.place ^ salt,
+            check: self.check ^ salt,
+            depth: self.depth,
+        }
+    }
+
+    #[inline(always)]
+    fn part<T: Total>(self, part: u32) -> Self {
+        let mut key = self.salted(Random::scramble(part.into()));
+        key.check ^= T::WIDTHS.len() as u64;
+        key
+    }
 }
 
 pub struct Table(Buckets);
@@ -68,24 +90,62 @@ impl Table {
         self.0.prefetch(key.place);
     }
 
+    /// The stored total, or else the result of `count`, which is stored unless it was cut short.
     #[inline(always)]
-    pub fn probe(&self, key: Key) -> Option<u128> {
-        let (_, word) = self.0.at(key.place).find(key.check)?;
-        (word >> COUNT_BITS == u64::from(key.depth))
-            .then_some((word & ((1 << COUNT_BITS) - 1)).into())
+    pub fn get_or<T: Total>(&self, key: Key, progress: &Progress, count: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.probe(key) {
+            return known;
+        }
+        let total = count();
+        if !progress.is_stopped() {
+            self.store(key, total);
+        }
+        total
     }
 
-    /// Replaces the entry that saves the least work. A count too large to store is left out.
     #[inline(always)]
-    pub fn store(&self, key: Key, count: u128) {
-        let cheapest = self
-            .0
-            .at(key.place)
-            .0
-            .iter()
-            .min_by_key(|slot| slot.read().1);
-        if let Some(slot) = cheapest.filter(|_| count >> COUNT_BITS == 0) {
-            slot.write(key.check, u64::from(key.depth) << COUNT_BITS | count as u64);
+    fn probe<T: Total>(&self, key: Key) -> Option<T> {
+        let (mut total, mut part) = (T::default(), 1);
+        // The first part stands apart from the loop, so that its shifts are constants.
+        if self.read(key, 0, &mut total)? {
+            while self.read(key, part, &mut total)? {
+                part += 1;
+            }
+        }
+        Some(total)
+    }
+
+    /// Adds one word's bits to `total`, and says whether there are more.
+    #[inline(always)]
+    fn read<T: Total>(&self, key: Key, part: u32, total: &mut T) -> Option<bool> {
+        let key = key.part::<T>(part);
+        let (_, word) = self.0.at(key.place).find(key.check)?;
+        let mut rest = word;
+        for (count, &width) in total.counts_mut().iter_mut().zip(T::WIDTHS).rev() {
+            *count |= u128::from(rest & !(!0 << width)).unbounded_shl(part * width);
+            rest >>= width;
+        }
+        (word >> DEPTH_SHIFT == u64::from(key.depth)).then_some(word & CONTINUES != 0)
+    }
+
+    /// Each word replaces the one in its bucket that saves the least work.
+    #[inline(always)]
+    fn store<T: Total>(&self, key: Key, mut rest: T) {
+        for part in 0.. {
+            let (key, mut word, mut continues) = (key.part::<T>(part), 0, false);
+            for (count, &width) in rest.counts_mut().iter_mut().zip(T::WIDTHS) {
+                word = word << width | *count as u64 & !(!0 << width);
+                *count >>= width;
+                continues |= *count != 0;
+            }
+            word |= u64::from(key.depth) << DEPTH_SHIFT | (CONTINUES * u64::from(continues));
+            let slots = self.0.at(key.place).0.iter();
+            if let Some(cheapest) = slots.min_by_key(|slot| slot.data()) {
+                cheapest.write(key.check, word);
+            }
+            if !continues {
+                break;
+            }
         }
     }
 }

@@ -25,7 +25,12 @@ def test_the_latest_bench_trailer_is_true(program):
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```console\n(.*?)```", (ROOT / "docs/commands.md").read_text(), re.DOTALL)
+    "example",
+    [
+        example
+        for page in ("commands", "perft")
+        for example in re.findall(r"```console\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    ],
 )
 def test_the_manuals_examples(program, example, tmp_path):
     """Each printed line must appear in order. Three dots stand for whatever varies."""

@@ -34,7 +34,7 @@ fn perft_prints_each_of_its_forms() {
             &report["stats"]["checks"],
             &report["method"]
         ),
-        (&json!(8902), &json!(12), &json!("make"))
+        (&json!(8902), &json!(12), &json!("bulk"))
     );
     assert_eq!(
         output(

@@ -1,7 +1,7 @@
 //! Checkpoints, shards and the figures that people quote.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -18,11 +18,11 @@ fn words(command: &str) -> Vec<&str> {
 }
 
 /// A part of `command` between bars that starts with `=` is one argument.
-fn report(command: &str) -> Value {
+pub fn report(command: &str) -> Value {
     serde_json::from_str(&output(&words(&format!("{command}|--json")), "")).unwrap()
 }
 
-fn refusal(command: &str, input: &str) -> String {
+pub fn refusal(command: &str, input: &str) -> String {
     let result = run(&words(command), input);
     assert_eq!((result.status.code(), result.stdout.len()), (Some(2), 0));
     String::from_utf8(result.stderr).unwrap()
@@ -111,6 +111,80 @@ fn a_file_from_elsewhere_is_refused_and_left_alone() {
     }
 }
 
+fn stored_checkpoint(name: &str) -> PathBuf {
+    let (fixtures, file) = (
+        Path::new("tests/fixtures"),
+        scratch_folder(name).join("count"),
+    );
+    fs::copy(fixtures.join(format!("{name}.checkpoint")), &file).unwrap();
+    file
+}
+
+#[test]
+fn unfinished_checkpoints_of_each_version_carry_on() {
+    for (name, arguments, nodes, cut) in [
+        ("perft-1-shard", "5 --shard 2/3", 1_575_627, json!(1)),
+        ("perft-1-stats", "4 --stats", 197_281, json!(null)),
+        ("perft-2", "5 --shard 2/3 --stats", 1_706_034, json!(2)),
+    ] {
+        let command = with_checkpoint(arguments, &stored_checkpoint(name));
+        let [first, again] = [report(&command), report(&command)];
+        assert!((1..nodes).contains(&first["resumed_nodes"].as_u64().unwrap()));
+        assert!(first["nodes"] == nodes && again["resumed_nodes"] == nodes && first["cut"] == cut);
+        let mut stats = report(&format!("perft {arguments}"))["stats"].take();
+        if name == "perft-1-stats" {
+            let known = stats.as_object_mut().unwrap();
+            known.retain(|name, _| !name.ends_with("_checks"));
+        }
+        assert!(first["stats"] == stats && again["stats"] == stats);
+    }
+}
+
+#[test]
+fn shards_merge_only_if_they_were_cut_alike() {
+    let released = [("1/3", 1_698_485), ("3/3", 1_591_497)].map(|(shard, nodes)| {
+        let fen = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+        json!({"fen": fen, "depth": 5, "nodes": nodes, "seconds": 1, "shard": shard, "version": "0.1.0"})
+    });
+    let with = |shard: Value| format!("{}{shard}{}", released[0], released[1]);
+    let error = refusal("perft --merge -", &with(report("perft 5 --shard 2/3")));
+    assert!(error.contains("shard 2/3 in - was cut from the tree as another release"));
+
+    let file = scratch_folder("cut-alike").join("count");
+    fs::write(
+        &file,
+        include_bytes!("../fixtures/perft-1-shard.checkpoint"),
+    )
+    .unwrap();
+    let resumed = report(&with_checkpoint("5 --shard 2/3", &file));
+    assert!(
+        output(&["perft", "--merge", "-"], with(resumed)).contains("Nodes searched: 4865609\n")
+    );
+}
+
+#[test]
+fn a_shards_text_stays_text() {
+    let shard = |name: &str, text: &str| {
+        let divide_stats = json!({text: {text: 1}});
+        let counts = json!({"fen": text, "depth": 1, "nodes": 1, "seconds": 1, "shard": name,
+            "divide": {text: 1}, "stats": {text: 1}, "divide_stats": divide_stats});
+        counts.to_string()
+    };
+    let text = "red\u{1b}[31m\u{9b}2J\u{7}";
+    for (input, code) in [
+        (shard("1/2", text) + &shard("2/2", text), 0),
+        (shard("1/2", text) + &shard("2/2", KIWIPETE), 2),
+        (json!({"depth": text}).to_string(), 2),
+    ] {
+        for arguments in ["perft --merge -", "perft --merge - --json"] {
+            let result = run(&words(arguments), &input);
+            let printed = String::from_utf8([result.stdout, result.stderr].concat()).unwrap();
+            assert!(result.status.code() == Some(code) && printed.contains("red"));
+            assert!(printed.chars().all(|c| c == '\n' || !c.is_control()));
+        }
+    }
+}
+
 #[test]
 fn shards_merge_exactly() {
     let (folder, count) = (
@@ -125,7 +199,7 @@ fn shards_merge_exactly() {
         command += &format!("|={}", file.display());
     }
     let (merged, whole) = (report(&command), report(&count));
-    for field in ["nodes", "fen", "depth", "divide", "stats"] {
+    for field in ["nodes", "fen", "depth", "divide", "stats", "divide_stats"] {
         assert_eq!(merged[field], whole[field]);
     }
     assert!(output(&words(&command), "").contains("Nodes searched: 97862\nCaptures: 17102"));

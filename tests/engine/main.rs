@@ -12,6 +12,7 @@ mod networks;
 mod notation;
 mod options;
 mod perft;
+mod perft_command;
 mod pgn;
 mod pgn_dialects;
 mod play;

@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use cavalcade::chess::{Bitboard, Color, Piece, PieceKind, Position, Setup, Square};
 use cavalcade::notation::{epd, fen};
-use cavalcade::perft::{Method, Perft, PerftError, Progress, Shard};
+use cavalcade::perft::{Method, Perft, PerftError, Progress, Shard, Statistics, standard_fen};
 use cavalcade::platform::{CodePath, Random};
 
 use crate::support::*;
@@ -17,6 +19,15 @@ fn count(perft: &Perft, position: &Position, depth: u32) -> u128 {
         .count(position, depth, &Progress::default())
         .unwrap()
         .total
+}
+
+fn statistics(perft: &Perft, position: &Position, depth: u32) -> Statistics {
+    let counts = perft.statistics(position, depth, &Progress::default());
+    counts.unwrap().total
+}
+
+fn standard(name: &str) -> Position {
+    position(standard_fen(name).unwrap())
 }
 
 #[test]
@@ -124,32 +135,166 @@ fn every_path_counts_random_positions_as_the_scalar_code_does() {
     }
 }
 
+/// The rows are the Chess Programming Wiki's.
 #[test]
-fn statistics_match_the_published_table() {
-    let perft = Perft::new(Method::Make, 2, 0).unwrap();
-    let gather = |depth| {
-        perft
-            .statistics(&position(KIWIPETE), depth, &Progress::default())
-            .unwrap()
-            .total
-            .0
-    };
-    assert_eq!(gather(1), [48, 8, 0, 2, 0, 0, 0]);
+fn statistics_match_the_published_tables() {
+    let rows = [
+        ("startpos", 0, "1 0 0 0 0 0 0 0 0"),
+        ("startpos", 5, "4865609 82719 258 0 0 27351 6 0 347"),
+        ("kiwipete", 1, "48 8 0 2 0 0 0 0 0"),
+        (
+            "kiwipete",
+            4,
+            "4085603 757163 1929 128013 15172 25523 42 6 43",
+        ),
+        ("position3", 5, "674624 52051 1165 0 0 52950 1292 3 0"),
+    ];
+    for (method, threads, hash) in [
+        (Method::Bulk, 1, 0),
+        (Method::Reuse, 2, 1),
+        (Method::Make, 2, 4),
+    ] {
+        let perft = Perft::new(method, threads, hash).unwrap();
+        for (name, depth, row) in rows {
+            // One table serves both kinds of count.
+            let nodes = count(&perft, &standard(name), depth);
+            let found = statistics(&perft, &standard(name), depth);
+            assert_eq!(found.nodes, nodes);
+            let found = found.columns().map(|(_, count)| count.to_string());
+            assert_eq!(found.join(" "), row, "{method} {name}");
+        }
+    }
+}
+
+#[test]
+fn a_mate_is_no_discovered_or_double_check() {
+    for method in [Method::Bulk, Method::Make] {
+        let perft = Perft::new(method, 1, 0).unwrap();
+        let checks = |fen| {
+            let found = statistics(&perft, &position(fen), 1);
+            [
+                found.checks,
+                found.discovered_checks,
+                found.double_checks,
+                found.mates,
+            ]
+        };
+        // The knight has four moves. Each uncovers the rook.
+        assert_eq!(checks("R1N4k/8/8/8/8/8/8/K7 w"), [4, 4, 0, 0]);
+        assert_eq!(checks("R1N4k/6pp/8/8/8/8/8/K7 w"), [4, 0, 0, 4]);
+        // Ne7 checks too, and the other three moves only uncover.
+        assert_eq!(checks("R1N3k1/8/8/8/8/8/8/K7 w"), [4, 3, 1, 0]);
+        assert_eq!(checks("R1N3k1/5ppp/8/8/8/8/8/K7 w"), [4, 0, 0, 4]);
+    }
+}
+
+#[test]
+fn statistics_in_bulk_agree_with_playing_every_move() {
+    let [mut bulk, make] = [Method::Bulk, Method::Make].map(|way| Perft::new(way, 1, 0).unwrap());
+    let (mut random, mut all) = (Random::new(11), [0; 9]);
+    let scattered = std::iter::repeat_with(|| scattered(&mut random)).flatten();
+    let positions = random_positions(30..40).chain(scattered.take(2500));
+    for (position, path) in positions.zip(CodePath::available().into_iter().cycle()) {
+        bulk.path = path;
+        let expected = statistics(&make, &position, 2);
+        let fen = fen::write(&position);
+        assert_eq!(statistics(&bulk, &position, 2), expected, "{fen}");
+        all = std::array::from_fn(|index| all[index] + expected.columns()[index].1);
+    }
+    assert!(all.iter().all(|&count| count > 100), "{all:?}");
+}
+
+#[test]
+fn shards_add_up_wherever_the_frontier_lies() {
+    let mut perft = Perft::new(Method::Bulk, 2, 4).unwrap();
+    let kings = position("k7/8/8/8/8/8/8/7K w");
+    for (position, depth, shards) in [(standard("position3"), 6, 5), (kings, 12, 300)] {
+        perft.shard = Shard::WHOLE;
+        let whole = statistics(&perft, &position, depth);
+        let (mut nodes, mut checks) = (0, 0);
+        for number in 1..=shards {
+            perft.shard = Shard {
+                number,
+                count: shards,
+            };
+            let part = statistics(&perft, &position, depth);
+            (nodes, checks) = (nodes + part.nodes, checks + part.checks);
+        }
+        assert_eq!((nodes, checks), (whole.nodes, whole.checks));
+    }
+}
+
+/// Results of different versions are merged if they name the same cut, so a cut may never change.
+#[test]
+fn the_cut_stays_as_it_is() {
+    let mut perft = Perft::new(Method::Reuse, 1, 4).unwrap();
+    for (name, depth, shard, nodes) in [
+        ("startpos", 3, "1/2", 5020),
+        ("startpos", 5, "2/3", 1_706_034),
+        ("startpos", 7, "9/64", 46_865_337),
+        ("position3", 9, "9/1000", 37_288_975),
+    ] {
+        perft.shard = shard.parse().unwrap();
+        assert_eq!(count(&perft, &standard(name), depth), nodes);
+    }
+}
+
+fn unique(
+    position: &Position,
+    depth: u32,
+    threads: usize,
+    hash: usize,
+) -> Result<u128, PerftError> {
+    let perft = Perft::new(Method::Bulk, threads, 0)?;
+    perft.unique(position, depth, hash, &Progress::default())
+}
+
+/// OEIS A083276.
+#[test]
+fn distinct_positions_are_counted_whole_or_in_parts() {
+    let start = Position::start();
+    let found = [0, 1, 2, 3, 4, 5].map(|depth| unique(&start, depth, 1, 64).unwrap());
+    assert_eq!(found, [1, 20, 400, 5362, 72_078, 822_518]);
+    assert_eq!(unique(&start, 4, 2, 1).unwrap(), 72_078);
+    assert_eq!(unique(&start, 5, 2, 8).unwrap(), 822_518);
+    assert!(matches!(
+        unique(&start, 7, 1, 1),
+        Err(PerftError::TooMany(1))
+    ));
     assert_eq!(
-        gather(4),
-        [4_085_603, 757_163, 1929, 128_013, 15_172, 25_523, 43]
+        unique(&position("k7/8/8/8/8/8/8/7K w"), 64, 1, 1).unwrap(),
+        3612
     );
+}
+
+/// A FEN has an en-passant square only if the capture is legal, which in position 3 it often is not.
+#[test]
+fn distinct_positions_are_those_with_distinct_fens() {
+    let chess960 = position("1r2k1r1/6P1/8/8/8/8/1p6/1R2K1R1 w GBgb -");
+    let mated = position("R5k1/5ppp/8/8/8/8/8/K7 b");
+    for (root, depth) in [(standard("position3"), 4), (chess960, 3), (mated, 2)] {
+        let mut positions = BTreeMap::from([(String::new(), root)]);
+        for _ in 0..depth {
+            let children = positions.into_values().flat_map(|parent| {
+                (parent.legal_moves().into_iter()).map(move |mv| parent.after(mv))
+            });
+            let fields = |child| fen::write(&child).split(' ').take(4).collect();
+            positions = children.map(|child| (fields(child), child)).collect();
+        }
+        assert_eq!(unique(&root, depth, 1, 1).unwrap(), positions.len() as u128);
+    }
 }
 
 #[test]
 fn counts_pass_64_bits_and_depth_is_limited() {
-    let (perft, kings) = (
-        Perft::new(Method::Bulk, 1, 16).unwrap(),
-        position("k7/8/8/8/8/8/8/7K w - - 0 1"),
-    );
-    assert!(count(&perft, &kings, 26) > u64::MAX.into());
-    assert!(matches!(
-        perft.count(&kings, 65, &Progress::default()),
-        Err(PerftError::TooDeep(65))
-    ));
+    let kings = position("k7/8/8/8/8/8/8/7K w");
+    for method in [Method::Bulk, Method::Make] {
+        let perft = Perft::new(method, 1, 16).unwrap();
+        // From a sum over the two kings' squares, ply by ply.
+        let expected = 216_704_261_412_396_932_345_014_524_142_128;
+        assert_eq!(count(&perft, &kings, 40), expected);
+        let error = |depth| perft.count(&kings, depth, &Progress::default()).err();
+        assert!(matches!(error(64), Some(PerftError::Overflow)));
+        assert!(matches!(error(65), Some(PerftError::TooDeep(65))));
+    }
 }

@@ -15,6 +15,7 @@ use crate::engine::{Engine, Setting};
 pub use crate::front::machine::Machine;
 use crate::notation::text::{self, Lines};
 use crate::notation::{epd, fen, pgn};
+use crate::perft::standard_fen;
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -46,7 +47,7 @@ impl NetworkFlag {
 
 #[derive(Args)]
 pub struct Start {
-    /// The position [default: the start]
+    /// The position: a FEN, or a name such as kiwipete or position3 [default: the start]
     #[arg(long)]
     pub fen: Option<String>,
     /// Moves to play from it first, such as e2e4, Nf3 or "1.e4 e5 2.Nf3"
@@ -62,11 +63,7 @@ impl Start {
 }
 
 pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
-    if text == "startpos" {
-        Ok(Position::start())
-    } else {
-        fen::parse_guessing_variant(text)
-    }
+    fen::parse_guessing_variant(standard_fen(text).unwrap_or(text))
 }
 
 /// An engine with these settings.

@@ -11,10 +11,12 @@ use parking_lot::Mutex;
 use crate::chess::Move;
 use crate::eval::network::checksum;
 use crate::notation::printable;
-use crate::perft::Journal;
+use crate::perft::{Journal, Statistics};
 
 const MAGIC: &[u8; 8] = b"CAVPERFT";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// How many statistics version 1 keeps. It has no discovered or double checks, which come last.
+const FIRST_STATISTICS: usize = 7;
 /// A record's length, the same with its bits turned over, and its checksum.
 const FRAME_BYTES: usize = 8;
 /// A killed process loses nothing that it has written. A power cut loses this much.
@@ -30,7 +32,7 @@ pub enum Problem {
     Busy,
     #[error("not a perft checkpoint")]
     Foreign,
-    #[error("format version {0}, but this program reads {VERSION}")]
+    #[error("format version {0}, but this program reads up to {VERSION}")]
     Version(u32),
     #[error("it belongs to another count: {}", printable(.0))]
     OtherCount(String),
@@ -41,6 +43,8 @@ pub enum Problem {
 type Subtrees = HashMap<Vec<u8>, Vec<u128>>;
 
 pub struct Checkpoint {
+    /// A file stays in the version that it was begun in.
+    pub version: u32,
     earlier: Subtrees,
     /// The file, and when it last reached the disk.
     log: Mutex<(File, Instant)>,
@@ -63,13 +67,14 @@ impl Checkpoint {
         if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
             return Err(Problem::Busy);
         }
-        let (earlier, whole) = read(BufReader::new(&file), identity)?;
+        let (version, earlier, whole) = read(BufReader::new(&file), identity)?;
         file.set_len(whole as u64)?;
         io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
         if whole == 0 {
-            file.write_all(&header(identity))?;
+            file.write_all(&header(version, identity))?;
         }
         Ok(Self {
+            version,
             earlier,
             log: Mutex::new((file, Instant::now())),
         })
@@ -89,6 +94,10 @@ impl Journal for Checkpoint {
     }
 
     fn record(&self, line: &[Move], counts: &[u128]) -> io::Result<()> {
+        let counts = match counts.get(..FIRST_STATISTICS) {
+            Some(first) if self.version == 1 => first,
+            _ => counts,
+        };
         let (file, synced) = &mut *self.log.lock();
         file.write_all(&subtree_record(line, counts))?;
         if synced.elapsed() >= SYNC_INTERVAL {
@@ -120,23 +129,26 @@ fn framed(body: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-fn header(identity: &str) -> Vec<u8> {
+fn header(version: u32, identity: &str) -> Vec<u8> {
     [
         MAGIC,
-        &VERSION.to_le_bytes()[..],
+        &version.to_le_bytes()[..],
         &framed(identity.as_bytes()),
     ]
     .concat()
 }
 
-/// The subtrees, and how many bytes are whole.
-fn read(mut input: impl BufRead, identity: &str) -> Result<(Subtrees, usize), Problem> {
-    let (mut subtrees, expected) = (Subtrees::new(), header(identity));
-    let start = take(&mut input, expected.len())?;
-    if !expected.starts_with(&start) {
+/// The version, the subtrees, and how many bytes are whole.
+fn read(mut input: impl BufRead, identity: &str) -> Result<(u32, Subtrees, usize), Problem> {
+    let (mut subtrees, length) = (Subtrees::new(), header(VERSION, identity).len());
+    let start = take(&mut input, length)?;
+    let Some(version) =
+        (1..=VERSION).find(|&version| header(version, identity).starts_with(&start))
+    else {
         return Err(mismatch(start.chain(input))?);
-    } else if start.len() < expected.len() {
-        return Ok((subtrees, 0));
+    };
+    if start.len() < length {
+        return Ok((VERSION, subtrees, 0));
     }
     let mut whole = start.len();
     while let Some(body) = next_record(&mut input, whole)? {
@@ -148,13 +160,14 @@ fn read(mut input: impl BufRead, identity: &str) -> Result<(Subtrees, usize), Pr
         else {
             return Err(Problem::Damaged(whole));
         };
-        subtrees.insert(
-            line.to_vec(),
-            counts.iter().copied().map(u128::from_le_bytes).collect(),
-        );
+        let mut counts: Vec<_> = counts.iter().copied().map(u128::from_le_bytes).collect();
+        if version == 1 && counts.len() == FIRST_STATISTICS {
+            counts.resize(size_of::<Statistics>() / size_of::<u128>(), 0);
+        }
+        subtrees.insert(line.to_vec(), counts);
         whole += FRAME_BYTES + body.len();
     }
-    Ok((subtrees, whole))
+    Ok((version, subtrees, whole))
 }
 
 /// Why a file does not start as this count's would.
@@ -165,7 +178,7 @@ fn mismatch(mut input: impl BufRead) -> Result<Problem, Problem> {
         .and_then(|rest| rest.try_into().ok());
     Ok(match version.map(u32::from_le_bytes) {
         None => Problem::Foreign,
-        Some(VERSION) => match next_record(&mut input, lead.len())? {
+        Some(1..=VERSION) => match next_record(&mut input, lead.len())? {
             Some(other) => Problem::OtherCount(String::from_utf8_lossy(&other).into()),
             None => Problem::Damaged(lead.len()),
         },
@@ -210,7 +223,10 @@ mod tests {
         let records = subtrees().flat_map(|(line, count)| subtree_record(line, &[count]));
         let expected = subtrees().map(|(line, count)| (line_bytes(line), vec![count]));
         (
-            header("count").into_iter().chain(records).collect(),
+            header(VERSION, "count")
+                .into_iter()
+                .chain(records)
+                .collect(),
             expected.collect(),
         )
     }
@@ -222,15 +238,15 @@ mod tests {
 
     #[test]
     fn a_log_cut_anywhere_gives_its_whole_records() {
-        let ((bytes, all), start) = (log(), header("count").len());
+        let ((bytes, all), start) = (log(), header(VERSION, "count").len());
         let record = (bytes.len() - start) / all.len();
         for length in 0..=bytes.len() {
-            let (some, whole) = read(&bytes[..length], "count").unwrap();
+            let (_, some, whole) = read(&bytes[..length], "count").unwrap();
             assert!(is_part_of(&some, &all) && whole <= length);
             assert_eq!(some.len(), length.saturating_sub(start) / record);
             if length >= start {
                 let padded = [&bytes[..length], &[0; 100]].concat();
-                assert!(is_part_of(&read(&padded[..], "count").unwrap().0, &all));
+                assert!(is_part_of(&read(&padded[..], "count").unwrap().1, &all));
             }
         }
     }
@@ -238,11 +254,11 @@ mod tests {
     #[test]
     fn no_changed_bit_is_misread() {
         let (bytes, all) = log();
-        let last_record = bytes.len() - (bytes.len() - header("count").len()) / all.len();
+        let last_record = bytes.len() - (bytes.len() - header(VERSION, "count").len()) / all.len();
         for bit in 0..8 * bytes.len() {
             let mut changed = bytes.clone();
             changed[bit / 8] ^= 1 << (bit % 8);
-            if let Ok((some, whole)) = read(&changed[..], "count") {
+            if let Ok((_, some, whole)) = read(&changed[..], "count") {
                 assert!(
                     is_part_of(&some, &all) && whole == last_record && bit / 8 >= whole,
                     "bit {bit}"

@@ -1,10 +1,13 @@
 //! `perft`: its flags, and the count of one position.
 
+mod against;
 mod checkpoint;
 mod merge;
+mod other_engine;
 mod perftree;
 mod progress;
 mod suite;
+mod table;
 mod tally;
 
 pub use perftree::Perftree;
@@ -12,20 +15,24 @@ pub use perftree::Perftree;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::Outcome;
-use super::shared::{Fallible, Machine, Start, emit, emit_json};
+use super::shared::{Fallible, Machine, Start, emit, emit_json, seconds};
 use crate::chess::Position;
 use crate::notation::fen;
-use crate::perft::{MAX_DEPTH, Method, Perft, Shard, Statistics};
+use crate::perft::{Cut, MAX_DEPTH, Method, Perft, Shard, Statistics};
+use crate::platform::processor_name;
 use checkpoint::Checkpoint;
 use progress::watched;
 use tally::{Named, Tally, named, per_second, without_counters};
+
+/// The memory of `--unique`, unless `--hash` gives it.
+const UNIQUE_MEGABYTES: usize = 256;
 
 /// Count the move sequences of a given length, or check a suite of such counts
 #[derive(Args)]
@@ -33,12 +40,15 @@ use tally::{Named, Tally, named, per_second, without_counters};
 Examples:
   cavalcade perft 6
   cavalcade perft 3 --moves e2e4 e7e5 --divide
+  cavalcade perft 5 --fen kiwipete --stats --table
+  cavalcade perft 5 --fen kiwipete --against ./my-engine
   cavalcade perft 8 --method reuse --hash 256 --threads 2
   cavalcade perft 10 --method reuse --hash 4096 --checkpoint ten.perft
   cavalcade perft --merge shard-1.json shard-2.json
   cavalcade perft --suite perft-suites/standard.epd --max-depth 5")]
 pub struct Arguments {
-    #[arg(required_unless_present_any = ["suite", "merge"], value_parser = value_parser!(u32).range(0..=i64::from(MAX_DEPTH)))]
+    /// How many plies to count
+    #[arg(value_parser = value_parser!(u32).range(0..=i64::from(MAX_DEPTH)))]
     depth: Option<u32>,
     #[command(flatten)]
     start: Start,
@@ -55,7 +65,7 @@ pub struct Arguments {
     method: Method,
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
-    /// The size of the hash table, or 0 for none
+    /// The size of the hash table, or 0 for none. For --unique, 0 means 256
     #[arg(long, value_name = "MB", default_value_t = 0)]
     hash: usize,
     /// Count only part I of N. The parts add up to the whole
@@ -67,9 +77,21 @@ pub struct Arguments {
     /// Add up the --json results of all the shards of a count
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["depth", "fen", "moves", "divide", "suite", "max_depth", "method", "threads", "hash", "shard", "checkpoint", "stats"])]
     merge: Vec<PathBuf>,
-    /// Also count captures, en passant, castles, promotions, checks and mates. Uses make, and no hash
+    /// Also count captures, en passant, castles, promotions, checks of three kinds and mates
     #[arg(long)]
     stats: bool,
+    /// Print a row for each depth from 1
+    #[arg(long, conflicts_with_all = ["divide", "suite", "shard", "checkpoint", "merge"])]
+    table: bool,
+    /// Count the distinct positions at the depth
+    #[arg(long, conflicts_with_all = ["divide", "suite", "method", "shard", "checkpoint", "merge", "stats"])]
+    unique: bool,
+    /// Run "go perft" in this UCI engine, and find the move at which its counts go wrong
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["divide", "suite", "shard", "checkpoint", "merge", "stats", "table", "unique"])]
+    against: Option<String>,
+    /// How long that engine may take to answer, beyond ten times what its speed so far suggests
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "against")]
+    timeout: Duration,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -115,7 +137,8 @@ impl fmt::Display for Conditions {
             hash_mb,
             ..
         } = self;
-        let path = self.machine.code_path;
+        let (version, path) = (env!("CARGO_PKG_VERSION"), self.machine.code_path);
+        writeln!(out, "Cavalcade {version} on {}", processor_name())?;
         write!(
             out,
             "Method {method}, threads {threads}, hash {hash_mb} MB, code path {path}"
@@ -139,17 +162,45 @@ impl Arguments {
     pub fn run(mut self) -> Outcome {
         if !self.merge.is_empty() {
             return merge::run(&self.merge, self.json);
-        } else if self.stats {
-            (self.method, self.hash) = (Method::Make, 0);
+        } else if let Some(path) = &self.suite {
+            return suite::run(&self.counter()?, path, &self);
         }
-        let position = *self.start.game()?.position();
-        let mut perft = Perft::new(self.method, self.threads.into(), self.hash)?;
+        let depth = self.depth()?;
+        if self.stats && self.method == Method::Reuse {
+            self.method = Method::Bulk;
+        } else if self.unique && self.hash == 0 {
+            self.hash = UNIQUE_MEGABYTES;
+        }
+        let (game, perft) = (self.start.game()?, self.counter()?);
+        if let Some(program) = &self.against {
+            against::run(&perft, &game, depth, program, &self)
+        } else if self.table || self.unique {
+            table::run(&perft, game.position(), depth, &self)
+        } else {
+            self.report(perft, game.position(), depth)
+        }
+    }
+
+    /// `--moves` takes every word after it, so a depth that comes last is found among them.
+    fn depth(&mut self) -> Fallible<u32> {
+        if let Some(depth) = self.depth {
+            return Ok(depth);
+        }
+        let last = self.start.moves.pop();
+        let depth = last.and_then(|word| word.parse().ok());
+        Ok(depth.ok_or("the depth is missing: give it as in 'perft 5'")?)
+    }
+
+    fn counter(&self) -> Fallible<Perft> {
+        let hash = if self.unique { 0 } else { self.hash };
+        let mut perft = Perft::new(self.method, self.threads.into(), hash)?;
         perft.shard = self.shard.unwrap_or(Shard::WHOLE);
-        if let Some(path) = &self.suite {
-            return suite::run(&perft, path, &self);
-        }
-        let resumed_nodes = self.resume(&mut perft, &position)?;
-        let tally = self.count(&perft, &position)?;
+        Ok(perft)
+    }
+
+    fn report(&self, mut perft: Perft, position: &Position, depth: u32) -> Outcome {
+        let resumed_nodes = self.resume(&mut perft, position, depth)?;
+        let tally = self.count(&perft, position, depth)?;
         let fresh_nodes = tally.nodes.saturating_sub(resumed_nodes.unwrap_or(0));
         let (conditions, nps) = (
             self.conditions(&perft),
@@ -173,8 +224,8 @@ impl Arguments {
     }
 
     /// Gives `perft` the checkpoint, if there is one, and returns the nodes that it holds.
-    fn resume(&self, perft: &mut Perft, position: &Position) -> Fallible<Option<u128>> {
-        let (Some(path), Some(depth)) = (&self.checkpoint, self.depth) else {
+    fn resume(&self, perft: &mut Perft, position: &Position, depth: u32) -> Fallible<Option<u128>> {
+        let Some(path) = &self.checkpoint else {
             return Ok(None);
         };
         let (start, what) = (
@@ -184,23 +235,34 @@ impl Arguments {
         let checkpoint = Checkpoint::open(path, &format!("{what} {depth} {} {start}", perft.shard))
             .map_err(|cause| format!("the checkpoint {}: {cause}", path.display()))?;
         let nodes = checkpoint.earlier_nodes();
+        if checkpoint.version == 1 {
+            perft.cut = Cut::ByKey;
+        }
         perft.journal = Some(Arc::new(checkpoint));
         Ok(Some(nodes))
     }
 
-    fn count(&self, perft: &Perft, position: &Position) -> Fallible<Tally> {
-        let (depth, chess960) = (self.depth.unwrap_or_default(), position.needs_chess960());
-        let started = Instant::now();
+    fn count(&self, perft: &Perft, position: &Position, depth: u32) -> Fallible<Tally> {
+        let (started, chess960) = (Instant::now(), position.needs_chess960());
         let (nodes, divide, stats) = if self.stats {
             let counts = watched(|progress| perft.statistics(position, depth, progress))?;
-            let by_move = counts.by_move.into_iter().map(|(mv, part)| (mv, part.0[0]));
-            let names = Statistics::NAMES.map(String::from).into_iter();
-            let stats: Named = names.zip(counts.total.0).skip(1).collect();
-            (counts.total.0[0], named(by_move, chess960), Some(stats))
+            // The cut shows a checkpoint of version 1, which has not kept the kinds of check.
+            let is_known = |name: &str| perft.cut != Cut::ByKey || !name.ends_with("_checks");
+            let columns = |stats: Statistics| -> Named {
+                let columns = stats.columns().into_iter().skip(1);
+                let columns = columns.filter(|(name, _)| is_known(name));
+                columns.map(|(name, count)| (name.into(), count)).collect()
+            };
+            let parts = counts.by_move.iter();
+            let divide = named(parts.clone().map(|&(mv, part)| (mv, part.nodes)), chess960);
+            let by_move = named(parts.map(|&(mv, part)| (mv, columns(part))), chess960);
+            let stats = (columns(counts.total), by_move);
+            (counts.total.nodes, divide, Some(stats))
         } else {
             let counts = watched(|progress| perft.count(position, depth, progress))?;
             (counts.total, named(counts.by_move, chess960), None)
         };
+        let (stats, divide_stats) = stats.unzip();
         Ok(Tally {
             seconds: started.elapsed().as_secs_f64(),
             fen: fen::write(position),
@@ -208,7 +270,9 @@ impl Arguments {
             nodes,
             divide: self.divide.then_some(divide),
             stats,
+            divide_stats: divide_stats.filter(|_| self.divide),
             shard: self.shard.map(|shard| shard.to_string()),
+            cut: self.shard.map(|_| perft.cut as u32),
         })
     }
 

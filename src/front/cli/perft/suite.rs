@@ -29,6 +29,16 @@ struct Results {
 struct Failure {
     line: usize,
     error: String,
+    #[serde(flatten)]
+    mismatch: Option<Mismatch>,
+}
+
+#[derive(Serialize)]
+struct Mismatch {
+    fen: String,
+    depth: u32,
+    expected: u128,
+    found: u128,
 }
 
 #[derive(Serialize)]
@@ -51,16 +61,22 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     let mut results = Results::default();
     for record in records {
         let (line, record) = record?;
-        let checked = record.and_then(|record| check(perft, &record, max_depth));
-        results.failed += usize::from(checked.is_err());
+        let earlier = results.failures.len();
+        let checked =
+            record.and_then(|record| check(perft, &record, line, max_depth, &mut results));
         match checked {
-            Ok(None) => results.skipped += 1,
-            Ok(Some(nodes)) => {
-                results.passed += 1;
-                results.nodes = results.nodes.saturating_add(nodes);
-            }
-            Err(error) if as_json => results.failures.push(Failure { line, error }),
-            Err(error) => emit!("line {line}: {error}")?,
+            Err(error) => results.failures.push(Failure {
+                line,
+                error,
+                mismatch: None,
+            }),
+            Ok(false) => results.skipped += 1,
+            Ok(true) => results.passed += usize::from(results.failures.len() == earlier),
+        }
+        results.failed += usize::from(results.failures.len() > earlier);
+        if !as_json {
+            let mut failures = results.failures.drain(..);
+            failures.try_for_each(|failure| emit!("line {line}: {}", failure.error))?;
         }
     }
     results.seconds = started.elapsed().as_secs_f64();
@@ -93,32 +109,36 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     Ok(passed > 0 && failed == 0)
 }
 
-/// The nodes counted, or none if every count was too deep to check.
-fn check(perft: &Perft, record: &Record, max_depth: u32) -> Result<Option<u128>, String> {
+/// Adds the nodes and each wrong count to `results`. False if every count was too deep to check.
+fn check(
+    perft: &Perft,
+    record: &Record,
+    line: usize,
+    max_depth: u32,
+    results: &mut Results,
+) -> Result<bool, String> {
     if record.perft_counts.is_empty() {
         return Err("there is no count to check, such as ';D1 20'".into());
     }
-    let (mut nodes, mut mismatches) = (None, Vec::new());
-    for &(depth, expected) in record
-        .perft_counts
-        .iter()
-        .filter(|&&(depth, _)| depth <= max_depth)
-    {
+    let counts = || (record.perft_counts.iter()).filter(|&&(depth, _)| depth <= max_depth);
+    for &(depth, expected) in counts() {
         let found = watched(|progress| perft.count(&record.position, depth, progress))
             .map_err(|cause| cause.to_string())?
             .total;
-        nodes = Some(found.saturating_add(nodes.unwrap_or(0)));
+        results.nodes = results.nodes.saturating_add(found);
         if found != expected {
-            mismatches.push(format!("depth {depth} gives {found}, expected {expected}"));
+            let fen = fen::write(&record.position);
+            results.failures.push(Failure {
+                line,
+                error: format!("{fen}: depth {depth} gives {found}, expected {expected}"),
+                mismatch: Some(Mismatch {
+                    fen,
+                    depth,
+                    expected,
+                    found,
+                }),
+            });
         }
     }
-    if mismatches.is_empty() {
-        Ok(nodes)
-    } else {
-        Err(format!(
-            "{}: {}",
-            fen::write(&record.position),
-            mismatches.join("; ")
-        ))
-    }
+    Ok(counts().next().is_some())
 }
