@@ -223,21 +223,3 @@ fn the_engine_replies_hints_and_promotion_is_asked_about() {
         assert!(text.contains(part), "{part}: {text}");
     }
 }
-
-#[test]
-fn saving_asks_before_it_overwrites() {
-    let path = scratch_folder("saving").join("my game.pgn");
-    let save = |answer: &str| {
-        output(
-            &["play", "--black", "human"],
-            format!("e4\nsave {}\n{answer}\n", path.display()),
-        )
-    };
-    std::fs::write(&path, "precious").unwrap();
-    for answer in ["no", "e5", ""] {
-        assert!(save(answer).contains("Overwrite it?"));
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
-    }
-    save("yes");
-    assert!(std::fs::read_to_string(&path).unwrap().contains("1. e4 *"));
-}

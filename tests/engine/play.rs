@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
+use std::process::Output;
 
 use cavalcade::chess::Position;
 use cavalcade::notation::fen;
@@ -15,7 +16,7 @@ const RELEASED: &str = concat!(
 const PEOPLE: [&str; 2] = ["--black", "human"];
 
 /// Plays with `folder` as both the working folder and home.
-fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
+fn attempt_in(folder: &Path, flags: &[&str], typed: &str) -> Output {
     let mut command = program();
     command.arg("play").args(flags).current_dir(folder);
     let mut child = command
@@ -29,7 +30,11 @@ fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
         .unwrap()
         .write_all(typed.as_bytes())
         .unwrap();
-    let output = child.wait_with_output().unwrap();
+    child.wait_with_output().unwrap()
+}
+
+fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
+    let output = attempt_in(folder, flags, typed);
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
 }
@@ -66,12 +71,11 @@ fn a_name_is_read_as_a_shell_would() {
         play_in(&folder, &PEOPLE, &format!("save {typed}\n"));
         assert!(folder.join(name).is_file(), "{typed}");
     }
-    let text = play_in(
-        &folder,
-        &PEOPLE,
-        "save \"open\nsave ''\nsave ~\nsave none/a.pgn\n",
-    );
-    assert_eq!(lines_starting(&text, "Cannot save").len(), 4, "{text}");
+    for typed in ["\"open", "''", "~", "none/a.pgn"] {
+        let output = attempt_in(&folder, &PEOPLE, &format!("save {typed}\nquit\n"));
+        assert_eq!(output.status.code(), Some(2), "{typed}");
+        assert!(output.stderr.starts_with(b"error: cannot save "));
+    }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), names.len());
 }
 
@@ -92,7 +96,8 @@ fn saving_keeps_a_files_mode_and_its_links() {
         (0o444, "c4", false),
     ] {
         fs::set_permissions(&path, fs::Permissions::from_mode(wanted)).unwrap();
-        play_in(&folder, &PEOPLE, &format!("{mv}\nsave link.pgn\nyes\n"));
+        let output = attempt_in(&folder, &PEOPLE, &format!("{mv}\nsave link.pgn\nyes\n"));
+        assert_eq!(output.status.success(), is_written);
         assert!(mode(&path) == wanted && link.is_symlink());
         assert_eq!(fs::read_to_string(&path).unwrap().contains(mv), is_written);
     }
@@ -108,10 +113,77 @@ fn a_save_that_fails_leaves_everything_as_it_was() {
     shell
         .args(["-c", script, env!("CARGO_BIN_EXE_cavalcade")])
         .current_dir(&folder);
-    let text = String::from_utf8(shell.output().unwrap().stdout).unwrap();
+    let output = shell.output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    let text = String::from_utf8(output.stdout).unwrap();
     assert_has(&text, &["Cannot save game.pgn", "Cannot save old.pgn"]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     assert_eq!(fs::read(folder.join("old.pgn")).unwrap(), b"precious");
+}
+
+#[test]
+fn saving_asks_before_it_overwrites_and_fails_without_an_answer() {
+    let folder = scratch_folder("play-overwrite");
+    fs::write(folder.join("a.pgn"), "1. d4 *").unwrap();
+    for (answer, code, kept) in [
+        ("no", 0, "1. d4 *"),
+        ("e5", 2, "1. d4 *"),
+        ("", 2, "1. d4 *"),
+        ("yes", 0, "1. e4 *"),
+    ] {
+        let output = attempt_in(&folder, &PEOPLE, &format!("e4\nsave a.pgn\n{answer}\n"));
+        assert_has(&String::from_utf8_lossy(&output.stdout), &["Overwrite it?"]);
+        assert_eq!(output.status.code(), Some(code), "{answer}");
+        let file = fs::read_to_string(folder.join("a.pgn")).unwrap();
+        assert_eq!(lines_starting(&file, "1. "), [kept]);
+    }
+}
+
+/// What `db.pgn` holds after `typed`, in a game between two people.
+fn collection_after(test: &str, file: impl AsRef<[u8]>, flags: &[&str], typed: &str) -> String {
+    let folder = scratch_folder(test);
+    fs::write(folder.join("db.pgn"), file).unwrap();
+    let typed = typed.replace("SAVE", "save ./db.pgn\ny");
+    play_in(&folder, &[&PEOPLE, flags].concat(), &typed);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    fs::read_to_string(folder.join("db.pgn")).unwrap()
+}
+
+#[test]
+fn a_game_saved_to_its_file_takes_its_place_among_the_others() {
+    let open = ["--open", "db.pgn", "--game", "2"];
+    for ending in ["\n", "\r\n", "\r"] {
+        let [before, game, after] = [
+            "% mine\n[White \"Müller\"]\n1.d4  d5!? 1-0\n\n{about the next}\n",
+            "[White \"B\"]\n\n1. e4\ne5 * {two\nlines}\n",
+            "\n[White \"unreadable\"]\n1. Ke4 *\n1. c4\n",
+        ]
+        .map(|text| text.replace('\n', ending));
+        let file = [&before[..], &game, &after].concat();
+        let utf16 = format!("\u{feff}{file}");
+        let utf16 = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for file in [file.into_bytes(), utf16] {
+            let saved = collection_after("play-place", file, &open, "Nf3\nSAVE\nNc6\nSAVE\n");
+            let rest = saved.strip_prefix(&before).expect(&saved);
+            let game = rest.strip_suffix(&after).expect(&saved);
+            assert!(game.starts_with("[Event ") && game.ends_with("2. Nf3 Nc6 *\n"));
+            assert_eq!(game.matches("e4").count(), 1, "{game}");
+        }
+    }
+}
+
+#[test]
+fn a_game_with_no_place_of_its_own_is_added_once() {
+    for (file, flags, typed) in [
+        ("1. d4 *\n1. c4 *", &[][..], "e4\n"),
+        ("1. d4 *\n", &["--open", "db.pgn"], "new\ne4\n"),
+        ("1. e4 * 1. d4 *\n", &["--open", "db.pgn"], ""),
+    ] {
+        let typed = format!("{typed}SAVE\ne5\nSAVE\n");
+        let saved = collection_after("play-added", file, flags, &typed);
+        let added = saved.strip_prefix(file).expect(&saved);
+        assert_eq!(lines_starting(added, "1. "), ["1. e4 e5 *"]);
+    }
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! `play`.
 
-use std::fs::File;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,7 +11,6 @@ use super::shared::{engine_with, read_position, seconds};
 use crate::chess::Position;
 use crate::engine::{Setting, Settings};
 use crate::front::play::{self, Archived, Player, Strength, Terms, TimeControl};
-use crate::notation::text;
 
 const RATINGS: std::ops::RangeInclusive<i64> =
     *Settings::ELO.start() as i64..=*Settings::ELO.end() as i64;
@@ -109,7 +107,5 @@ impl Play {
 }
 
 fn open(path: &Path, number: usize) -> Result<Archived, String> {
-    let file = File::open(path).map_err(|cause| cause.to_string());
-    file.and_then(|file| Archived::read(text::decoded(file), number))
-        .map_err(|cause| format!("cannot open {}: {cause}", path.display()))
+    Archived::open(path, number).map_err(|cause| format!("cannot open {}: {cause}", path.display()))
 }

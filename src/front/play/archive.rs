@@ -1,15 +1,19 @@
 //! A game to and from PGN, with its players, their strength and their clocks.
 
-use std::io::BufRead;
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::clock::{self, TimeControl};
+use super::saving::Place;
 use super::scoresheet::{Scoresheet, Verdict};
 use super::{Player, Strength};
 use crate::chess::{Color, Game, Position};
 use crate::engine::Settings;
 use crate::front::NAME;
 use crate::notation::pgn::{self, Element, Fault, Reader, Record, Tag};
+use crate::notation::text;
 
 const HUMAN: &str = "Human";
 /// The engine's name in any release.
@@ -22,10 +26,14 @@ const CLOCK_TAG: &str = "TimeControl";
 /// All of a game's PGN but its moves: the tags, and any comment before the first move.
 pub struct Heading(Record);
 
+/// The files whose other games a save must keep, each with this game's place if it has one there.
+pub type Collections = HashMap<PathBuf, Option<Place>>;
+
 /// A game from a file.
 pub struct Archived {
     pub(super) heading: Heading,
     pub(super) sheet: Scoresheet,
+    pub(super) collections: Collections,
 }
 
 impl Heading {
@@ -96,13 +104,20 @@ impl Heading {
 
 impl Archived {
     /// The game with this number, from 1.
-    pub fn read(file: impl BufRead, number: usize) -> Result<Self, String> {
-        let (mut reader, mut stray_text) = (Reader::new(file), None);
+    pub fn open(path: &Path, number: usize) -> Result<Self, String> {
+        let file = File::open(path).map_err(|cause| cause.to_string())?;
+        let (mut reader, mut stray_text) = (Reader::new(text::decoded(file)), None);
         while let Some(game) = reader.next() {
             match game.map_err(|cause| cause.to_string())? {
                 Err(fault) if fault.game.is_none() => _ = stray_text.get_or_insert(fault),
                 _ if reader.games() < number => {}
-                game => return Self::from_record(game.map_err(|fault| fault.to_string())?),
+                game => {
+                    let record = game.map_err(|fault| fault.to_string())?;
+                    let (lines, pgn) = (reader.lines(), record.to_bytes());
+                    let source =
+                        fs::canonicalize(path).map(|path| (path, Some(Place { lines, pgn })));
+                    return Self::from_record(record, source.into_iter().collect());
+                }
             }
         }
         Err(match (reader.games(), stray_text) {
@@ -112,7 +127,7 @@ impl Archived {
         })
     }
 
-    fn from_record(mut record: Record) -> Result<Self, String> {
+    fn from_record(mut record: Record, collections: Collections) -> Result<Self, String> {
         let (mut plies, mut depth) = (Vec::new(), 0);
         for element in std::mem::take(&mut record.movetext) {
             depth += usize::from(element == Element::Open);
@@ -133,7 +148,11 @@ impl Archived {
         }
         sheet.mark_saved();
         let heading = Heading(record);
-        Ok(Self { heading, sheet })
+        Ok(Self {
+            heading,
+            sheet,
+            collections,
+        })
     }
 
     pub fn start(&self) -> Position {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::opponent::Purpose;
-use super::question::{Departure, Question};
+use super::question::{Departure, Question, Saving};
 use super::scoresheet::{Turn, Verdict};
 use super::{Contest, Player, saving};
 use crate::chess::{Move, PieceKind};
@@ -75,11 +75,15 @@ impl Contest {
         let (is_yes, is_no) = (matches!(text, "y" | "yes"), matches!(text, "n" | "no"));
         match question {
             Question::Promotion(moves) => return self.promote(&moves, text),
-            Question::Overwrite(path) if is_yes => {
-                let saved = saving::replace(&path, &self.pgn());
+            Question::Save(path, saving) if is_yes => {
+                let saved = self.save_into(&path, saving);
                 self.report_save(&path, saved);
             }
-            Question::Overwrite(_) => self.tell("Not saved."),
+            Question::Save(..) if is_no => self.tell("Not saved."),
+            Question::Save(path, _) => {
+                let cause = io::Error::other("it exists, and the question had no answer");
+                self.report_save(&path, Err(cause));
+            }
             Question::DrawOffer => self.settle_offer(is_yes),
             Question::Abandon(departure) if matches!(text, "s" | "save") => {
                 self.save("");
@@ -195,7 +199,7 @@ impl Contest {
             "" => self.save_as(saving::free_name("game")),
             _ => match saving::path_from(typed) {
                 Ok(path) => self.save_as(path),
-                Err(cause) => self.tell(format!("Cannot save {typed}: {cause}")),
+                Err(cause) => self.report_save(Path::new(typed), Err(io::Error::other(cause))),
             },
         }
     }
@@ -203,10 +207,29 @@ impl Contest {
     pub(super) fn save_as(&mut self, path: PathBuf) {
         match saving::create(&path, &self.pgn()) {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-                self.ask(Question::Overwrite(path))
+                let known = path
+                    .canonicalize()
+                    .ok()
+                    .and_then(|real| self.collections.get(&real));
+                let saving = match known {
+                    Some(Some(_)) => Saving::Update,
+                    None if !saving::holds_several_games(&path) => Saving::Overwrite,
+                    _ => Saving::Add,
+                };
+                self.ask(Question::Save(path, saving))
             }
             saved => self.report_save(&path, saved),
         }
+    }
+
+    fn save_into(&mut self, path: &Path, saving: Saving) -> io::Result<()> {
+        let pgn = self.pgn();
+        if saving == Saving::Overwrite {
+            return saving::replace(path, &pgn);
+        }
+        let place = self.collections.entry(path.canonicalize()?).or_default();
+        *place = Some(saving::merge(path, &pgn, place.as_ref())?);
+        Ok(())
     }
 
     fn report_save(&mut self, path: &Path, saved: io::Result<()>) {
@@ -215,7 +238,11 @@ impl Contest {
                 self.sheet.mark_saved();
                 self.tell(format!("Saved {}", path.display()));
             }
-            Err(cause) => self.tell(format!("Cannot save {}: {cause}", path.display())),
+            Err(cause) => {
+                let failure = format!("{}: {cause}", path.display());
+                self.tell(format!("Cannot save {failure}"));
+                self.failed_save = Some(failure);
+            }
         }
     }
 }

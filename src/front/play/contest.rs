@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::archive::{Archived, Heading};
+use super::archive::{Archived, Collections, Heading};
 use super::clock::{self, TimeControl};
 use super::opponent::{Decision, Opponent, Purpose, Strength};
 use super::question::Question;
@@ -40,6 +40,9 @@ pub struct Contest {
     pub(super) terms: Terms,
     pub(super) sheet: Scoresheet,
     pub(super) heading: Heading,
+    pub(super) collections: Collections,
+    /// Why the last save that failed did.
+    pub(super) failed_save: Option<String>,
     pub(super) opponent: Opponent,
     /// A script is asked nothing that it did not expect, and claims every draw.
     pub(super) is_on_screen: bool,
@@ -69,7 +72,11 @@ impl Terms {
             heading.sign(color, self.players[color.index()], self.strength);
         }
         let sheet = Scoresheet::new(start);
-        Archived { heading, sheet }
+        Archived {
+            heading,
+            sheet,
+            collections: Collections::new(),
+        }
     }
 }
 
@@ -78,11 +85,17 @@ impl Contest {
         let is_opened = opened.is_some();
         let reclocked = opened.as_ref().filter(|game| game.clock() != terms.clock);
         let first_timed_ply = reclocked.map_or(0, |game| game.sheet.turns().len());
-        let Archived { heading, sheet } = opened.unwrap_or_else(|| terms.blank_game());
+        let Archived {
+            heading,
+            sheet,
+            collections,
+        } = opened.unwrap_or_else(|| terms.blank_game());
         let mut contest = Self {
             terms,
             sheet,
             heading,
+            collections,
+            failed_save: None,
             opponent: Opponent::new(engine, terms.strength),
             is_on_screen,
             is_flipped: terms.players == [Player::Engine, Player::Human],
@@ -104,7 +117,11 @@ impl Contest {
         Archived {
             heading: self.heading,
             sheet: self.sheet,
+            ..
         } = self.terms.blank_game();
+        self.collections
+            .values_mut()
+            .for_each(|place| *place = None);
         self.opponent.new_game();
         (self.looking_back, self.first_timed_ply) = (None, 0);
         self.last_tick = Some(Instant::now());

@@ -37,7 +37,10 @@ pub fn run(mut contest: Contest) -> io::Result<()> {
             None => break,
         }
     }
-    Ok(())
+    // A question that is still open gets no answer.
+    contest.submit("");
+    let failed = |failure| Err(io::Error::other(format!("cannot save {failure}")));
+    contest.failed_save.map_or(Ok(()), failed)
 }
 
 fn view(contest: &Contest) -> String {

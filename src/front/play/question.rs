@@ -9,10 +9,20 @@ use crate::chess::Move;
 pub enum Question {
     /// Which of these moves, which differ only in the piece promoted to.
     Promotion(Vec<Move>),
-    Overwrite(PathBuf),
+    /// Whether to write to a file that exists.
+    Save(PathBuf, Saving),
     DrawOffer,
     /// Whether to do this although the game is unsaved.
     Abandon(Departure),
+}
+
+/// What a save does to a file that exists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Saving {
+    Overwrite,
+    /// Only this game is replaced.
+    Update,
+    Add,
 }
 
 /// A way of leaving a game behind.
@@ -28,7 +38,7 @@ impl Question {
     pub fn answers(&self) -> &'static [&'static str] {
         match self {
             Self::Promotion(_) => &["Queen", "Rook", "Bishop", "Knight"],
-            Self::Overwrite(_) | Self::DrawOffer => &["Yes", "No"],
+            Self::Save(..) | Self::DrawOffer => &["Yes", "No"],
             Self::Abandon(_) => &["Yes", "No", "Save"],
         }
     }
@@ -45,8 +55,13 @@ impl fmt::Display for Question {
             Self::Promotion(_) => {
                 out.write_str("Promote to a queen, rook, bishop or knight? (q, r, b, n)")
             }
-            Self::Overwrite(path) => {
-                write!(out, "{} exists. Overwrite it? (yes, no)", path.display())
+            Self::Save(path, saving) => {
+                let rest = match saving {
+                    Saving::Overwrite => "exists. Overwrite it?",
+                    Saving::Update => "holds this game. Overwrite it, and keep any others?",
+                    Saving::Add => "holds other games. Add this one?",
+                };
+                write!(out, "{} {rest} (yes, no)", path.display())
             }
             Self::DrawOffer => {
                 out.write_str("A draw is offered. Does the other player accept? (yes, no)")

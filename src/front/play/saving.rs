@@ -1,10 +1,20 @@
 //! Writing a game to a file without destroying anything.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile};
+use atomic_write_file::AtomicWriteFile;
+
+use crate::notation::pgn::Reader;
+use crate::notation::text;
+
+/// Where a game stands in a file that may hold others, and what it was there.
+pub struct Place {
+    pub lines: Range<usize>,
+    pub pgn: Vec<u8>,
+}
 
 /// The first of `stem.pgn`, `stem-2.pgn`... that is not taken.
 pub fn free_name(stem: &str) -> PathBuf {
@@ -34,42 +44,97 @@ pub fn path_from(typed: &str) -> Result<PathBuf, &'static str> {
 }
 
 /// Fails with `AlreadyExists` rather than overwrite.
-pub fn create(path: &Path, text: &[u8]) -> io::Result<()> {
+pub fn create(path: &Path, pgn: &[u8]) -> io::Result<()> {
     if fs::symlink_metadata(path).is_ok() {
-        permissions_to_keep(path)?;
+        replaceable(path)?;
         return Err(ErrorKind::AlreadyExists.into());
     }
-    draft(path, text, None)?.persist_noclobber(path)?;
-    Ok(())
+    let mut file = File::create_new(path)?;
+    let written = file.write_all(pgn).and_then(|()| file.sync_all());
+    drop(file);
+    written.inspect_err(|_| _ = fs::remove_file(path))
 }
 
-/// The old file stays whole until the new one is. A link is followed.
-pub fn replace(path: &Path, text: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    draft(&path, text, Some(permissions_to_keep(&path)?))?.persist(&path)?;
-    Ok(())
+/// The old file stays whole until the new one is.
+pub fn replace(path: &Path, pgn: &[u8]) -> io::Result<()> {
+    let mut file = AtomicWriteFile::open(replaceable(path)?)?;
+    file.write_all(pgn)?;
+    file.commit()
 }
 
-/// Renaming would replace even a device or a read-only file, so those are refused.
-fn permissions_to_keep(path: &Path) -> io::Result<Permissions> {
+pub fn holds_several_games(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| {
+        let mut reader = Reader::new(text::decoded(file));
+        while reader.games() < 2 && matches!(reader.next(), Some(Ok(_))) {}
+        reader.games() > 1
+    })
+}
+
+/// Writes a game among a file's others, whose text is copied. It takes its old place, if those
+/// lines still hold that game and nothing else. Otherwise it goes at the end.
+pub fn merge(path: &Path, pgn: &[u8], old: Option<&Place>) -> io::Result<Place> {
+    let path = replaceable(path)?;
+    let mut input = text::decoded(File::open(&path)?);
+    let mut out = BufWriter::new(AtomicWriteFile::open(&path)?);
+    let (mut first, mut is_placed) = (1, false);
+    if let Some(old) = old {
+        first += copy_lines(&mut input, &mut out, old.lines.start - 1)?;
+        let mut found = Vec::new();
+        let length = copy_lines(&mut input, &mut found, old.lines.len())?;
+        is_placed = only_game(&found).is_some_and(|game| Some(game) == only_game(&old.pgn));
+        if is_placed {
+            out.write_all(&[pgn.trim_ascii_end(), b"\n"].concat())?;
+        } else {
+            out.write_all(&found)?;
+            first += length;
+        }
+    }
+    let rest = copy_lines(&mut input, &mut out, usize::MAX)?;
+    if !is_placed {
+        out.write_all(&[b"\n", pgn].concat())?;
+        first += rest + 1;
+    }
+    out.into_inner()?.commit()?;
+    Ok(Place {
+        lines: first..first + pgn.trim_ascii_end().lines().count(),
+        pgn: pgn.into(),
+    })
+}
+
+/// Copies up to `most` lines, ended by LF, CRLF or CR, and counts them. Each comes out ended.
+fn copy_lines(input: &mut impl BufRead, out: &mut impl Write, most: usize) -> io::Result<usize> {
+    let (mut lines, mut is_within_line) = (0, false);
+    while lines < most {
+        let Some(byte) = input.bytes().next().transpose()? else {
+            out.write_all(if is_within_line { b"\n" } else { b"" })?;
+            return Ok(lines + usize::from(is_within_line));
+        };
+        out.write_all(&[byte])?;
+        is_within_line = match byte {
+            b'\r' => input.fill_buf()?.starts_with(b"\n"),
+            _ => byte != b'\n',
+        };
+        lines += usize::from(!is_within_line);
+    }
+    Ok(lines)
+}
+
+/// The game as we would write it, if `text` is one game.
+fn only_game(text: &[u8]) -> Option<Vec<u8>> {
+    let mut reader = Reader::new(text);
+    let game = reader.next()?.ok()?.ok()?;
+    reader.next().is_none().then(|| game.to_bytes())
+}
+
+/// The file behind any links. Renaming would replace even a device or a read-only file, so those
+/// are refused.
+fn replaceable(path: &Path) -> io::Result<PathBuf> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         Err(io::Error::other("it is not an ordinary file"))
     } else if metadata.permissions().readonly() {
         Err(io::Error::other("it is read-only"))
     } else {
-        Ok(metadata.permissions())
+        fs::canonicalize(path)
     }
-}
-
-/// A whole file beside `path`, which vanishes unless it is given that name.
-fn draft(path: &Path, text: &[u8], permissions: Option<Permissions>) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // An ordinary file, where a temporary one would be private to its owner.
-    let mut draft = Builder::new().make_in(folder, |name| File::create_new(name))?;
-    let file = draft.as_file_mut();
-    permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-    file.write_all(text)?;
-    file.sync_all()?;
-    Ok(draft)
 }
