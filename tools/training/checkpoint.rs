@@ -1,10 +1,12 @@
 //! What lets the trainer stop and carry on. `docs/network.md` describes the format.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use cavalcade::eval::network::checksum;
 
+use crate::about;
 use crate::optimiser::Optimiser;
 
 const MAGIC: &[u8; 8] = b"CAVCHKPT";
@@ -12,7 +14,7 @@ const MAGIC: &[u8; 8] = b"CAVCHKPT";
 const VERSION: u32 = 2;
 
 /// `run` identifies the data and the settings, so that no other run takes up this checkpoint.
-pub fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
+fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
     let version = 1 + u32::from(!optimiser.base_moments.0[0].is_empty());
     let fields = [version, optimiser.epochs_done, optimiser.steps_done].map(u32::to_le_bytes);
     let mut bytes = [MAGIC, fields.as_flattened(), &run.to_le_bytes()].concat();
@@ -34,7 +36,7 @@ pub fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
     bytes
 }
 
-pub fn restore(optimiser: &mut Optimiser, bytes: &[u8], run: u64) -> Result<(), &'static str> {
+fn restore(optimiser: &mut Optimiser, bytes: &[u8], run: u64) -> Result<(), &'static str> {
     const DAMAGED: &str = "the checkpoint is truncated or damaged";
     let (contents, sum) = bytes.split_last_chunk().ok_or(DAMAGED)?;
     let words = contents
@@ -74,13 +76,25 @@ pub fn restore(optimiser: &mut Optimiser, bytes: &[u8], run: u64) -> Result<(), 
     Ok(())
 }
 
+/// Carries on from the checkpoint at `path`, if there is one.
+pub fn load(path: &Path, optimiser: &mut Optimiser, run: u64) -> Result<(), String> {
+    match std::fs::read(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        bytes => restore(optimiser, &bytes.map_err(about(path))?, run).map_err(about(path)),
+    }
+}
+
+pub fn save(path: &Path, optimiser: &Optimiser, run: u64) -> Result<(), String> {
+    write_atomically(path, &to_bytes(optimiser, run))
+}
+
 /// A run that is killed leaves the old file or the new one, never half of either.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let partial = path.with_added_extension("partial");
-    let mut file = std::fs::File::create(&partial)?;
-    file.write_all(bytes).and_then(|()| file.sync_data())?;
-    drop(file);
-    std::fs::rename(partial, path)
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    let written = AtomicWriteFile::open(path).and_then(|mut file| {
+        file.write_all(bytes)?;
+        file.commit()
+    });
+    written.map_err(about(path))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::samples::{Sample, sigmoid};
 const MOMENTUM_DECAY: f32 = 0.9;
 const VARIANCE_DECAY: f32 = 0.999;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Step {
     pub learning_rate: f32,
     pub weight_decay: f32,
@@ -56,7 +56,7 @@ pub struct Optimiser {
     /// the base already added in, so a step of the base is a step of every bucket.
     pub base_moments: Moments,
     /// One for each thread.
-    gradients: Vec<Gradient>,
+    pub gradients: Vec<Gradient>,
 }
 
 impl Optimiser {
@@ -87,11 +87,16 @@ impl Optimiser {
                 ))
             })
             .sum();
+        self.step(batch.len() as f32, step);
+        loss
+    }
+
+    /// Moves the weights against the gradients of a batch, and clears those.
+    pub fn step(&mut self, batch_size: f32, step: Step) {
         dispatch!(CodePath::chosen(), |cpu| enter!(
             cpu,
-            self.descend(batch.len() as f32, step)
+            self.descend(batch_size, step)
         ));
-        loss
     }
 
     #[inline(always)]

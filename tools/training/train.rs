@@ -1,4 +1,4 @@
-//! Trains a network on self-play games.
+//! Trains a network, on self-play games or from a teacher.
 
 mod checkpoint;
 mod dataset;
@@ -9,11 +9,13 @@ mod model;
 mod optimiser;
 mod passes;
 mod samples;
+mod self_taught;
+mod teaching;
 mod win_model;
 
 use std::error::Error;
 use std::fmt::Display;
-use std::io::{ErrorKind, Write, stdout};
+use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -21,10 +23,10 @@ use std::time::Instant;
 use cavalcade::eval::network::format::{
     KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
 };
-use cavalcade::eval::network::{self, checksum};
+use cavalcade::eval::network::checksum;
 use cavalcade::platform::Random;
 use checkpoint::write_atomically;
-use clap::{Parser, value_parser};
+use clap::{Args, Parser, Subcommand, value_parser};
 use dataset::Dataset;
 use games::FileError;
 use model::{Model, Shape};
@@ -38,29 +40,22 @@ const ROUNDING_TOLERANCE: f32 = 15.0;
 
 /// Trains a network on files of self-play games. Run it again to carry on from its checkpoint.
 #[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Oldest first: the win model is fitted to the last
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// The network to write. The checkpoint goes beside it
-    #[arg(long)]
+    #[arg(long, required = true, default_value = ".", hide_default_value = true)]
     output: PathBuf,
     /// Start from this network, or from "shipped", rather than from random weights. A larger shape
     /// grows it, without changing its scores
     #[arg(long)]
     start: Option<PathBuf>,
-    /// Replace the start's dead units, by splitting its busiest ones
-    #[arg(long, requires = "start")]
-    revive: bool,
-    /// Hidden units for each side: a multiple of 32 [default: 256, or the start's]
-    #[arg(long, value_parser = width)]
-    width: Option<usize>,
-    /// Output layers, chosen among by the number of pieces [default: 4, or the start's]
-    #[arg(long, value_parser = value_parser!(u8).range(1..=32))]
-    buckets: Option<u8>,
-    /// Sets of inputs, chosen among by the king's square: 1, 2, 4 or 8 [default: 1, or the start's]
-    #[arg(long, value_parser = king_buckets)]
-    king_buckets: Option<KingBuckets>,
+    #[command(flatten)]
+    growth: Growth,
     /// For training positions, at 32 bytes each. If there are more, they are read a part at a time
     #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
     memory: u32,
@@ -92,6 +87,11 @@ struct Arguments {
     seed: u64,
 }
 
+#[derive(Subcommand)]
+enum Command {
+    Teach(teaching::Arguments),
+}
+
 impl Arguments {
     /// What a checkpoint knows its run by. Released ones hold this text's checksum, so it must not
     /// change: a later flag adds to it only if it is given.
@@ -108,28 +108,56 @@ impl Arguments {
             foresight,
             result_weight,
             seed,
+            growth,
             ..
         } = self;
-        let (width, buckets) = (self.width.unwrap_or(256), self.buckets.unwrap_or(4));
+        let (width, buckets) = (growth.width.unwrap_or(256), growth.buckets.unwrap_or(4));
         let mut text = format!(
             "Arguments {{ files: {files:?}, output: {output:?}, start: {start:?}, width: {width}, \
              buckets: {buckets}, epochs: {epochs}, batch: {batch}, learning_rate: {learning_rate:?}, \
              weight_decay: {weight_decay:?}, smoothing: {smoothing:?}, foresight: {foresight:?}, \
              result_weight: {result_weight:?}, seed: {seed} }} {positions}"
         );
-        text.extend(self.king_buckets.map(|layout| format!(" {:?}", layout.0)));
-        text.extend(self.revive.then_some(" revive"));
+        text.extend(growth.king_buckets.map(|layout| format!(" {:?}", layout.0)));
+        text.extend(growth.revive.then_some(" revive"));
         text.extend(self.drift_foresight.map(|drift| format!(" drift {drift}")));
         text.extend(self.huber.map(|huber| format!(" huber {huber}")));
         text
     }
+}
 
+/// The shape of the network to train.
+#[derive(Args)]
+struct Growth {
+    /// Replace the start's dead units, by splitting its busiest ones
+    #[arg(long, requires = "start")]
+    revive: bool,
+    /// Hidden units for each side: a multiple of 32 [default: 256, or the start's]
+    #[arg(long, value_parser = width)]
+    width: Option<usize>,
+    /// Output layers, chosen among by the number of pieces [default: 4, or the start's]
+    #[arg(long, value_parser = value_parser!(u8).range(1..=32))]
+    buckets: Option<u8>,
+    /// Sets of inputs, chosen among by the king's square: 1, 2, 4 or 8 [default: 1, or the start's]
+    #[arg(long, value_parser = king_buckets)]
+    king_buckets: Option<KingBuckets>,
+}
+
+impl Growth {
     fn shape_or(&self, usual: Shape) -> Shape {
         Shape {
             width: self.width.unwrap_or(usual.width),
             buckets: self.buckets.map_or(usual.buckets, usize::from),
             king_buckets: self.king_buckets.unwrap_or(usual.king_buckets),
         }
+    }
+
+    fn grow(&self, start: &NetworkFile) -> Result<Model, Box<dyn Error>> {
+        let mut start = Model::from_file(start);
+        if self.revive {
+            writeln!(stdout(), "{} dead units", growth::revive(&mut start))?;
+        }
+        Ok(growth::grow(&start, self.shape_or(start.shape))?)
     }
 }
 
@@ -167,19 +195,14 @@ fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
             king_buckets: KingBuckets::default(),
         };
         let mut random = Random::new(arguments.seed);
-        return Ok(Model::random(arguments.shape_or(usual), &mut random));
+        return Ok(Model::random(arguments.growth.shape_or(usual), &mut random));
     };
     let file = if path == "shipped" {
-        NetworkFile::from_bytes(network::FILE)
+        self_taught::file()
     } else {
-        NetworkFile::read(path)
+        NetworkFile::read(path).map_err(about(path))?
     };
-    let mut start = Model::from_file(&file.map_err(about(path))?);
-    if arguments.revive {
-        writeln!(stdout(), "{} dead units", growth::revive(&mut start))?;
-    }
-    let shape = arguments.shape_or(start.shape);
-    Ok(growth::grow(&start, shape).map_err(about(path))?)
+    Ok(arguments.growth.grow(&file).map_err(about(path))?)
 }
 
 fn train_epoch(
@@ -233,7 +256,7 @@ fn export(
         )
         .into());
     }
-    write_atomically(path, &bytes).map_err(about(path))?;
+    write_atomically(path, &bytes)?;
     writeln!(
         stdout(),
         "wrote {}: quantisation moves scores by {drift:.1}, win model {win_model:?}",
@@ -263,11 +286,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 
     let checkpoint = arguments.output.with_added_extension("checkpoint");
     let run = checksum(arguments.identity(data.positions).as_bytes());
-    match std::fs::read(&checkpoint) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-        bytes => checkpoint::restore(&mut optimiser, &bytes.map_err(about(&checkpoint))?, run)
-            .map_err(about(&checkpoint))?,
-    }
+    checkpoint::load(&checkpoint, &mut optimiser, run)?;
     let validation_loss =
         |model: &Model, samples: &[Sample]| mean_loss(model, samples, arguments.result_weight);
     writeln!(
@@ -286,8 +305,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         } else {
             let training = train_epoch(&mut optimiser, &mut data, &mut random, arguments)?;
             let rate = data.positions as f64 / started.elapsed().as_secs_f64();
-            write_atomically(&checkpoint, &checkpoint::to_bytes(&optimiser, run))
-                .map_err(about(&checkpoint))?;
+            checkpoint::save(&checkpoint, &optimiser, run)?;
             let validation = validation_loss(&optimiser.model, &data.validation);
             writeln!(
                 stdout(),
@@ -305,7 +323,12 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> ExitCode {
-    if let Err(cause) = run(&Arguments::parse()) {
+    let arguments = Arguments::parse();
+    let outcome = match &arguments.command {
+        Some(Command::Teach(arguments)) => teaching::run(arguments),
+        None => run(&arguments),
+    };
+    if let Err(cause) = outcome {
         eprintln!("error: {cause}");
         return ExitCode::FAILURE;
     }

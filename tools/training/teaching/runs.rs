@@ -1,0 +1,208 @@
+//! Labelled positions, kept as runs: a short line of play, and some single moves that branch off it.
+//! `docs/network.md` describes the file.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+use cavalcade::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Square};
+use cavalcade::eval::network::checksum;
+use cavalcade::eval::network::features::View;
+use cavalcade::eval::network::format::KingBuckets;
+
+const MAGIC: &[u8; 8] = b"CAVLABEL";
+const VERSION: u32 = 1;
+const HEADER_BYTES: u64 = 12;
+const MOST_STEPS: usize = 33;
+/// A block is made, checked and held out as a whole. No game lies in two.
+pub const BLOCK_RUNS: usize = 256;
+const BLOCK_BYTES: u64 = (size_of::<Block>() + 8) as u64;
+/// The score of a position that is only passed through.
+const UNLABELLED: i16 = i16::MIN;
+const PLAYED: u16 = 1 << 12;
+
+pub type Block = [Run; BLOCK_RUNS];
+
+/// A move from the last position of the line, and the score of where it leads.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Step {
+    squares: [u8; 2],
+    score: [u8; 2],
+}
+
+/// All bytes, so that it is the same in memory as in a file.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Run {
+    occupied: [u8; 8],
+    /// Four bits for the piece on each occupied square in turn.
+    pieces: [u8; 16],
+    side_to_move: u8,
+    length: u8,
+    score: [u8; 2],
+    steps: [Step; MOST_STEPS],
+}
+
+#[inline(always)]
+fn label(score: [u8; 2]) -> Option<i16> {
+    Some(i16::from_le_bytes(score)).filter(|&score| score != UNLABELLED)
+}
+
+impl Step {
+    /// A step only moves one piece, takes what it lands on, and makes a pawn a queen at the end.
+    pub fn can_be(mv: Move) -> bool {
+        let is_queen = |piece: Piece| piece.kind() == PieceKind::Queen;
+        !mv.is_castle() && !mv.is_en_passant() && mv.promotion().is_none_or(is_queen)
+    }
+
+    #[inline(always)]
+    pub fn squares(self) -> [Square; 2] {
+        let bits = usize::from(u16::from_le_bytes(self.squares));
+        [Square::new(bits % 64), Square::new(bits / 64 % 64)]
+    }
+
+    /// Whether the line goes on from here. Otherwise this is a branch.
+    #[inline(always)]
+    pub fn is_played(self) -> bool {
+        u16::from_le_bytes(self.squares) & PLAYED != 0
+    }
+
+    /// For the side that is then to move.
+    #[inline(always)]
+    pub fn score(self) -> Option<i16> {
+        label(self.score)
+    }
+}
+
+impl Run {
+    /// `position` must have at most 32 pieces.
+    pub fn new(position: &Position, score: Option<i16>) -> Self {
+        let mut run = Self {
+            occupied: position.occupied().0.to_le_bytes(),
+            side_to_move: position.side_to_move().index() as u8,
+            score: score.unwrap_or(UNLABELLED).to_le_bytes(),
+            ..Self::zeroed()
+        };
+        for (index, (piece, _)) in position.placed_pieces().enumerate() {
+            run.pieces[index / 2] |= (piece.index() as u8) << (index % 2 * 4);
+        }
+        run
+    }
+
+    pub fn room(&self) -> usize {
+        MOST_STEPS - self.steps().len()
+    }
+
+    pub fn push(&mut self, mv: Move, is_played: bool, score: Option<i16>) {
+        let squares = (mv.from().index() + 64 * mv.to().index()) as u16;
+        self.steps[usize::from(self.length)] = Step {
+            squares: (squares | (u16::from(is_played) * PLAYED)).to_le_bytes(),
+            score: score.unwrap_or(UNLABELLED).to_le_bytes(),
+        };
+        self.length += 1;
+    }
+
+    #[inline(always)]
+    pub fn occupied(&self) -> Bitboard {
+        Bitboard(u64::from_le_bytes(self.occupied))
+    }
+
+    /// The index of the piece on the `nth` occupied square.
+    #[inline(always)]
+    pub fn piece(&self, nth: usize) -> usize {
+        usize::from(self.pieces[nth / 2 % 16] >> (nth % 2 * 4) & 15)
+    }
+
+    #[inline(always)]
+    pub fn side_to_move(&self) -> usize {
+        usize::from(self.side_to_move % 2)
+    }
+
+    #[inline(always)]
+    pub fn score(&self) -> Option<i16> {
+        label(self.score)
+    }
+
+    #[inline(always)]
+    pub fn steps(&self) -> &[Step] {
+        &self.steps[..usize::from(self.length).min(MOST_STEPS)]
+    }
+
+    /// The buckets of the two kings, the lower first.
+    pub fn king_buckets(&self, buckets: &KingBuckets) -> [usize; 2] {
+        let mut found = [0; 2];
+        for (nth, square) in self.occupied().into_iter().enumerate() {
+            if let piece @ (10 | 11) = self.piece(nth) {
+                found[piece % 2] = View::new(buckets, Color::BOTH[piece % 2], square).index() / 4;
+            }
+        }
+        [found[0].min(found[1]), found[0].max(found[1])]
+    }
+
+    /// How many of its positions have a score.
+    pub fn labels(&self) -> u64 {
+        let steps = self.steps().iter().map(|step| step.score());
+        steps.chain([self.score()]).flatten().count() as u64
+    }
+}
+
+/// A file of blocks. Whatever follows the last whole one is what a stop left, and is ignored.
+pub struct RunFile {
+    file: File,
+    pub blocks: usize,
+}
+
+impl RunFile {
+    pub fn open(path: &Path) -> Result<Self, Box<dyn Error>> {
+        Self::checked(File::open(path)?)
+    }
+
+    /// Opens or creates a file, to read its blocks and then add more.
+    pub fn resume(path: &Path) -> Result<Self, Box<dyn Error>> {
+        let mut options = File::options();
+        let mut file = options.read(true).write(true).create(true).truncate(false).open(path)?;
+        if file.metadata()?.len() == 0 {
+            file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+            file.rewind()?;
+        }
+        Self::checked(file)
+    }
+
+    fn checked(mut file: File) -> Result<Self, Box<dyn Error>> {
+        let mut header = Vec::new();
+        (&mut file).take(HEADER_BYTES).read_to_end(&mut header)?;
+        let version = header.strip_prefix(MAGIC).and_then(|it| it.try_into().ok());
+        match version.map(u32::from_le_bytes) {
+            None => Err("not a file of labelled positions: it lacks the magic number".into()),
+            Some(VERSION) => Ok(Self {
+                blocks: (file.metadata()?.len().saturating_sub(HEADER_BYTES) / BLOCK_BYTES) as _,
+                file,
+            }),
+            Some(other) => {
+                Err(format!("format version {other}, but this program reads {VERSION}").into())
+            }
+        }
+    }
+
+    /// Reads the next block.
+    pub fn read(&mut self, block: &mut Block) -> Result<(), Box<dyn Error>> {
+        let (bytes, mut sum) = (bytemuck::bytes_of_mut(block), [0; 8]);
+        self.file.read_exact(bytes)?;
+        self.file.read_exact(&mut sum)?;
+        if sum != checksum(bytes).to_le_bytes() {
+            return Err("damaged: a checksum does not match".into());
+        }
+        Ok(())
+    }
+
+    /// Adds a block. Every block must have been read.
+    pub fn append(&mut self, block: &[Run]) -> std::io::Result<()> {
+        let bytes = bytemuck::must_cast_slice(block);
+        self.blocks += 1;
+        self.file
+            .write_all(&[bytes, &checksum(bytes).to_le_bytes()].concat())
+    }
+}
