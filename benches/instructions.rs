@@ -1,11 +1,21 @@
-//! Instruction counts, which stay steady on a noisy machine: `cargo bench --bench instructions`.
-//! They need Valgrind and `iai-callgrind-runner`.
+//! Instructions, cache misses and mispredictions, which are simulated, and so stay steady on a noisy
+//! machine: `cargo bench --bench instructions`. They need Valgrind and `iai-callgrind-runner`.
 
 mod workloads;
 
 use cavalcade::perft::Method;
-use iai_callgrind::{LibraryBenchmarkConfig, library_benchmark, library_benchmark_group, main};
+use iai_callgrind::{
+    Callgrind, CallgrindMetrics, LibraryBenchmarkConfig, library_benchmark,
+    library_benchmark_group, main,
+};
 use workloads::Workload;
+
+const MACHINE: [&str; 4] = [
+    "--I1=32768,8,64",
+    "--D1=32768,8,64",
+    "--LL=1048576,8,64",
+    "--branch-sim=yes",
+];
 
 #[library_benchmark]
 #[bench::attacks(workloads::attacks())]
@@ -25,6 +35,8 @@ fn run(mut workload: Workload) -> (u64, Workload) {
 
 library_benchmark_group!(name = all; benchmarks = run);
 main!(
-    config = LibraryBenchmarkConfig::default().pass_through_env("CAVALCADE_CPU");
+    config = LibraryBenchmarkConfig::default()
+        .pass_through_env("CAVALCADE_CPU")
+        .tool(Callgrind::with_args(MACHINE).format([CallgrindMetrics::All]));
     library_benchmark_groups = all
 );

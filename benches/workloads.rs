@@ -7,7 +7,7 @@ use cavalcade::eval::{Evaluator, Network, Score};
 use cavalcade::notation::epd;
 use cavalcade::perft::{Method, Perft, Progress};
 use cavalcade::platform::{CodePath, Random, dispatch, enter};
-use cavalcade::search::{Limits, Settings, SharedState, Worker};
+use cavalcade::search::{Limits, SearchConfig, SharedState, Worker};
 use cavalcade::tt::{Bound, Entry, Table};
 
 /// Returns a number that depends on all the work, so that none can be optimised away.
@@ -74,17 +74,15 @@ pub fn make_move() -> Workload {
 pub fn evaluation(use_network: bool) -> Workload {
     let mut evaluator = Box::new(Evaluator::new(use_network.then(Network::embedded).as_ref()));
     over_middlegames!(using evaluator, |cpu, position, moves| {
-            evaluator.reset(cpu, position);
-            let mut sum = 0;
-            for &mv in moves {
-                let mut child = *position;
-    child.play(cpu, position, mv);
-                evaluator.push(mv);
-                sum += evaluator.evaluate(cpu, &child).0.unsigned_abs();
-                evaluator.pop();
-            }
-            sum.into()
-        })
+        evaluator.reset(cpu, position);
+        let mut sum = 0;
+        for &mv in moves {
+            let mut child = *position;
+            sum += evaluator.push(cpu, &mut child, position, mv).0.unsigned_abs();
+            evaluator.pop();
+        }
+        sum.into()
+    })
 }
 
 /// A thousand probes, with a store after each miss.
@@ -93,7 +91,6 @@ pub fn table() -> Workload {
     let entry = Entry {
         best: ShortMove(1),
         score: Score(1),
-        eval: Score(1),
         depth: 1,
         bound: Bound::Exact,
         was_pv: false,
@@ -116,24 +113,32 @@ pub fn perft(method: Method) -> Workload {
     })
 }
 
+/// Six quiet middlegames, at 100,000 nodes each.
 pub fn search() -> Workload {
-    let (mut table, mut worker) = (
-        Table::new(1).unwrap(),
-        Worker::new(CodePath::chosen()).unwrap(),
-    );
-    let game = Game::new(middlegames()[0].0);
+    let mut table = Table::new(16).unwrap();
+    let mut worker = Worker::new(CodePath::chosen()).unwrap();
+    let games: Vec<_> = middlegames()[..6]
+        .iter()
+        .map(|it| Game::new(it.0))
+        .collect();
+    let (settings, mut is_used) = (SearchConfig::default(), false);
+    let limits = Limits {
+        nodes: Some(100_000),
+        ..Limits::default()
+    };
     Box::new(move || {
-        table.clear();
-        worker.forget();
-        let shared = SharedState::new(
-            &game,
-            Limits {
-                nodes: Some(100_000),
-                ..Limits::default()
-            },
-            Settings::default(),
-        );
-        worker.search(&shared, &table, 0, &mut |_| {});
-        shared.nodes()
+        if std::mem::replace(&mut is_used, true) {
+            table.clear();
+            worker.forget();
+        }
+        let search = |game| {
+            let shared = SharedState::new(game, limits.clone(), settings.clone());
+            table.begin_search();
+            worker.search(&shared, &table, 0, &mut |_| {});
+            shared.nodes()
+        };
+        let nodes = games.iter().map(search).sum();
+        assert_eq!(nodes, 600_000, "the cost of a node is worked out from this");
+        nodes
     })
 }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use cavalcade::chess::{Game, Position};
 use cavalcade::eval::Network;
 use cavalcade::platform::{CodePath, Random};
-use cavalcade::search::{Limits, Settings, SharedState, Worker};
+use cavalcade::search::{Limits, SearchConfig, SharedState, Worker};
 use cavalcade::tt::Table;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -67,10 +67,10 @@ fn nothing_is_allocated_from_the_first_node_to_the_last() {
         let shared = SharedState::new(
             &Game::default(),
             Limits::to_depth(13),
-            Settings {
+            SearchConfig {
                 network: use_network.then(Network::embedded),
                 lines: 2,
-                ..Settings::default()
+                ..SearchConfig::default()
             },
         );
         let (before, mut at_first_move) = (ALLOCATIONS.get(), None);

@@ -6,11 +6,11 @@ mod engine;
 mod errors;
 mod game;
 mod limits;
-mod lineage;
 mod moves;
 mod perft;
 mod pieces;
 mod position;
+mod position_id;
 mod tablebases;
 
 pub use analysis::{Analysis, Answer, Line, Score, Wdl};

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::lineage::Lineage;
+use super::position_id::PositionId;
 use super::{CastlingSide, Piece, PieceKind, Square};
 use crate::chess as inner;
 use crate::notation::coordinate;
@@ -16,7 +16,7 @@ use crate::notation::coordinate;
 #[derive(Clone, Copy)]
 pub struct Move {
     pub(super) inner: inner::Move,
-    pub(super) origin: Lineage,
+    pub(super) origin: PositionId,
 }
 
 impl Move {
@@ -24,7 +24,7 @@ impl Move {
     pub(super) fn wrap(inner: inner::Move) -> Self {
         Self {
             inner,
-            origin: Lineage::default(),
+            origin: PositionId::default(),
         }
     }
 
@@ -109,7 +109,7 @@ impl fmt::Debug for Move {
 #[derive(Clone)]
 pub struct MoveList {
     pub(super) moves: inner::MoveList,
-    pub(super) origin: Lineage,
+    pub(super) origin: PositionId,
 }
 
 impl MoveList {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
-use super::lineage::Lineage;
+use super::position_id::PositionId;
 use super::{
     CastlingSide, Color, FenError, IllegalMove, Move, MoveList, ParseMoveError, Piece, Square,
 };
@@ -32,14 +32,14 @@ use crate::platform::{CodePath, dispatch, enter};
 #[derive(Clone, Copy)]
 pub struct Position {
     bare: BarePosition,
-    lineage: Lineage,
+    id: PositionId,
 }
 
 impl Position {
     pub(super) fn wrap(position: &inner::Position) -> Self {
         Self {
             bare: BarePosition::of(position),
-            lineage: Lineage::new(),
+            id: PositionId::new(),
         }
     }
 
@@ -77,7 +77,7 @@ impl Position {
     pub fn legal_moves(&self) -> MoveList {
         let mut list = MoveList {
             moves: inner::MoveList::new(),
-            origin: self.lineage,
+            origin: self.id,
         };
         append_moves(&self.bare, &mut list.moves);
         list
@@ -94,7 +94,7 @@ impl Position {
     /// Whether `mv` is among [`legal_moves`](Self::legal_moves).
     #[inline(always)]
     pub fn is_legal(&self, mv: Move) -> bool {
-        mv.origin == self.lineage || is_among_moves(self.bare, mv.inner)
+        mv.origin == self.id || is_among_moves(self.bare, mv.inner)
     }
 
     /// Makes `mv`.
@@ -116,7 +116,7 @@ impl Position {
         let mv = self.checked(mv)?;
         Ok(Self {
             bare: self.bare.after(mv),
-            lineage: self.lineage.after(mv),
+            id: self.id.after(mv),
         })
     }
 

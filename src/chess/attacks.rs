@@ -78,10 +78,17 @@ pub fn pawn(color: Color, from: Square) -> Bitboard {
 /// Every square that one of `pawns` attacks.
 #[inline(always)]
 pub fn pawns(color: Color, pawns: Bitboard) -> Bitboard {
-    match color {
-        Color::White => pawns.shift(7) | pawns.shift(9),
-        Color::Black => pawns.shift(-7) | pawns.shift(-9),
-    }
+    // No pawn is on a back rank, so a rotation serves both colours.
+    let beside = pawns.shift(1) | pawns.shift(-1);
+    Bitboard(beside.0.rotate_left(color.forward() as u32))
+}
+
+/// Every square that one of `knights` attacks.
+#[inline(always)]
+pub fn knights(knights: Bitboard) -> Bitboard {
+    let (left, right) = (knights.shift(-1), knights.shift(1));
+    let (near, far) = ((left | right).0, (left.shift(-1) | right.shift(1)).0);
+    Bitboard(near << 16 | near >> 16 | far << 8 | far >> 8)
 }
 
 /// A rook's attacks on an empty board.

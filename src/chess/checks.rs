@@ -1,7 +1,9 @@
 //! Which moves give check, known without making them.
 
+use std::hint::select_unpredictable;
+
 use super::{Bitboard, Board, Move, PieceKind, Position, Square, attacks, sliders};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 
 /// Where the side to move can give check from.
 #[derive(Clone, Copy)]
@@ -44,11 +46,11 @@ impl CheckSquares {
     /// quiet check but castling is left out, and only a discoverer's steps along its line are wrong.
     #[inline(always)]
     pub fn targets(&self, kind: usize, from: Square) -> Bitboard {
-        if self.discoverers.contains(from) {
-            Bitboard::FULL
-        } else {
-            self.direct[kind % 8]
-        }
+        select_unpredictable(
+            self.discoverers.contains(from),
+            Bitboard::FULL,
+            self.direct[kind % 8],
+        )
     }
 
     /// The same for all the pawns that would advance by `step`.
@@ -78,6 +80,11 @@ impl Position {
     /// Whether the legal move `mv` gives check.
     #[inline(always)]
     pub fn gives_check(&self, cpu: impl Cpu, mv: Move) -> bool {
+        enter!(cpu, self.checks_after(cpu, mv))
+    }
+
+    #[inline(always)]
+    fn checks_after(&self, cpu: impl Cpu, mv: Move) -> bool {
         let (us, mut board) = (self.side_to_move(), **self);
         let (piece, to) = mv.arrival();
         board.toggle(mv.piece(), mv.from().bit());

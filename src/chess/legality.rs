@@ -1,13 +1,41 @@
 //! Checks one move without generating the rest, for moves remembered from other positions.
 
+use std::hint::cold_path;
+
 use super::movegen::unobstructed_rooks;
 use super::{Bitboard, Move, Piece, PieceKind, Position, ShortMove, Square, attacks, castling};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 
 impl Position {
+    /// The whole move that `short` names, which must be legal.
+    #[inline(always)]
+    pub fn unpack(&self, short: ShortMove) -> Move {
+        let bits = usize::from(short.0);
+        let (from, to) = (Square::new(bits), Square::new(bits >> 6));
+        let (piece, us) = (self.occupant(from), self.side_to_move());
+        let is_pawn = self.pawns().contains(from);
+        if self.by_color(us).contains(to) {
+            cold_path();
+            return Move::new(from, to, piece, Piece::NONE).flagged(Move::CASTLE);
+        } else if self.en_passant() == Some(to) && is_pawn {
+            cold_path();
+            return Move::new(from, to, piece, Piece::new(!us, PieceKind::Pawn))
+                .flagged(Move::EN_PASSANT);
+        }
+        let is_double = is_pawn & (from.index() ^ to.index() == 16);
+        Move::new(from, to, piece, self.occupant(to))
+            .promoting(Piece::from_bits(bits as u32 >> 12))
+            .flagged(Move::DOUBLE_PUSH * u32::from(is_double))
+    }
+
     /// The legal move that `short` names, if there is one. Any 16 bits are safe to try.
     #[inline(always)]
     pub fn legal_move(&self, cpu: impl Cpu, short: ShortMove) -> Option<Move> {
+        enter!(cpu, self.check_move(cpu, short))
+    }
+
+    #[inline(always)]
+    fn check_move(&self, cpu: impl Cpu, short: ShortMove) -> Option<Move> {
         let bits = usize::from(short.0);
         let (from, to, us) = (
             Square::new(bits),

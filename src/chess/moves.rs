@@ -78,15 +78,10 @@ impl Move {
         self.victim().present()
     }
 
+    /// The captured piece, or [`Piece::NONE`].
     #[inline(always)]
-    pub(super) const fn victim(self) -> Piece {
+    pub const fn victim(self) -> Piece {
         Piece::from_bits(self.0 >> 20)
-    }
-
-    /// The index of the moving piece's kind. Always below 8.
-    #[inline(always)]
-    pub const fn kind_index(self) -> usize {
-        self.piece().index() / 2
     }
 
     /// The index of the captured piece's kind, or 6 if there is none. Always below 8.
@@ -104,9 +99,15 @@ impl Move {
         }
     }
 
+    #[inline(always)]
+    pub fn is_underpromotion(self) -> bool {
+        self.promotion()
+            .is_some_and(|piece| piece.kind() != PieceKind::Queen)
+    }
+
     /// Not a promotion, castling or en passant.
     #[inline(always)]
-    pub(super) const fn is_ordinary(self) -> bool {
+    pub const fn is_ordinary(self) -> bool {
         self.0 & (Self::PROMOTION_BITS | Self::CASTLE | Self::EN_PASSANT) == 0
     }
 

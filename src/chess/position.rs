@@ -84,8 +84,9 @@ impl Position {
             .map(|square| (self.occupant(square), square))
     }
 
+    /// The piece on a square that is known to have one.
     #[inline(always)]
-    pub(super) fn occupant(&self, square: Square) -> Piece {
+    pub fn occupant(&self, square: Square) -> Piece {
         self.squares[square.index()]
     }
 
@@ -176,8 +177,8 @@ impl Position {
         (self.squares[from.index()], self.squares[to.index()]) = (Piece::NONE, piece);
         self.board.step(parent, mv);
         let needs_more =
-            !mv.is_ordinary() || parent.rights_lost_by(mv).any() || parent.en_passant().is_some();
-        if needs_more || mv.is_double_push() && parent.is_beside_their_pawn(to) {
+            !mv.is_ordinary() | parent.rights_lost_by(mv).any() | parent.en_passant().is_some();
+        if needs_more | mv.is_double_push() & parent.is_beside_their_pawn(to) {
             let this = &mut *self;
             enter!(cpu, this.complete(cpu, parent, mv));
         }

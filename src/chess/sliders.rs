@@ -23,6 +23,27 @@ pub fn bishop(cpu: impl Cpu, from: Square, occupied: Bitboard) -> Bitboard {
     BISHOP.attacks(cpu, from, occupied)
 }
 
+/// All that `straights` attack along ranks and files, and all that `diagonals` do along diagonals.
+#[inline(always)]
+pub fn all(
+    cpu: impl Cpu,
+    straights: Bitboard,
+    diagonals: Bitboard,
+    occupied: Bitboard,
+) -> [Bitboard; 2] {
+    if let Some([straight, diagonal]) = cpu.fill_attacks(straights.0, diagonals.0, !occupied.0) {
+        return [Bitboard(straight), Bitboard(diagonal)];
+    }
+    let mut attacked = [Bitboard::EMPTY; 2];
+    for from in straights {
+        attacked[0] |= rook(cpu, from, occupied);
+    }
+    for from in diagonals {
+        attacked[1] |= bishop(cpu, from, occupied);
+    }
+    attacked
+}
+
 /// The squares on which a piece would change a rook's attacks.
 #[inline(always)]
 pub fn rook_blockers(from: Square) -> Bitboard {

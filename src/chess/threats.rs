@@ -20,22 +20,19 @@ impl Threats {
     pub fn of(cpu: impl Cpu, board: &Board) -> Self {
         let them = !board.side_to_move();
         let occupied = board.occupied() ^ board.king(!them).bit();
-        let by_pawns = attacks::pawns(them, board.pieces(them, PieceKind::Pawn));
-        let mut by_minors = by_pawns;
-        for from in board.pieces(them, PieceKind::Knight) {
-            by_minors |= attacks::knight(from);
-        }
-        for from in board.pieces(them, PieceKind::Bishop) {
-            by_minors |= sliders::bishop(cpu, from, occupied);
-        }
-        let mut by_rooks = by_minors;
-        for from in board.pieces(them, PieceKind::Rook) {
-            by_rooks |= sliders::rook(cpu, from, occupied);
-        }
-        let mut all = by_rooks | attacks::king(board.king(them));
-        for from in board.pieces(them, PieceKind::Queen) {
-            all |= sliders::bishop(cpu, from, occupied) | sliders::rook(cpu, from, occupied);
-        }
+        let theirs = |kind| board.pieces(them, kind);
+        let queens = theirs(PieceKind::Queen);
+        let [rooks, bishops] = sliders::all(
+            cpu,
+            theirs(PieceKind::Rook),
+            theirs(PieceKind::Bishop),
+            occupied,
+        );
+        let [straight, diagonal] = sliders::all(cpu, queens, queens, occupied);
+        let by_pawns = attacks::pawns(them, theirs(PieceKind::Pawn));
+        let by_minors = by_pawns | attacks::knights(theirs(PieceKind::Knight)) | bishops;
+        let by_rooks = by_minors | rooks;
+        let all = by_rooks | straight | diagonal | attacks::king(board.king(them));
         Self {
             by_pawns,
             by_minors,
@@ -44,15 +41,15 @@ impl Threats {
         }
     }
 
-    /// The squares on which something cheaper attacks a piece of `kind`.
+    /// For each kind of piece, the squares on which something cheaper attacks it.
     #[inline(always)]
-    pub fn by_less_than(&self, kind: PieceKind) -> Bitboard {
-        match kind {
-            PieceKind::Pawn | PieceKind::King => Bitboard::EMPTY,
-            PieceKind::Knight | PieceKind::Bishop => self.by_pawns,
-            PieceKind::Rook => self.by_minors,
-            PieceKind::Queen => self.by_rooks,
-        }
+    pub fn by_cheaper_pieces(&self) -> [Bitboard; 8] {
+        let mut attacked = [Bitboard::EMPTY; 8];
+        attacked[PieceKind::Knight.index()] = self.by_pawns;
+        attacked[PieceKind::Bishop.index()] = self.by_pawns;
+        attacked[PieceKind::Rook.index()] = self.by_minors;
+        attacked[PieceKind::Queen.index()] = self.by_rooks;
+        attacked
     }
 
     /// By how many the attacked squares around our king outnumber its ways out.

@@ -115,11 +115,11 @@ impl Engine {
 
     /// Starts a search of the game's position, and returns at once.
     pub fn start(&mut self, game: &Game, mut limits: Limits) {
-        self.settle();
+        self.stop_and_wait();
         if let Some(clock) = limits.clock {
             limits.lag = self.lag.begin(game.position(), clock);
         }
-        let mut settings = self.search_settings();
+        let mut settings = self.search_config();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
         let shared = SharedState::new(game, limits, settings);
@@ -194,7 +194,7 @@ impl Engine {
 
     /// Ends the search and throws away its reports.
     pub fn cancel(&mut self) {
-        self.settle();
+        self.stop_and_wait();
         self.reports.try_iter().for_each(drop);
     }
 
@@ -210,7 +210,7 @@ impl Engine {
 
     /// Forgets everything that searches have learnt, so that the next one is repeatable.
     pub fn new_game(&mut self) {
-        self.settle();
+        self.stop_and_wait();
         self.lag.new_game();
         if !std::mem::replace(&mut self.is_fresh, true) {
             self.pool.start(|worker, _| worker.forget());
@@ -225,7 +225,7 @@ impl Engine {
     }
 
     /// Stops any search, and waits until no thread holds the table or the tablebases.
-    fn settle(&mut self) {
+    fn stop_and_wait(&mut self) {
         self.stop();
         self.pool.wait_until_idle();
         if let Some(running) = self.running.take() {
@@ -234,7 +234,7 @@ impl Engine {
     }
 
     fn clear_table(&mut self) {
-        self.settle();
+        self.stop_and_wait();
         let (table, threads) = (&mut self.table, self.settings.threads);
         match Arc::get_mut(table) {
             Some(table) if threads == 1 => table.clear(),
@@ -250,6 +250,6 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        self.settle();
+        self.stop_and_wait();
     }
 }

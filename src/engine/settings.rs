@@ -17,7 +17,7 @@ use super::{Engine, ResourceError};
 use crate::eval::network::{self, Network, format::NetworkFile};
 use crate::platform::OutOfMemory;
 use crate::platform::numa::Topology;
-use crate::search::Settings as SearchSettings;
+use crate::search::SearchConfig;
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
 
@@ -237,8 +237,8 @@ impl Engine {
     }
 
     /// What a search takes from the settings.
-    pub(super) fn search_settings(&self) -> SearchSettings {
-        SearchSettings {
+    pub(super) fn search_config(&self) -> SearchConfig {
+        SearchConfig {
             threads: self.settings.threads,
             is_repeatable: self.settings.repeatable,
             lines: self.settings.multi_pv,
@@ -255,7 +255,7 @@ impl Engine {
         if (self.settings.threads, self.settings.numa) == (count, may_bind) {
             return Ok(());
         }
-        self.settle();
+        self.stop_and_wait();
         let binding = may_bind
             .then(Topology::detect)
             .filter(|nodes| nodes.is_worth_binding(count));
@@ -292,7 +292,7 @@ impl Engine {
 
     /// The new table takes up memory only once it is cleared, after the old one has gone.
     fn replace_table(&mut self, megabytes: usize) -> Result<(), OutOfMemory> {
-        self.settle();
+        self.stop_and_wait();
         self.table = Arc::new(Table::new(megabytes)?);
         self.settings.hash_megabytes = megabytes;
         self.clear_table();
@@ -342,7 +342,7 @@ impl Engine {
         {
             return Vec::new();
         }
-        self.settle();
+        self.stop_and_wait();
         (self.tablebases, self.settings.syzygy_path) = (None, folders);
         if self.settings.syzygy_path.is_empty() {
             return Vec::new();

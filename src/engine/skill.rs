@@ -9,7 +9,7 @@ use super::Settings;
 use crate::chess::Game;
 use crate::eval::WdlModel;
 use crate::platform::Random;
-use crate::search::{self, Limits, Line, Progress, SharedState, Worker};
+use crate::search::{Limits, Line, Progress, SearchConfig, SharedState, Worker};
 use crate::tt::Table;
 
 pub const FULL_LEVEL: u32 = 20;
@@ -65,7 +65,7 @@ impl Skill {
         400.0 * 0.75f64.powf(self.0)
     }
 
-    fn restrain(self, limits: &mut Limits, settings: &mut search::Settings) {
+    fn restrain(self, limits: &mut Limits, settings: &mut SearchConfig) {
         cap(&mut limits.soft_nodes, self.nodes());
         settings.lines = settings.lines.max(self.candidates());
         (settings.threads, settings.probe_limit) = (1, 0);
@@ -107,7 +107,7 @@ impl Handicap {
         settings: &Settings,
         game: &Game,
         limits: &mut Limits,
-        search: &mut search::Settings,
+        search: &mut SearchConfig,
     ) -> Self {
         let Some(skill) = Skill::of(settings) else {
             return Self::None;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use crate::chess::{Move, Position};
+use crate::chess::{Color, Move, Position};
 use crate::platform::{Cpu, enter};
 use network::Accumulators;
 use placement::Tapered;
@@ -25,7 +25,6 @@ pub struct Evaluator {
     /// None for the classical evaluation.
     accumulators: Option<Accumulators>,
     placements: [Tapered; MAX_PLY + 1],
-    line: [Move; MAX_PLY],
     height: usize,
 }
 
@@ -35,7 +34,6 @@ impl Evaluator {
         Self {
             accumulators: network.cloned().map(Accumulators::new),
             placements: Zeroable::zeroed(),
-            line: Zeroable::zeroed(),
             height: 0,
         }
     }
@@ -56,23 +54,45 @@ impl Evaluator {
     pub fn reset(&mut self, cpu: impl Cpu, root: &Position) {
         self.height = 0;
         match &mut self.accumulators {
-            Some(accumulators) => accumulators.invalidate(0),
+            Some(accumulators) => {
+                for side in Color::BOTH {
+                    accumulators.refresh(cpu, 0, root, side);
+                }
+            }
             None => self.placements[0] = placement::total(root),
         }
-        // Every later update starts from the root's sums.
-        enter!(cpu, self.prepare(cpu, root));
     }
 
-    /// Follows `mv`. A null move changes no piece, and is not pushed.
+    /// Makes `mv` on `child`, a copy of `parent`, and returns its score. The network's work comes
+    /// first, so that it goes on while the move is made. A null move is not pushed.
     #[inline(always)]
-    pub fn push(&mut self, mv: Move) {
-        self.line[self.height] = mv;
+    pub fn push(
+        &mut self,
+        cpu: impl Cpu,
+        child: &mut Position,
+        parent: &Position,
+        mv: Move,
+    ) -> Score {
         self.height += 1;
-        if let Some(accumulators) = &mut self.accumulators {
-            accumulators.invalidate(self.height);
-        } else {
-            self.placements[self.height] = self.placements[self.height - 1] + placement::change(mv);
+        let stepped = match &mut self.accumulators {
+            Some(accumulators) => accumulators.step(cpu, self.height, parent, mv),
+            None => None,
+        };
+        child.play(cpu, parent, mv);
+        if let Some(estimate) = stepped.filter(|_| !endings::might_apply(child)) {
+            return Score::estimate(estimate);
         }
+        enter!(cpu, {
+            match &mut self.accumulators {
+                Some(_) if stepped.is_some() => {}
+                Some(accumulators) => accumulators.catch_up(cpu, self.height, child, mv),
+                None => {
+                    self.placements[self.height] =
+                        self.placements[self.height - 1] + placement::change(mv)
+                }
+            }
+            self.judge(cpu, child, stepped)
+        })
     }
 
     #[inline(always)]
@@ -80,25 +100,27 @@ impl Evaluator {
         self.height -= 1;
     }
 
-    /// Does the bulk of the work of evaluating `position`, which its children need in any case.
-    #[inline(always)]
-    pub fn prepare(&mut self, cpu: impl Cpu, position: &Position) {
-        if let Some(accumulators) = &mut self.accumulators {
-            accumulators.prepare(cpu, position, &self.line[..self.height]);
-        }
-    }
-
     /// The score of `position`, which the pushed moves must lead to, for its side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position) -> Score {
+        self.judge(cpu, position, None)
+    }
+
+    /// An ending that is known overrules the estimate, which the caller may have already.
+    #[inline(always)]
+    fn judge(&mut self, cpu: impl Cpu, position: &Position, estimate: Option<i32>) -> Score {
+        let estimate = match estimate {
+            Some(estimate) => estimate,
+            None => self.estimate(cpu, position),
+        };
         if !endings::might_apply(position) {
-            return Score::estimate(self.estimate(cpu, position));
+            return Score::estimate(estimate);
         }
         Score::estimate(enter!(
             cpu,
             match endings::known_score(position) {
                 Some(known) => known,
-                None => endings::scale(position, self.estimate(cpu, position)),
+                None => endings::scale(position, estimate),
             }
         ))
     }
@@ -106,7 +128,7 @@ impl Evaluator {
     #[inline(always)]
     fn estimate(&mut self, cpu: impl Cpu, position: &Position) -> i32 {
         if let Some(accumulators) = &mut self.accumulators {
-            accumulators.evaluate(cpu, position, &self.line[..self.height])
+            accumulators.evaluate(cpu, self.height, position)
         } else {
             enter!(
                 cpu,

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use super::bulk::{LastPlies, list_children};
 use super::lanes::Queue;
 use super::statistics::Statistics;
-use crate::chess::movegen::{Gait, MoveSink, Successors, count_moves, generate};
+use crate::chess::movegen::{MoveSink, Movement, Successors, count_moves, generate};
 use crate::chess::{
     Bitboard, Board, CheckInfo, Color, PieceKind, Square, attacks, castling, sliders,
 };
@@ -163,23 +163,23 @@ impl<C: Cpu> Classifier<'_, C> {
 
 impl<C: Cpu> MoveSink for Classifier<'_, C> {
     #[inline(always)]
-    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard) {
+    fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard) {
         self.count(targets, 1);
-        let direct = match gait {
-            Gait::Knight => attacks::knight(self.king.square),
-            Gait::King => Bitboard::EMPTY,
+        let direct = match movement {
+            Movement::Knight => attacks::knight(self.king.square),
+            Movement::King => Bitboard::EMPTY,
             _ if self.board.by_kind(PieceKind::Queen).contains(from) => {
                 self.king.diagonal | self.king.straight
             }
-            Gait::Diagonal => self.king.diagonal,
-            Gait::Straight => self.king.straight,
+            Movement::Diagonal => self.king.diagonal,
+            Movement::Straight => self.king.straight,
         };
         let doubtful = if self.king.discoverers.contains(from) {
             targets
         } else {
             self.count_answered(targets & direct)
         };
-        self.player().piece_moves(gait, from, doubtful);
+        self.player().piece_moves(movement, from, doubtful);
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Reply reuse. Most quiet moves leave the opponent with as many replies as if we had passed, so
 //! those replies are counted once. This finds the squares on which a move could change them.
 
-use crate::chess::movegen::{Gait, MoveSink};
+use crate::chess::movegen::{MoveSink, Movement};
 use crate::chess::{Bitboard, Board, Color, PieceKind, Square, attacks, castling, sliders};
 use crate::platform::Cpu;
 
@@ -136,14 +136,14 @@ fn lines_of_fire(board: &Board, slider: Square, targets: Bitboard, theirs: Bitbo
 
 impl<S: MoveSink> MoveSink for Filter<'_, S> {
     #[inline(always)]
-    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard) {
+    fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard) {
         let sensitive = self.any_piece
-            | match gait {
-                Gait::Knight => self.knight,
-                Gait::King => self.king,
+            | match movement {
+                Movement::Knight => self.knight,
+                Movement::King => self.king,
                 _ if self.queens.contains(from) => self.diagonal | self.straight,
-                Gait::Diagonal => self.diagonal,
-                Gait::Straight => self.straight,
+                Movement::Diagonal => self.diagonal,
+                Movement::Straight => self.straight,
             };
         let idle = if sensitive.contains(from) {
             Bitboard::EMPTY
@@ -151,7 +151,7 @@ impl<S: MoveSink> MoveSink for Filter<'_, S> {
             !sensitive
         };
         let rest = self.hold_back(targets, idle);
-        self.inner.piece_moves(gait, from, rest);
+        self.inner.piece_moves(movement, from, rest);
     }
 
     #[inline(always)]

@@ -79,8 +79,35 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
         Some(unsafe { _pdep_u64(value, mask) })
     }
 
+    /// Kogge-Stone fills, with one direction in each lane.
     #[inline(always)]
-    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+    fn fill_attacks(self, straights: u64, diagonals: u64, empty: u64) -> Option<[u64; 2]> {
+        const NOT_A: u64 = !0x0101_0101_0101_0101;
+        const NOT_H: u64 = !0x8080_8080_8080_8080;
+        let words = |words: [u64; 4]| Words(must_cast(words));
+        let steps = |times: u64| words([times, 8 * times, 7 * times, 9 * times]).0;
+        macro_rules! fill {
+            ($shift:ident, $landings:expr) => {{
+                let mut reached = words([straights, straights, diagonals, diagonals]);
+                let mut open = words([empty; 4]) & words($landings);
+                // SAFETY: the token proves AVX2.
+                unsafe {
+                    for times in [1, 2, 4] {
+                        reached = reached | open & Words($shift(reached.0, steps(times)));
+                        open = open & Words($shift(open.0, steps(times)));
+                    }
+                    Words($shift(reached.0, steps(1))) & words($landings)
+                }
+            }};
+        }
+        let both = fill!(_mm256_sllv_epi64, [NOT_A, !0, NOT_H, NOT_A])
+            | fill!(_mm256_srlv_epi64, [NOT_H, !0, NOT_A, NOT_H]);
+        let [rank, file, falling, rising]: [u64; 4] = must_cast(both.0);
+        Some([rank | file, falling | rising])
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 16]], ceiling: i32) -> i32 {
         // The gaps to just under the ceiling, as unsigned numbers: those of values above it wrap
         // round to more than that of `i32::MIN`, which the scan starts from.
         let top = ceiling.wrapping_sub(1);
@@ -88,8 +115,12 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
         unsafe {
             let tops = _mm256_set1_epi32(top);
             let mut gaps = _mm256_sub_epi32(tops, _mm256_set1_epi32(i32::MIN));
-            for &eight in values {
-                gaps = _mm256_min_epu32(gaps, _mm256_sub_epi32(tops, must_cast(eight)));
+            for &sixteen in values {
+                let [low, high]: [__m256i; 2] = must_cast(sixteen);
+                gaps = _mm256_min_epu32(gaps, _mm256_sub_epi32(tops, low));
+                gaps = _mm256_min_epu32(gaps, _mm256_sub_epi32(tops, high));
+                // Or the compiler unrolls a loop that seldom runs three times.
+                std::arch::asm!("", options(nomem, nostack, preserves_flags));
             }
             let four = _mm_min_epu32(
                 _mm256_castsi256_si128(gaps),

@@ -6,8 +6,17 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::avx2::Avx2;
-use super::cpu::{Cpu, Entry, Sealed};
+use super::cpu::{Cpu, Entry, Sealed, Terms};
 use super::lanes::{Lanes, MAX_LANES, bit_operators};
+
+const INDICES: [u8; 64] = {
+    let (mut indices, mut index) = ([0; 64], 0);
+    while index < 64 {
+        indices[index] = index as u8;
+        index += 1;
+    }
+    indices
+};
 
 /// AVX-512 as Ice Lake and Zen 4 have it. Earlier designs lower their clock to run it, and the
 /// byte instructions that they lack are most of its gain.
@@ -55,14 +64,6 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
 
     #[inline(always)]
     fn list_bits(self, set: u64, scale: u16, offset: u16, out: &mut [u16; 32]) {
-        const INDICES: [u8; 64] = {
-            let (mut indices, mut index) = ([0; 64], 0);
-            while index < 64 {
-                indices[index] = index as u8;
-                index += 1;
-            }
-            indices
-        };
         // SAFETY: the token proves AVX-512, and none of these instructions touches memory.
         *out = must_cast(unsafe {
             // Merging into the source spares Zen 4 a false dependency.
@@ -73,8 +74,47 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
         });
     }
 
+    /// Sums the rows for all 64 bits, and then picks out those of the set.
     #[inline(always)]
-    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+    fn rank_bits(self, set: u64, terms: &Terms, out: &mut [i32; 16]) {
+        let halves = |row: &[i16; 64]| must_cast::<_, [__m512i; 2]>(*row);
+        let ([first, second], (chooser, [plain, chosen])) = (terms.rows, terms.choice);
+        // SAFETY: the token proves AVX-512 and BMI2, and none of these instructions touches memory.
+        *out = must_cast(unsafe {
+            let mut rows = halves(first);
+            for (half, sum) in rows.iter_mut().enumerate() {
+                let mask = (chooser >> (32 * half)) as u32;
+                let choice =
+                    _mm512_mask_blend_epi16(mask, halves(plain)[half], halves(chosen)[half]);
+                *sum = _mm512_add_epi16(_mm512_add_epi16(*sum, halves(second)[half]), choice);
+            }
+            let packed = _mm512_mask_compress_epi8(must_cast(INDICES), set, must_cast(INDICES));
+            let indices = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
+            let picked = _mm512_permutex2var_epi16(rows[0], indices, rows[1]);
+            let start = _mm512_add_epi32(
+                _mm512_slli_epi32::<16>(picked),
+                _mm512_set1_epi32(terms.offset),
+            );
+            let mut sums = _mm512_dpwssd_epi32(start, indices, _mm512_set1_epi32(terms.scale));
+            for (mask, bonus) in terms.bonuses {
+                sums = _mm512_mask_add_epi32(
+                    sums,
+                    _pext_u64(mask, set) as u16,
+                    sums,
+                    _mm512_set1_epi32(bonus),
+                );
+            }
+            sums
+        });
+    }
+
+    #[inline(always)]
+    fn fill_attacks(self, straights: u64, diagonals: u64, empty: u64) -> Option<[u64; 2]> {
+        self.0.fill_attacks(straights, diagonals, empty)
+    }
+
+    #[inline(always)]
+    fn greatest_below(self, values: &[[i32; 16]], ceiling: i32) -> i32 {
         self.0.greatest_below(values, ceiling)
     }
 

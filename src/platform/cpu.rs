@@ -71,6 +71,19 @@ macro_rules! enter_code_path {
     }};
 }
 
+/// What [`Cpu::rank_bits`] adds up for the bit at each index.
+pub struct Terms<'a> {
+    /// These count 2^16 times, and their sum must fit in 16 bits.
+    pub rows: [&'a [i16; 64]; 2],
+    /// So does one of these: the second where the mask has the bit.
+    pub choice: (u64, &'a [[i16; 64]; 2]),
+    /// Each counts where its mask has the bit.
+    pub bonuses: [(u64, i32); 3],
+    /// The last term is `scale × index + offset`.
+    pub scale: i32,
+    pub offset: i32,
+}
+
 /// Proof that the processor has a set of instructions.
 pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
     type Lanes: Lanes;
@@ -115,9 +128,35 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         }
     }
 
+    /// Writes the sum of `terms` for each bit of `set`, which has at most 16. The rest of `out`
+    /// may be overwritten.
+    #[inline(always)]
+    fn rank_bits(self, mut set: u64, terms: &Terms, out: &mut [i32; 16]) {
+        let ([first, second], (chooser, choice)) = (terms.rows, terms.choice);
+        let mut place = 0;
+        while set != 0 {
+            let index = set.trailing_zeros() as usize % 64;
+            let has = |mask: u64| (mask >> index & 1) as i32;
+            let rows = first[index] + second[index] + choice[has(chooser) as usize][index];
+            let mut sum = (i32::from(rows) << 16) + terms.scale * index as i32;
+            for (mask, bonus) in terms.bonuses {
+                sum = sum.wrapping_add(-has(mask) & bonus);
+            }
+            out[place % 16] = sum.wrapping_add(terms.offset);
+            (set, place) = (set & (set - 1), place + 1);
+        }
+    }
+
+    /// All that sliders attack along ranks and files, and along diagonals, where vectors are
+    /// quicker at that than tables.
+    #[inline(always)]
+    fn fill_attacks(self, _straights: u64, _diagonals: u64, _empty: u64) -> Option<[u64; 2]> {
+        None
+    }
+
     /// The greatest of `values` that is below `ceiling`, or `i32::MIN` if there is none.
     #[inline(always)]
-    fn greatest_below(self, values: &[[i32; 8]], ceiling: i32) -> i32 {
+    fn greatest_below(self, values: &[[i32; 16]], ceiling: i32) -> i32 {
         let mut most = i32::MIN;
         for &value in values.as_flattened() {
             most = most.max(if value < ceiling { value } else { i32::MIN });

@@ -45,6 +45,17 @@ impl Slot {
 pub struct Bucket(pub [Slot; 4]);
 
 impl Bucket {
+    /// The data under `key`, or 0.
+    #[inline(always)]
+    pub fn get(&self, key: u64) -> u64 {
+        let mut held = 0;
+        for slot in &self.0 {
+            let (found, data) = slot.read();
+            held = select_unpredictable(found == key, data, held);
+        }
+        held
+    }
+
     /// The slot that holds `key`, and the data that it held.
     #[inline(always)]
     pub fn find(&self, key: u64) -> Option<(&Slot, u64)> {

@@ -16,7 +16,7 @@ mod pool;
 mod random;
 pub mod termination;
 
-pub use cpu::{Baseline, CodePath, Cpu, Entry};
+pub use cpu::{Baseline, CodePath, Cpu, Entry, Terms};
 #[cfg(not(feature = "internal"))]
 pub(crate) use cpu::{dispatch, enter};
 #[cfg(feature = "internal")]

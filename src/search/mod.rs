@@ -4,12 +4,14 @@ mod control;
 mod mate;
 mod node;
 mod ordering;
+mod parallel;
 pub mod params;
 mod searcher;
 
 pub use control::clock::Budget;
+pub use control::config::SearchConfig;
 pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
-pub use control::shared::{Settings, SharedState};
-pub use control::verdict::best_line;
+pub use control::shared::SharedState;
+pub use parallel::verdict::best_line;
 pub use searcher::Worker;

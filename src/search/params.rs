@@ -86,16 +86,16 @@ params! {
     futility_base = 98 in 30..=300;
     futility_margin = 93 in 30..=200;
     futility_danger = 33 in 0..=200;
-    futility_history_divisor = 338 in 100..=1000;
+    futility_history_divisor = 169 in 50..=500;
     noisy_futility_base = 159 in 0..=500;
     noisy_futility_margin = 123 in 40..=300;
     history_pruning_depth = 5 in 2..=8;
-    history_pruning_margin = 3060 in 800..=6000;
-    pruning_history_divisor = 7920 in 3000..=16000;
+    history_pruning_margin = 1530 in 400..=3000;
+    pruning_history_divisor = 3960 in 1500..=8000;
     quiet_exchange_margin = 21 in 8..=60;
     noisy_exchange_margin = 91 in 40..=160;
     check_exchange_margin = 169 in 40..=300;
-    noisy_history_divisor = 53 in 16..=128;
+    noisy_history_divisor = 26 in 8..=64;
 
     check_extension_replies = 2 in 0..=4;
     shallow_singular_margin = 52 in 0..=200;
@@ -123,8 +123,7 @@ params! {
     reduction_noisy_table_move = 780 in 0..=2048;
     reduction_cutoffs = 760 in 0..=2048;
     reduction_cutoff_count = 3 in 1..=6;
-    reduction_history_divisor = 10 in 4..=24;
-    reduction_helper_spread = 0 in 0..=1024;
+    reduction_history_divisor = 5 in 2..=12;
     deeper_margin = 48 in 10..=120;
     shallower_margin = 9 in 0..=30;
 
@@ -134,25 +133,25 @@ params! {
     quiescence_depth = 6 in 2..=8;
     quiescence_check_margin = 175 in 0..=500;
 
-    ordering_escape = 10280 in 0..=30000;
-    ordering_danger = 6190 in 0..=30000;
-    ordering_check = 6030 in 0..=30000;
-    victim_weight = 15 in 4..=32;
-    history_bonus_slope = 308 in 80..=500;
-    history_bonus_offset = 100 in 0..=400;
-    history_bonus_limit = 1950 in 800..=4000;
-    history_malus_slope = 242 in 80..=500;
-    history_malus_offset = 73 in 0..=400;
-    history_malus_limit = 1430 in 800..=4000;
+    ordering_escape = 5000 in 0..=5000;
+    ordering_danger = 3095 in 0..=8000;
+    ordering_check = 3015 in 0..=3150;
+    victim_weight = 8 in 2..=13;
+    history_bonus_slope = 154 in 40..=250;
+    history_bonus_offset = 50 in 0..=200;
+    history_bonus_limit = 975 in 400..=2000;
+    history_malus_slope = 121 in 40..=250;
+    history_malus_offset = 36 in 0..=200;
+    history_malus_limit = 715 in 400..=2000;
     history_fail_low_percent = 64 in 0..=200;
     history_surplus = 69 in 20..=300;
-    history_surprise_bonus = 740 in 0..=2000;
-    history_eval_limit = 570 in 0..=2000;
-    history_eval_slope = 6 in 0..=20;
+    history_surprise_bonus = 370 in 0..=1000;
+    history_eval_limit = 285 in 0..=1000;
+    history_eval_slope = 3 in 0..=10;
     history_eval_offset = 26 in 0..=100;
 
     correction_pawn_weight = 42 in 0..=128;
-    correction_officer_weight = 36 in 0..=128;
+    correction_non_pawn_weight = 36 in 0..=128;
     correction_minor_weight = 27 in 0..=128;
     correction_move_weight = 29 in 0..=128;
     correction_pair_weight = 45 in 0..=128;

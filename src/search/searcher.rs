@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use super::control::line::Variation;
-use super::node::sharing_depth;
+use super::control::line::{Line, Progress, Variation};
+use super::control::shared::SharedState;
 use super::ordering::correction::Corrections;
 use super::ordering::history::{Context, History, PieceTo};
-use super::ordering::ranking::Ranking;
-use super::{Line, Progress, SharedState};
+use super::ordering::scored_moves::ScoredMoves;
+use super::parallel::access::Access;
+use super::parallel::deferred::Division;
 use crate::chess::{Bitboard, Move, Position, ShortMove};
 use crate::eval::{Evaluator, MAX_PLY, Network, Score};
 use crate::platform::numa::Replica;
-use crate::platform::{CodePath, Cpu, OutOfMemory, Pages, dispatch};
-use crate::tt::{Access, Table};
+use crate::platform::{CodePath, Cpu, OutOfMemory, Pages, dispatch, enter};
+use crate::tt::Table;
 
 /// Earlier positions matter only until the fifty-move rule ends the game.
 const REMEMBERED_PLIES: usize = 100;
@@ -36,8 +37,12 @@ pub(super) struct Memory {
     pub corrections: Corrections,
     /// The moves that each ply has yet to search. A node's own side searches, which share its
     /// ply, are over before it fills this.
-    pub rankings: [Ranking; MAX_PLY],
+    pub moves: [ScoredMoves; MAX_PLY],
+    pub division: Division,
 }
+
+// A thread's memory is one huge page.
+const _: () = assert!(size_of::<Memory>() <= 2 << 20);
 
 /// All that one thread needs to search.
 pub struct Worker {
@@ -108,8 +113,12 @@ pub(super) struct Frame {
     pub piece_to: PieceTo,
     /// The plies by which `played` is being reduced.
     pub reduction: i32,
-    /// The corrected static evaluation: none in check.
-    pub eval: Option<Score>,
+    /// The score, if the rules give one.
+    pub ruling: Option<Score>,
+    /// The corrected static evaluation: minus infinity in check.
+    pub eval: Score,
+    /// What correction history added to it. A large one marks a position that is hard to judge.
+    pub correction: i32,
     pub king_danger: i32,
     pub killer: ShortMove,
     /// How many of the nodes at this ply under one grandparent have failed high.
@@ -132,10 +141,6 @@ pub(super) struct Searcher<'a, C> {
     pub selective_depth: usize,
     /// No null move is tried before this ply, while one is being verified.
     pub null_move_floor: usize,
-    /// From this depth on, threads divide a node's moves among them.
-    pub sharing_depth: i32,
-    /// Whether other threads are probably on this line too.
-    pub has_company: bool,
     /// Whether an abort ends the search, or only this iteration.
     pub is_over: bool,
     /// The node counts at which this thread must stop, end its round, and poll.
@@ -169,17 +174,20 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             },
             piece_to: PieceTo::NONE,
             reduction: 0,
-            eval: None,
+            ruling: None,
+            eval: -Score::INFINITE,
+            correction: 0,
             killer: ShortMove::default(),
             cutoffs: 0,
             king_danger: 0,
             lookback: earlier.len(),
             occupied: Bitboard::EMPTY,
         };
+        worker.memory[0].division.begin(shared.settings.threads);
         Self {
             cpu,
             shared,
-            table: Access::new(table, shared.rounds.is_some()),
+            table: Access::new(table, shared.team.defers_writes()),
             memory: &mut worker.memory[0],
             evaluator: &mut worker.evaluator,
             thread,
@@ -188,14 +196,12 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             root_depth: 0,
             selective_depth: 0,
             null_move_floor: 0,
-            sharing_depth: sharing_depth(shared.settings.threads),
-            has_company: true,
             is_over: false,
-            node_share: shared.node_share(thread),
-            round_end: shared
-                .rounds
-                .as_ref()
-                .map_or(u64::MAX, |rounds| rounds.end_after(0)),
+            node_share: shared
+                .limits
+                .nodes
+                .map_or(u64::MAX, |limit| shared.team.share_of(limit, thread)),
+            round_end: shared.team.round_end(0),
             next_poll: 0,
             frames: [frame; _],
             keys,
@@ -214,17 +220,51 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         &self.frames[(ply + MARGIN - plies) % SLOTS]
     }
 
-    /// Steps from `ply` to `position`, which `mv` has led to.
+    /// Makes `mv` on `child`, a copy of `parent`, which is at `ply`.
     #[inline(always)]
-    pub fn push(&mut self, position: &Position, ply: usize, mv: Move) -> Searched<()> {
+    pub fn push(
+        &mut self,
+        child: &mut Position,
+        parent: &Position,
+        ply: usize,
+        mv: Move,
+    ) -> Searched<()> {
         self.count_node()?;
-        self.evaluator.push(mv);
-        let frame = self.frame(ply);
-        (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
-        self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
-        self.frame(ply + 1).occupied = position.occupied();
-        self.keys[(REMEMBERED_PLIES + ply + 1) % SLOTS] = position.key();
+        enter!(self.cpu, {
+            let frame = self.frame(ply);
+            (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
+            self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
+            let raw = self.evaluator.push(self.cpu, child, parent, mv);
+            self.arrive(child, ply + 1, raw);
+        });
         Ok(())
+    }
+
+    /// Puts `position` on the line, and judges it as it stands. The evaluator gave it `raw`.
+    #[inline(always)]
+    fn arrive(&mut self, position: &Position, ply: usize, raw: Score) {
+        self.keys[(REMEMBERED_PLIES + ply) % SLOTS] = position.key();
+        self.frame(ply).occupied = position.occupied();
+        self.correct_eval(position, ply, raw);
+        self.frame(ply).ruling = self.score_by_rule(position, ply);
+    }
+
+    /// The same for a position that no move has led to.
+    #[inline(always)]
+    pub fn start_from(&mut self, position: &Position, ply: usize) {
+        enter!(self.cpu, {
+            let raw = self.evaluator.evaluate(self.cpu, position);
+            self.arrive(position, ply, raw);
+        });
+    }
+
+    /// The last two moves before `ply`.
+    #[inline(always)]
+    pub fn recent_moves(&self, ply: usize) -> [PieceTo; 2] {
+        [
+            self.frame_above(ply, 1).piece_to,
+            self.frame_above(ply, 2).piece_to,
+        ]
     }
 
     /// A node is one move made.
@@ -250,8 +290,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         let frame = self.frame(ply);
         (frame.played, frame.piece_to) = (None, PieceTo::NONE);
         self.frame(ply + 1).lookback = 0;
-        self.frame(ply + 1).occupied = position.occupied();
-        self.keys[(REMEMBERED_PLIES + ply + 1) % SLOTS] = position.key();
+        self.start_from(position, ply + 1);
     }
 
     /// Whether the position has stood before within the search, where whoever allowed it could
@@ -310,6 +349,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     }
 
     /// Makes `mv`, followed by the best line below it, the best line from `ply`.
+    #[inline(never)]
     pub fn extend_variation(&mut self, ply: usize, mv: Move) {
         if let [here, below, ..] = &mut self.variations[ply..] {
             here.clear();

@@ -1,23 +1,17 @@
 //! The transposition table, which all search threads share without locks.
 
-mod access;
-mod claims;
 mod entry;
+mod word;
 
-pub use access::{Access, Writes};
-pub use claims::Claim;
 pub use entry::{Bound, Entry};
+pub use word::Word;
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use crate::chess::{Position, ShortMove};
+use crate::chess::Position;
 use crate::platform::{Buckets, OutOfMemory};
-use entry::{AGES, staleness};
-
-/// How many plies of depth an entry's claim to its slot loses with each new search.
-const AGE_PENALTY: i32 = 4;
-/// How much shallower a new bound may be than the one that it replaces.
-const OVERWRITE_SLACK: i32 = 3;
+use word::AGES;
 
 /// Plies of the fifty-move counter that share a key. The first span is twice as long.
 const COUNTER_SPAN: usize = 8;
@@ -28,11 +22,6 @@ const COUNTER_SPAN: usize = 8;
 pub fn table_key(position: &Position) -> u64 {
     position.key() ^ (position.halfmove_clock() / COUNTER_SPAN).saturating_sub(1) as u64
 }
-
-/// Makes one entry of a packed old one and a new one.
-trait Merge: Fn(&Table, u64, Entry) -> Entry {}
-
-impl<F: Fn(&Table, u64, Entry) -> Entry> Merge for F {}
 
 pub struct Table {
     buckets: Buckets,
@@ -75,79 +64,61 @@ impl Table {
 
     #[inline(always)]
     pub fn probe(&self, key: u64) -> Option<Entry> {
-        self.word(key).map(Entry::unpack)
+        self.read(key).entry()
     }
 
-    #[inline(always)]
-    fn word(&self, key: u64) -> Option<u64> {
-        let (_, word) = self.buckets.at(key).find(key)?;
-        (word != 0).then_some(word)
-    }
-
-    /// Stores a position that a probe has just missed, in the slot that is cheapest to lose: an
-    /// empty one, or else the bucket's shallowest and oldest.
-    #[inline(always)]
-    pub fn insert(&self, key: u64, entry: Entry) {
-        let (age, slots) = (self.age.load(Relaxed), &self.buckets.at(key).0);
-        let mut weakest = i32::MAX;
-        for (index, slot) in slots.iter().enumerate() {
-            let word = slot.data();
-            if word == 0 {
-                return slot.write(key, entry.pack(age));
-            }
-            let claim = Entry::unpack(word).depth - AGE_PENALTY * staleness(word, age);
-            weakest = weakest.min(4 * claim + index as i32);
-        }
-        slots[weakest as usize % 4].write(key, entry.pack(age));
-    }
-
-    /// Stores over the same position's entry, if there is one.
-    #[cfg(feature = "internal")]
     pub fn store(&self, key: u64, entry: Entry) {
-        self.update(key, entry, Self::merge);
+        self.write(key, self.pack(entry));
     }
 
-    /// Stores `entry`, or if the position has one already, what `merge` makes of the two.
+    /// Every search entry, with its key.
+    pub fn entries(&self) -> impl Iterator<Item = (u64, Entry)> {
+        let words = self.buckets.slots().map(|slot| slot.read());
+        words.filter_map(|(key, word)| Some((key, Word(word).entry()?)))
+    }
+
     #[inline(always)]
-    fn update(&self, key: u64, entry: Entry, merge: impl Merge) {
-        match self.buckets.at(key).find(key) {
-            Some((slot, old)) => slot.write(key, self.pack(merge(self, old, entry))),
-            None => self.insert(key, entry),
+    pub fn pack(&self, entry: Entry) -> Word {
+        Word::of_entry(entry, self.age.load(Relaxed))
+    }
+
+    /// Up to 46 bits of other work, which keep their slot as well as an entry of `depth` would.
+    #[inline(always)]
+    pub fn pack_note(&self, note: u64, depth: i32) -> Word {
+        Word::of_note(note, depth, self.age.load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn read(&self, key: u64) -> Word {
+        Word(self.buckets.at(key).get(key))
+    }
+
+    /// Writes over the same key's word, or else in the slot that is cheapest to lose.
+    #[inline(always)]
+    pub fn write(&self, key: u64, word: Word) {
+        let (slots, mut weakest, mut old) = (&self.buckets.at(key).0, i32::MAX, 0);
+        for (index, slot) in slots.iter().enumerate() {
+            let (found, data) = slot.read();
+            let priority =
+                select_unpredictable(found == key, -2000, Word(data).priority(word.age()));
+            weakest = weakest.min(4 * priority + index as i32);
+            old = select_unpredictable(found == key, data, old);
         }
+        slots[weakest as usize % 4].write(key, word.over(Word(old)).0);
     }
 
-    /// A much deeper result of this search stays, and so does a move if there is no new one.
-    #[inline(always)]
-    fn merge(&self, word: u64, new: Entry) -> Entry {
-        let old = Entry::unpack(word);
-        let is_deeper = old.depth > new.depth + OVERWRITE_SLACK + 2 * i32::from(new.was_pv);
-        let stays = is_deeper && new.bound != Bound::Exact && self.is_fresh(word);
-        Entry {
-            best: if new.best == ShortMove::default() {
-                old.best
-            } else {
-                new.best
-            },
-            ..if stays { old } else { new }
-        }
-    }
-
-    /// Whether this search wrote a packed entry.
-    #[inline(always)]
-    fn is_fresh(&self, word: u64) -> bool {
-        staleness(word, self.age.load(Relaxed)) == 0
-    }
-
-    #[inline(always)]
-    fn pack(&self, entry: Entry) -> u64 {
-        entry.pack(self.age.load(Relaxed))
+    /// Whether this search wrote `word`.
+    pub fn is_fresh(&self, word: Word) -> bool {
+        word.0 != 0 && word.age() == self.age.load(Relaxed)
     }
 
     /// How many of the first thousand slots this search has written.
     pub fn permille_full(&self) -> usize {
-        let words = self.buckets.slots().take(1000).map(|slot| slot.data());
-        words
-            .filter(|&word| word != 0 && self.is_fresh(word))
-            .count()
+        let words = self
+            .buckets
+            .slots()
+            .take(1000)
+            .map(|slot| Word(slot.data()));
+        words.filter(|&word| self.is_fresh(word)).count()
     }
 }

@@ -45,14 +45,13 @@ fn incremental_scores_equal_fresh_ones_on_every_path() {
                 match (random.below(8), rare.or(random.choose(&moves))) {
                     (0, _) if !line[height].in_check() => line[height].pass(),
                     (3.., Some(&mv)) if height < MAX_PLY - 1 => {
-                        // Only a prepared parent's sums are built upon.
-                        if random.below(4) > 0 {
-                            dispatch!(path, |cpu| evaluator.prepare(cpu, &line[height]));
-                            castles += usize::from(mv.is_castle());
-                            promotions += usize::from(mv.promotion().is_some());
-                        }
-                        evaluator.push(mv);
-                        line.push(line[height].after(mv));
+                        castles += usize::from(mv.is_castle());
+                        promotions += usize::from(mv.promotion().is_some());
+                        let (parent, mut child) = (line[height], line[height]);
+                        let score =
+                            dispatch!(path, |cpu| evaluator.push(cpu, &mut child, &parent, mv));
+                        assert_eq!(score, Evaluator::once(Baseline, &parent.after(mv), network));
+                        line.push(child);
                     }
                     _ if height > 0 => {
                         evaluator.pop();

@@ -57,3 +57,16 @@ fn random_endings_get_honest_answers_for_any_clock_and_length() {
     }
     assert!(mates > 10, "only {mates} mates were found");
 }
+
+#[test]
+fn several_lines_show_a_mate_about_as_soon_as_one() {
+    let game = game("8/4q1nk/3B3p/3p3P/3P2p1/P5P1/5QK1/8 w", "");
+    for lines in 1..=3 {
+        let answer = engine_with(&[Setting::MultiPv(lines)]).search(&game, nodes(30_000));
+        let found = &answer.analysis.lines;
+        assert!(found[0].score.mate_moves() > Some(0), "{found:?}");
+        assert_eq!(found.len(), lines);
+        assert!(found[1..].iter().all(|line| line.best() != found[0].best()));
+        assert_honest(&game, &found[0]);
+    }
+}

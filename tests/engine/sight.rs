@@ -1,6 +1,7 @@
 //! Tactics, mates and basic endings.
 
 use cavalcade::chess::PieceKind::{Bishop, Knight, Pawn, Queen, Rook};
+use cavalcade::chess::{Bitboard, CheckSquares, Threats};
 use cavalcade::chess::{Color, Game, Position};
 use cavalcade::engine::ReportedScore::{Centipawns, Mate};
 use cavalcade::engine::{Answer, ReportedScore, Setting};
@@ -36,13 +37,8 @@ fn verdict(start: &str, limits: Limits) -> (String, ReportedScore) {
 fn checks_are_known_without_making_the_move() {
     let mut checks = 0;
     for position in random_positions(0..40) {
-        let mut likely = Vec::new();
-        if !position.in_check() {
-            position.for_each_likely_check(Baseline, |mv| likely.push(mv));
-        }
-        let moves = position.legal_moves();
-        assert!(likely.iter().all(|mv| moves.contains(mv) && mv.is_quiet()));
-        for mv in moves {
+        let squares = CheckSquares::of(Baseline, &position);
+        for mv in position.legal_moves() {
             let (after, context) = (position.after(mv), (fen::write(&position), mv));
             assert_eq!(
                 position.gives_check(Baseline, mv),
@@ -51,7 +47,8 @@ fn checks_are_known_without_making_the_move() {
             );
             assert_eq!(position.key_after(Baseline, mv), after.key(), "{context:?}");
             if after.in_check() && mv.is_quiet() && !mv.is_castle() && !position.in_check() {
-                assert!(likely.contains(&mv), "{context:?}");
+                let likely = squares.targets(mv.piece().kind().index(), mv.from());
+                assert!(likely.contains(mv.to()), "{context:?}");
                 checks += 1;
             }
         }
@@ -279,5 +276,34 @@ fn no_heap_of_captures_makes_the_first_ply_slow() {
             },
         );
         assert!(answer.analysis.nodes < 50_000, "{start}");
+    }
+}
+
+#[test]
+fn knowing_the_threats_changes_no_exchange() {
+    for position in random_positions(0..40).filter(|position| !position.in_check()) {
+        let threats = Threats::of(Baseline, &position).all;
+        for mv in position.legal_moves() {
+            for threshold in [-600, -100, 0, 1, 250] {
+                assert_eq!(
+                    position.see_among(Baseline, threats, mv, threshold),
+                    position.see(Baseline, mv, threshold),
+                    "{mv:?} in {}",
+                    fen::write(&position)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn captures_found_from_their_victims_are_the_legal_ones() {
+    for position in random_positions(0..60) {
+        let (mut found, mut legal) = (Vec::new(), position.legal_moves());
+        position.for_each_noisy_move(Baseline, Bitboard::FULL, |mv| found.push(mv));
+        legal.retain(|mv| !mv.is_quiet());
+        legal.sort_by_key(|mv| mv.short().0);
+        found.sort_by_key(|mv| mv.short().0);
+        assert_eq!(found, legal[..], "{}", fen::write(&position));
     }
 }

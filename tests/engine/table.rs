@@ -1,18 +1,14 @@
 use cavalcade::chess::ShortMove;
 use cavalcade::eval::Score;
 use cavalcade::platform::Random;
-use cavalcade::tt::{Access, Bound, Claim, Entry, Table, Writes};
-
-use crate::support::game;
+use cavalcade::tt::{Bound, Entry, Table};
 
 /// Every field follows from the key, so a mixture of two writes would show.
 fn entry_for(key: u64, depth: i32) -> Entry {
     let bits = Random::scramble(key);
-    let score = |shift: u32| Score(i32::from((bits >> shift) as i16));
     Entry {
         best: ShortMove(bits as u16 | 1),
-        score: score(16),
-        eval: score(32),
+        score: Score(i32::from((bits >> 16) as i16)),
         depth,
         bound: Bound::Exact,
         was_pv: bits >> 63 == 1,
@@ -68,55 +64,4 @@ fn a_large_table_is_cleared_throughout() {
     assert!(keys.iter().all(|&key| table.probe(key).is_some()));
     table.clear();
     assert!(keys.iter().all(|&key| table.probe(key).is_none()));
-}
-
-#[test]
-fn deferred_writes_are_private_until_they_are_published() {
-    let (table, mut writes) = (Table::new(1).unwrap(), Writes::default());
-    let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, true));
-    let evaluation = Entry {
-        bound: Bound::None,
-        ..entry_for(7, 0)
-    };
-    first.store(7, entry_for(7, 2));
-    second.insert(7, evaluation);
-    second.store_payload(8, 99, 3);
-    assert_eq!(
-        [first.probe(7), second.probe(7), table.probe(7)],
-        [Some(entry_for(7, 2)), Some(evaluation), None]
-    );
-    for access in [&mut first, &mut second] {
-        access.hand_over(&mut writes);
-        writes.publish(&table);
-    }
-    assert_eq!(
-        (second.probe(7), first.probe_payload(8)),
-        (Some(entry_for(7, 2)), Some(99))
-    );
-}
-
-#[test]
-fn a_claim_is_on_one_move_of_one_position_for_one_search() {
-    let position =
-        |clock: u32| *game(&format!("7k/P7/8/8/8/8/8/K7 w - - {clock} 60"), "").position();
-    let (fresh, stale) = (position(0), position(60));
-    let (table, moves) = (Table::new(1).unwrap(), fresh.legal_moves());
-    let mut access = Access::new(&table, false);
-    let failed = Claim::FailedLow {
-        depth: 9,
-        score: Score(-35),
-    };
-    for &mv in &moves {
-        for claim in [Claim::Searching, Claim::Open, failed] {
-            access.set_claim(&fresh, mv, claim);
-            for &other in &moves {
-                let expected = if other == mv { claim } else { Claim::Open };
-                assert_eq!(access.claim_on(&fresh, other), expected);
-                assert_eq!(access.claim_on(&stale, other), Claim::Open);
-                assert_eq!(access.probe(fresh.after(other).key()), None);
-            }
-        }
-        table.begin_search();
-        assert_eq!(access.claim_on(&fresh, mv), Claim::Open);
-    }
 }

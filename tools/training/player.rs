@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cavalcade::chess::{Color, Game, Position};
 use cavalcade::eval::Network;
 use cavalcade::platform::{CodePath, OutOfMemory, Random};
-use cavalcade::search::{Limits, Line, Settings, SharedState, Worker};
+use cavalcade::search::{Limits, Line, SearchConfig, SharedState, Worker};
 use cavalcade::tt::Table;
 
 use crate::games::GameRecord;
@@ -68,9 +68,9 @@ impl Seat {
         if game.ending().is_some() {
             return None;
         }
-        let settings = Settings {
+        let settings = SearchConfig {
             network: self.network.clone(),
-            ..Settings::default()
+            ..SearchConfig::default()
         };
         let shared = SharedState::new(game, limits.clone(), settings);
         self.table.begin_search();

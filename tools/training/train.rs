@@ -20,10 +20,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use cavalcade::eval::network::checksum;
 use cavalcade::eval::network::format::{
     KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
 };
-use cavalcade::eval::network::checksum;
 use cavalcade::platform::Random;
 use checkpoint::write_atomically;
 use clap::{Args, Parser, Subcommand, value_parser};

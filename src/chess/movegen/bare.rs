@@ -1,6 +1,6 @@
 //! The sink that packs moves from a bare [`Board`], which does not know the piece on each square.
 
-use super::{Gait, MoveSink};
+use super::{MoveSink, Movement};
 use crate::chess::{Bitboard, Board, Color, Move, Piece, PieceKind, Square};
 
 impl Board {
@@ -53,11 +53,11 @@ impl<F: FnMut(Move)> BarePacker<'_, F> {
 
 impl<F: FnMut(Move)> MoveSink for BarePacker<'_, F> {
     #[inline(always)]
-    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard) {
-        let piece = self.own(match gait {
-            Gait::Knight => PieceKind::Knight,
-            Gait::King => PieceKind::King,
-            Gait::Diagonal | Gait::Straight => self.board.kind_on(from),
+    fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard) {
+        let piece = self.own(match movement {
+            Movement::Knight => PieceKind::Knight,
+            Movement::King => PieceKind::King,
+            Movement::Diagonal | Movement::Straight => self.board.kind_on(from),
         });
         for to in targets & self.board.occupied() {
             let mv = self.capture(piece, from, to);

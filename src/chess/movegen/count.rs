@@ -1,6 +1,6 @@
 //! The sink that only counts.
 
-use super::{Gait, MoveSink, generate};
+use super::{MoveSink, Movement, generate};
 use crate::chess::{Bitboard, Board, CheckInfo, Color, Position, Square};
 use crate::platform::{Cpu, enter};
 
@@ -18,13 +18,19 @@ pub fn count_moves(cpu: impl Cpu, board: &Board, us: Color) -> u32 {
 }
 
 impl Position {
-    /// Whether there is a legal move. Nearly always a pawn that can advance shows it at once.
+    /// Whether there is a legal move.
     #[inline(always)]
     pub fn can_move(&self, cpu: impl Cpu) -> bool {
-        let (us, info) = (self.side_to_move(), self.check_info());
-        let pawns = self.pawns() & self.by_color(us) & !info.pins();
-        let ahead = Bitboard(pawns.0.rotate_left(us.forward() as u32));
-        !self.in_check() && (ahead & !self.occupied()).any() || self.mobility(cpu) > 0
+        !self.in_check() && self.has_free_pawn() || self.mobility(cpu) > 0
+    }
+
+    /// Whether a pawn is neither blocked nor pinned. That nearly always shows at once that the
+    /// position is no stalemate.
+    #[inline(always)]
+    pub fn has_free_pawn(&self) -> bool {
+        let us = self.side_to_move();
+        let pawns = self.pawns() & self.by_color(us) & !self.check_info().pins();
+        (Bitboard(pawns.0.rotate_left(us.forward() as u32)) & !self.occupied()).any()
     }
 
     /// The number of legal moves.
@@ -48,7 +54,7 @@ struct Counter(u32);
 
 impl MoveSink for Counter {
     #[inline(always)]
-    fn piece_moves(&mut self, _: Gait, _: Square, targets: Bitboard) {
+    fn piece_moves(&mut self, _: Movement, _: Square, targets: Bitboard) {
         self.0 += targets.len();
     }
 

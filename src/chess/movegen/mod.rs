@@ -4,6 +4,7 @@
 //! moves; perft's sinks count them or play them. Each is compiled into the generator.
 
 mod bare;
+mod captures;
 mod count;
 mod list;
 mod successors;
@@ -18,7 +19,7 @@ use crate::platform::Cpu;
 
 /// The way a piece other than a pawn is moving. A queen moves in two of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gait {
+pub enum Movement {
     Knight,
     Diagonal,
     Straight,
@@ -32,7 +33,13 @@ pub trait MoveSink {
     /// Whether to generate all other moves.
     const QUIET: bool = true;
 
-    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard);
+    /// All that the opponent attacks, seeing through our king, if the sink knows it already.
+    #[inline(always)]
+    fn threats(&self) -> Option<Bitboard> {
+        None
+    }
+
+    fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard);
     fn pawn_moves(&mut self, step: i8, targets: Bitboard);
     fn double_pushes(&mut self, step: i8, targets: Bitboard);
     fn promotions(&mut self, step: i8, targets: Bitboard);
@@ -139,18 +146,18 @@ fn non_pawn_moves(
     let (own, occupied) = (board.by_color(us), board.occupied());
     let free = own & !check_info.pins();
     for from in board.knights() & free {
-        sink.piece_moves(Gait::Knight, from, attacks::knight(from) & allowed);
+        sink.piece_moves(Movement::Knight, from, attacks::knight(from) & allowed);
     }
     for from in board.diagonals() & free {
         sink.piece_moves(
-            Gait::Diagonal,
+            Movement::Diagonal,
             from,
             sliders::bishop(cpu, from, occupied) & allowed,
         );
     }
     for from in board.straights() & free {
         sink.piece_moves(
-            Gait::Straight,
+            Movement::Straight,
             from,
             sliders::rook(cpu, from, occupied) & allowed,
         );
@@ -158,11 +165,11 @@ fn non_pawn_moves(
     // A pinned slider keeps to its line. It cannot reach another: those meet only at the king.
     for from in board.diagonals() & own & check_info.diagonal_pins {
         let targets = sliders::bishop(cpu, from, occupied) & check_info.diagonal_pins;
-        sink.piece_moves(Gait::Diagonal, from, targets & allowed);
+        sink.piece_moves(Movement::Diagonal, from, targets & allowed);
     }
     for from in board.straights() & own & check_info.straight_pins {
         let targets = sliders::rook(cpu, from, occupied) & check_info.straight_pins;
-        sink.piece_moves(Gait::Straight, from, targets & allowed);
+        sink.piece_moves(Movement::Straight, from, targets & allowed);
     }
 }
 
@@ -190,8 +197,11 @@ fn king_moves<S: MoveSink>(
     } else {
         attacks::approaches(king)
     };
-    let attacked = board.attacked_by(cpu, !us, approaches);
-    sink.piece_moves(Gait::King, king, steps & !attacked);
+    let attacked = match sink.threats() {
+        Some(known) => known,
+        None => board.attacked_by(cpu, !us, approaches),
+    };
+    sink.piece_moves(Movement::King, king, steps & !attacked);
     for rook in rooks {
         if (castling::path(king, rook).must_be_safe & attacked).is_empty() {
             sink.castle(king, rook);

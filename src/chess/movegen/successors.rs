@@ -1,6 +1,6 @@
 //! The sink that plays each move on a bare [`Board`], without ever packing it.
 
-use super::{Gait, MoveSink};
+use super::{MoveSink, Movement};
 use crate::chess::{Bitboard, Board, Color, Piece, PieceKind, Square, attacks, castling};
 
 /// Calls `visit` with the board after each move of `us`.
@@ -57,17 +57,17 @@ impl<F: FnMut(&Board)> Successors<F> {
 
 impl<F: FnMut(&Board)> MoveSink for Successors<F> {
     #[inline(always)]
-    fn piece_moves(&mut self, gait: Gait, from: Square, targets: Bitboard) {
-        let kind = match gait {
-            Gait::Knight => PieceKind::Knight,
-            Gait::King => PieceKind::King,
+    fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard) {
+        let kind = match movement {
+            Movement::Knight => PieceKind::Knight,
+            Movement::King => PieceKind::King,
             _ if self.board.by_kind(PieceKind::Queen).contains(from) => PieceKind::Queen,
-            Gait::Diagonal => PieceKind::Bishop,
-            Gait::Straight => PieceKind::Rook,
+            Movement::Diagonal => PieceKind::Bishop,
+            Movement::Straight => PieceKind::Rook,
         };
         for to in targets {
             let board = self.moved(from.bit(), to.bit(), kind);
-            let board = if gait == Gait::King {
+            let board = if movement == Movement::King {
                 self.with_king_on(board, to)
             } else {
                 board

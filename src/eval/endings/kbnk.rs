@@ -6,7 +6,7 @@ use std::sync::{Once, OnceLock};
 use crate::chess::{Bitboard, Board, PieceKind, Square, attacks, sliders};
 use crate::platform::Baseline;
 
-/// The hunter's king, its bishop on a dark square, and its knight.
+/// The attacker's king, its bishop on a dark square, and its knight.
 type Men = [Square; 3];
 
 const PLACEMENTS: usize = 64 * 32 * 64;
@@ -37,15 +37,15 @@ impl Distances {
 
     /// The moves until mate, with the lone king to move. The most there can be means a draw.
     pub fn moves_to_mate(&self, board: &Board) -> u8 {
-        let (prey, bishop) = (board.side_to_move(), board.diagonals().first());
+        let (theirs, bishop) = (board.side_to_move(), board.diagonals().first());
         let mirror = if Bitboard::DARK_SQUARES.contains(bishop) {
             0
         } else {
             7
         };
         let seen = |square: Square| Square::new(square.index() ^ mirror);
-        let men = [board.king(!prey), bishop, board.knights().first()].map(seen);
-        self.0[index(men)][seen(board.king(prey)).index()]
+        let men = [board.king(!theirs), bishop, board.knights().first()].map(seen);
+        self.0[index(men)][seen(board.king(theirs)).index()]
     }
 
     /// Each pass goes one move further back, for all the squares of the lone king at once.
@@ -54,7 +54,7 @@ impl Distances {
             .map(|place| covered_by(men_at(place)))
             .collect();
         let mut distances = vec![[DRAWN; 64]; PLACEMENTS];
-        // Where the lone king loses: with the hunter to move, and with itself to move.
+        // Where the lone king loses: with the attacker to move, and with itself to move.
         let [mut won, mut lost] = [(); 2].map(|()| vec![Bitboard::EMPTY; PLACEMENTS]);
         for moves in 0.. {
             let mut fresh = Vec::new();
@@ -68,7 +68,7 @@ impl Distances {
                 lost[place] |= squares;
                 squares
                     .into_iter()
-                    .for_each(|prey| distances[place][prey.index()] = moves);
+                    .for_each(|theirs| distances[place][theirs.index()] = moves);
                 take_back(men_at(place), |before, path| {
                     won[before] |= squares & !path & !covered[before];
                 });

@@ -2,6 +2,7 @@
 //! sums come from its parent's. When a king's move changes every input of its side, they come
 //! from the last position that was seen in the same way.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
@@ -9,7 +10,7 @@ use bytemuck::Zeroable;
 
 use super::features::View;
 use super::{Block, FILE, Network, format};
-use crate::chess::{Bitboard, Change, Color, Move, Piece, PieceKind, Position};
+use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Square};
 use crate::eval::MAX_PLY;
 use crate::platform::{Cpu, enter};
 
@@ -33,8 +34,8 @@ pub struct Accumulators {
     pub network: Arc<Network>,
     /// The hidden layer before activation: by height in the line, a row for each side.
     sums: Box<[Block]>,
-    /// By height, each side's view, if its sums are up to date.
-    views: [Option<[View; 2]>; MAX_PLY + 1],
+    /// Each side's view, by the square of its king.
+    views: [[View; 64]; 2],
     cache: RefreshCache,
 }
 
@@ -47,10 +48,14 @@ struct RefreshCache {
 impl Accumulators {
     pub fn new(network: Arc<Network>) -> Self {
         let views = View::count(&network.king_buckets);
-        let biases = network.row(network.king_buckets.inputs(), network.blocks_per_row);
+        let biases = network.row(network.inputs.into(), network.blocks_per_row);
         Self {
             sums: vec![Block::zeroed(); (MAX_PLY + 1) * 2 * network.blocks_per_row].into(),
-            views: [None; _],
+            views: Color::BOTH.map(|side| {
+                std::array::from_fn(|king| {
+                    View::new(&network.king_buckets, side, Square::new(king))
+                })
+            }),
             cache: RefreshCache {
                 pieces: vec![[Bitboard::EMPTY; _]; views].into(),
                 sums: biases.repeat(views).into(),
@@ -59,99 +64,68 @@ impl Accumulators {
         }
     }
 
-    /// Marks the sums at `height` as belonging to some other position.
     #[inline(always)]
-    pub fn invalidate(&mut self, height: usize) {
-        self.views[height] = None;
+    fn view(&self, side: Color, king: Square) -> View {
+        self.views[side.index()][king.index()]
     }
 
-    /// Brings the sums of `position`, to which `line` leads, up to date. That is quick only if
-    /// its parent's are.
+    /// The score of `position`, which is at `height`, for its side to move.
     #[inline(always)]
-    pub fn prepare(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) {
-        let height = line.len();
-        if self.views[height].is_some() {
-            return;
-        }
-        if let Some(&mv) = line.last()
-            && let Some(views) = self.views[height - 1]
-        {
-            with_blocks_per_row!(cpu, self.network, |blocks| self
-                .update(cpu, blocks, height, views, position, mv));
-        } else {
-            self.views[height] =
-                Some(Color::BOTH.map(|side| self.refresh(cpu, height, position, side)));
-        }
-    }
-
-    /// The score of `position`, to which `line` leads, for its side to move.
-    #[inline(always)]
-    pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position, line: &[Move]) -> i32 {
-        if self.views[line.len()].is_none() {
-            let this = &mut *self;
-            enter!(cpu, this.prepare(cpu, position, line));
-        }
+    pub fn evaluate(&self, cpu: impl Cpu, height: usize, position: &Position) -> i32 {
         let us = position.side_to_move().index();
-        with_blocks_per_row!(cpu, self.network, |blocks| {
-            let sums = &self.sums[2 * line.len() * blocks..][..2 * blocks];
-            let rows = [
-                &sums[us * blocks..][..blocks],
-                &sums[(1 - us) * blocks..][..blocks],
-            ];
-            self.network.score(cpu, rows, position.occupied().len())
-        })
+        enter!(
+            cpu,
+            with_blocks_per_row!(cpu, self.network, |blocks| {
+                let row = |side: usize| &self.sums[(2 * height + side) * blocks..][..blocks];
+                self.network
+                    .score(cpu, [row(us), row(1 - us)], position.occupied().len())
+            })
+        )
     }
 
-    /// Makes the sums at `height` those of `position`, to which `mv` has led from these `views`.
+    /// Applies `mv` to the sums of `parent`, for those at `height`, and returns the score there.
+    /// It has none after castling or a change of view, which leave work for `catch_up`.
     #[inline(always)]
-    fn update(
+    pub fn step(
         &mut self,
         cpu: impl Cpu,
-        blocks: usize,
         height: usize,
-        mut views: [View; 2],
-        position: &Position,
+        parent: &Position,
         mv: Move,
-    ) {
-        let (network, left) = (&*self.network, mv.departure());
-        let sums = &mut self.sums[2 * (height - 1) * blocks..][..4 * blocks];
-        if mv.is_quiet() && !mv.is_castle() {
-            fuse(network, sums, views, [left], [(mv.piece(), mv.to())]);
-        } else if let Some(victim) = mv.captured() {
-            fuse(
-                network,
-                sums,
-                views,
-                [left, (victim, mv.capture_square())],
-                [mv.arrival()],
-            );
-        } else if mv.is_castle() {
-            let (departure, arrival) = mv.rook_changes();
-            fuse(
-                network,
-                sums,
-                views,
-                [left, departure],
-                [mv.arrival(), arrival],
-            );
-        } else {
-            fuse(network, sums, views, [left], [mv.arrival()]);
-        }
-        let mover = mv.piece().color();
-        if mv.piece().kind() == PieceKind::King
-            && views[mover.index()] != View::new(&network.king_buckets, mover, position.king(mover))
-        {
-            views[mover.index()] = self.refresh(cpu, height, position, mover);
-        }
-        self.views[height] = Some(views);
+    ) -> Option<i32> {
+        let mover = parent.side_to_move();
+        let sides = [!mover, mover].map(|side| (side, self.view(side, parent.king(side))));
+        let changes_view =
+            (mv.from() == parent.king(mover)) & (self.view(mover, mv.to()) != sides[1].1);
+        let pieces = parent.occupied().len() - u32::from(mv.captured().is_some());
+        let (network, sums) = (&*self.network, &mut self.sums);
+        let score = with_blocks_per_row!(cpu, network, |blocks| {
+            let (before, after) =
+                sums[2 * (height - 1) * blocks..][..4 * blocks].split_at_mut(2 * blocks);
+            let row = |side: Color| side.index() * blocks..(side.index() + 1) * blocks;
+            for (side, view) in sides {
+                apply(network, view, mv, &before[row(side)], &mut after[row(side)]);
+            }
+            network.score(cpu, [&after[row(!mover)], &after[row(mover)]], pieces)
+        });
+        (!changes_view & !mv.is_castle()).then_some(score)
     }
 
-    /// Brings one side's sums up to date from the cache, and returns its view.
+    /// Mends the sums that `step` could not make. `mv` has led to `position`.
     #[inline(always)]
-    fn refresh(&mut self, cpu: impl Cpu, height: usize, position: &Position, side: Color) -> View {
+    pub fn catch_up(&mut self, cpu: impl Cpu, height: usize, position: &Position, mv: Move) {
+        self.refresh(cpu, height, position, !position.side_to_move());
+        if mv.is_castle() {
+            self.refresh(cpu, height, position, position.side_to_move());
+        }
+    }
+
+    /// Makes one side's sums at `height` those of `position`, from the cache.
+    #[inline(always)]
+    pub fn refresh(&mut self, cpu: impl Cpu, height: usize, position: &Position, side: Color) {
         enter!(cpu, {
             let (network, blocks) = (&*self.network, self.network.blocks_per_row);
-            let view = View::new(&network.king_buckets, side, position.king(side));
+            let view = self.view(side, position.king(side));
             let [mut off, mut on] = [const { ArrayVec::<&[Block], 64>::new_const() }; 2];
             for color in Color::BOTH {
                 for kind in PieceKind::ALL {
@@ -170,33 +144,29 @@ impl Accumulators {
                 *cached = cached.changed(&off, &on, index);
                 self.sums[(2 * height + side.index()) * blocks + index] = *cached;
             }
-            view
         })
     }
 }
 
-/// Applies all of a move's changes in one pass, from the first half of `sums` to the second. Sums
-/// can wrap only for a side whose view has changed, and those are then refreshed.
+/// Applies a move to one side's sums, in one pass. A move without a victim takes off a row of
+/// zeroes, which is cheaper than a branch. Sums can wrap only where they are then refreshed.
 #[inline(always)]
-fn fuse<const OFF: usize, const ON: usize>(
-    network: &Network,
-    sums: &mut [Block],
-    views: [View; 2],
-    off: [Change; OFF],
-    on: [Change; ON],
-) {
-    let blocks = sums.len() / 4;
-    for (side, view) in views.into_iter().enumerate() {
-        let (mut off_rows, mut on_rows) = ([&[][..]; OFF], [&[][..]; ON]);
-        for (rows, changes) in [(&mut off_rows[..], &off[..]), (&mut on_rows[..], &on[..])] {
-            for (row, &change) in rows.iter_mut().zip(changes) {
-                *row = network.row(view.input(change), blocks);
-            }
-        }
-        for index in 0..blocks {
-            sums[(2 + side) * blocks + index] =
-                sums[side * blocks + index].changed(&off_rows, &on_rows, index);
-        }
+fn apply(network: &Network, view: View, mv: Move, before: &[Block], after: &mut [Block]) {
+    let blocks = before.len();
+    let arrival = (mv.promotion().unwrap_or(mv.piece()), mv.to());
+    let victim = view.input((mv.victim(), mv.capture_square()));
+    let taken = select_unpredictable(
+        mv.captured().is_some(),
+        victim,
+        usize::from(network.inputs) + 1,
+    );
+    let off = [
+        network.row(view.input(mv.departure()), blocks),
+        network.row(taken, blocks),
+    ];
+    let on = [network.row(view.input(arrival), blocks)];
+    for index in 0..blocks {
+        after[index] = before[index].changed(&off, &on, index);
     }
 }
 

@@ -18,7 +18,7 @@ use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::platform::Cpu;
+use crate::platform::{Cpu, Pages};
 use format::{FormatError, HIDDEN_ONE, KingBuckets, NetworkFile, OUTPUT_ONE, SCORE_ONE};
 
 /// The file that was embedded at build time.
@@ -39,8 +39,9 @@ impl Block {
 pub struct Network {
     blocks_per_row: usize,
     king_buckets: KingBuckets,
-    /// A row for each input, and then one of biases.
-    hidden: Box<[Block]>,
+    inputs: u16,
+    /// A row for each input, one of biases, and one of zeroes, which stands for no piece.
+    hidden: Pages<Block>,
     /// For each output bucket, a row for the side to move and one for its opponent.
     output: Box<[Block]>,
     output_biases: Box<[i16]>,
@@ -74,12 +75,13 @@ impl Network {
                 block.0[..part.len()].copy_from_slice(part);
                 block
             });
-            padded.collect()
+            padded.collect::<Box<[Block]>>()
         };
         Self {
             blocks_per_row: file.width.div_ceil(Block::UNITS),
             king_buckets: file.king_buckets,
-            hidden: blocks(&file.hidden),
+            inputs: file.king_buckets.inputs() as u16,
+            hidden: Pages::from(&*blocks(&[&file.hidden[..], &vec![0; file.width]].concat())),
             output: blocks(&file.output),
             output_biases: file.output_biases[..].into(),
             win_model: file.win_model,

@@ -65,7 +65,9 @@ pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
     while !session.has_quit {
         let is_thinking = session.activity() == Some(Activity::Thinking);
         let log = &session.engine.options().log;
-        let event = session.console.next_event(&session.engine, log, is_thinking);
+        let event = session
+            .console
+            .next_event(&session.engine, log, is_thinking);
         for message in session.engine.take_messages() {
             session.say(format_args!("# {}", message.replace(char::is_control, "?")))?;
         }

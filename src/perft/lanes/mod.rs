@@ -3,7 +3,7 @@
 mod attacks;
 mod replies;
 
-use crate::chess::movegen::{Gait, MoveSink};
+use crate::chess::movegen::{MoveSink, Movement};
 use crate::chess::{Bitboard, Board, Color, MAX_MOVES, PieceKind, Square, castling};
 use crate::platform::{Cpu, Lanes, MAX_LANES, enter};
 use replies::Boards;
@@ -108,7 +108,7 @@ impl<'a, C: Cpu, S: MoveSink> Batch<'a, C, S> {
 
 impl<C: Cpu, S: MoveSink> MoveSink for Batch<'_, C, S> {
     #[inline(always)]
-    fn piece_moves(&mut self, _: Gait, from: Square, targets: Bitboard) {
+    fn piece_moves(&mut self, _: Movement, from: Square, targets: Bitboard) {
         self.push(targets, 1, (from.index() as u16) << 8);
     }
 

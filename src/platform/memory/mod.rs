@@ -5,6 +5,7 @@
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
 mod system;
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
@@ -43,6 +44,22 @@ impl<T: Zeroable> Pages<T> {
         let mut block = Block::new(bytes.ok_or_else(refused)?).map_err(|_| refused())?;
         let start = NonNull::new(block.start().cast()).ok_or_else(refused)?;
         Ok(Self { start, len, block })
+    }
+}
+
+/// For small tables. Like a `Box`, it ends the program if the system refuses.
+impl<T: Zeroable + Copy> From<&[T]> for Pages<T> {
+    fn from(items: &[T]) -> Self {
+        let mut pages = Self::zeroed(items.len())
+            .unwrap_or_else(|_| handle_alloc_error(Layout::for_value(items)));
+        pages.copy_from_slice(items);
+        pages
+    }
+}
+
+impl<T: Zeroable + Copy> Clone for Pages<T> {
+    fn clone(&self) -> Self {
+        Self::from(&self[..])
     }
 }
 

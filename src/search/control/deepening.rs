@@ -5,7 +5,7 @@ use super::root::Root;
 use crate::chess::MAX_MOVES;
 use crate::eval::MAX_PLY;
 use crate::platform::{Cpu, enter};
-use crate::search::mate::Hunter;
+use crate::search::mate::MateHunts;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress, SharedState};
 use crate::tt::Bound;
@@ -13,9 +13,6 @@ use crate::tt::Bound;
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
 /// Reductions hide a mate for a while: this many plies beyond its length should uncover it.
 const MATE_SLACK: u32 = 16;
-
-/// Once this depth is finished, every second thread works ahead of the others.
-const DEPTH_BEFORE_LEADING: u32 = 4;
 
 /// The root depth of work that no other thread can overtake.
 const BETWEEN_ITERATIONS: i32 = i32::MAX;
@@ -35,7 +32,7 @@ impl<C: Cpu> Searcher<'_, C> {
             leader: None,
             observer,
         };
-        let (mut pace, mut hunter) = (Pace::default(), Hunter::default());
+        let (mut pace, mut hunts) = (Pace::default(), MateHunts::default());
         let last_depth = if lines.is_empty() {
             0
         } else {
@@ -45,21 +42,20 @@ impl<C: Cpu> Searcher<'_, C> {
         while depth < last_depth && !self.is_over {
             let next = self.depth_after(depth).min(last_depth);
             self.root_depth = next as i32;
-            if self.iterate(&mut root, &lines, &mut fresh).is_ok() {
-                self.relay().offer(next, &fresh);
-            } else if self.is_over {
-                adopt_partial_result(&mut lines, root.leader.take());
-                break;
-            } else {
+            if self.iterate(&mut root, &lines, &mut fresh).is_err() {
+                if self.is_over {
+                    adopt_partial_result(&mut lines, root.leader.take());
+                    break;
+                }
+                fresh.clear();
                 self.rewind();
             }
-            depth = self.relay().collect(&mut lines);
+            depth = self.exchange_lines(next, &fresh, &mut lines);
             self.root_depth = BETWEEN_ITERATIONS;
-            if self.is_hunter()
-                && let Ok(Some(mate)) = hunter.hunt(self, &lines[0])
+            if self.hunts_mates()
+                && let Ok(Some(mate)) = hunts.hunt(self, &lines[0])
             {
-                self.relay().offer(depth, &[mate]);
-                depth = self.relay().collect(&mut lines);
+                depth = self.exchange_lines(depth, &[mate], &mut lines);
             }
             self.publish_counters();
             (root.observer)(Progress::Iteration(&lines));
@@ -77,12 +73,6 @@ impl<C: Cpu> Searcher<'_, C> {
         }
         self.leave();
         lines
-    }
-
-    /// One iteration has too little work for all the threads, so half of them start on the next.
-    fn depth_after(&self, finished: u32) -> u32 {
-        let leads = self.thread % 2 == 1 && finished >= DEPTH_BEFORE_LEADING;
-        finished + 1 + u32::from(leads)
     }
 
     /// Something to answer with, should not even the first iteration finish.
@@ -104,8 +94,8 @@ impl<C: Cpu> Searcher<'_, C> {
             .collect()
     }
 
-    /// One thread hunts for mates, if a single line is wanted and no tablebase judges the root.
-    fn is_hunter(&self) -> bool {
+    /// One thread hunts for mates, unless a tablebase judges the root or the search is a weak level's.
+    fn hunts_mates(&self) -> bool {
         let SharedState {
             settings,
             limits,
@@ -113,7 +103,7 @@ impl<C: Cpu> Searcher<'_, C> {
             ..
         } = self.shared;
         self.thread + 1 == settings.threads
-            && settings.lines == 1
+            && (settings.lines == 1 || limits.soft_nodes.is_none())
             && limits.mate.is_none()
             && ranking.is_none()
     }

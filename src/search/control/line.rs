@@ -30,6 +30,17 @@ impl Line {
     }
 }
 
+/// Puts `best` first, in place of the line that has its move, or else of the last.
+pub(in crate::search) fn promote(lines: &mut [Line], best: Line) {
+    let same = lines.iter().position(|line| line.best() == best.best());
+    let replaced = same.unwrap_or(lines.len() - 1);
+    lines[replaced] = Line {
+        depth: lines[0].depth,
+        ..best
+    };
+    lines[..=replaced].rotate_right(1);
+}
+
 /// News from a running search.
 #[derive(Clone, Copy)]
 pub enum Progress<'a> {

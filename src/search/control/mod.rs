@@ -1,12 +1,11 @@
-//! What drives the nodes: the root, the clock, and what the threads share.
+//! What drives the nodes: the root, the clock, and the limits.
 
 pub mod clock;
+pub mod config;
 mod deepening;
 pub mod limits;
 pub mod line;
 mod poll;
-pub mod relay;
 mod root;
-pub mod rounds;
+mod root_moves;
 pub mod shared;
-pub mod verdict;

@@ -3,8 +3,9 @@
 use crate::chess::{MAX_MOVES, Move, MoveList, ShortMove};
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
-use crate::search::node::{Deferred, Failures, Node, Pv, SearchArgs, Turn};
+use crate::search::node::{Failures, Node, SearchArgs};
 use crate::search::ordering::picker::Picker;
+use crate::search::parallel::deferred::Deferred;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress, params};
 use crate::tt::Bound;
@@ -75,20 +76,16 @@ impl<C: Cpu> Searcher<'_, C> {
     /// The root is never pruned or settled early: it must come out with a move.
     fn search_root(&mut self, root: &mut Root, first: Option<Move>, args: SearchArgs) -> Searched {
         enter!(self.cpu, {
-            self.root_node(
-                root,
-                first,
-                &mut Node::new::<Pv>(&self.shared.position, args),
-            )
+            self.root_node(root, first, &mut Node::new(&self.shared.position, args))
         },)
     }
 
     #[inline(always)]
     fn root_node(&mut self, root: &mut Root, first: Option<Move>, node: &mut Node) -> Searched {
-        self.prepare(node);
+        self.start_from(node.position, 0);
+        self.survey(node);
         self.probe_table(node);
-        self.evaluate(node);
-        self.survey_threats(node);
+        self.find_table_move(node);
         self.compare_with_ancestors(node);
         if first.is_some_and(|mv| root.candidates.contains(&mv)) {
             node.table_move = first;
@@ -96,21 +93,19 @@ impl<C: Cpu> Searcher<'_, C> {
 
         let (original_alpha, depth) = (node.alpha, self.root_depth as u32);
         let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
-        let mut picker = Picker::all(node.table_move, ShortMove::default());
+        let mut picker = Picker::new(node.table_move, ShortMove::default());
         while let Some(mv) = self
             .pick(&mut picker, node)
-            .or_else(|| deferred.resume(node))
+            .or_else(|| self.resume(node, &mut deferred))
         {
             if !root.candidates.contains(&mv) {
                 continue;
             }
             node.move_count += 1;
-            let score = match self.take_turn(node, &mut deferred, mv) {
-                Turn::Search => self.search_root_move(root, node, mv)?,
-                Turn::Later => continue,
-                Turn::Known(score) => score,
+            let Some(score) = self.search_root_move(root, node, &mut deferred, mv)? else {
+                continue;
             };
-            self.weigh::<Pv>(node, mv, score);
+            self.update_best(node, mv, score);
             if node.best_move == Some(mv) {
                 let (bound, moves) = (
                     Bound::of(score, original_alpha, node.beta),
@@ -141,14 +136,20 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     #[inline(always)]
-    fn search_root_move(&mut self, root: &mut Root, node: &Node, mv: Move) -> Searched {
+    fn search_root_move(
+        &mut self,
+        root: &mut Root,
+        node: &Node,
+        deferred: &mut Deferred,
+        mv: Move,
+    ) -> Searched<Option<Score>> {
         (root.observer)(Progress::Considering {
             depth: self.root_depth as u32,
             mv,
             number: node.move_count as usize,
         });
         let (nodes_before, history) = (self.nodes, self.memory.history.of(&node.context, mv));
-        let score = self.search_move::<Pv>(node, mv, history, 0);
+        let score = self.search_or_defer(node, deferred, mv, history, 0);
         root.effort[self.root_index(mv)] += self.nodes - nodes_before;
         score
     }

@@ -30,9 +30,9 @@ impl Effort {
 
 /// What the hunts of one search remember: for the side to move, and for its opponent.
 #[derive(Default)]
-pub struct Hunter([Effort; 2]);
+pub struct MateHunts([Effort; 2]);
 
-impl Hunter {
+impl MateHunts {
     /// Spends the nodes that are due on finding a mate quicker than any in `best`.
     pub fn hunt<C: Cpu>(
         &mut self,
@@ -49,13 +49,20 @@ impl Hunter {
         let nodes =
             ((searcher.nodes - spent) * permille as u64 / 1000).saturating_sub(spent) / TURNS;
         for _ in 0..TURNS {
-            let side = usize::from(if best.score.is_decisive() {
+            // That the best move loses is no help in ranking several.
+            let side = usize::from(if searcher.shared.settings.lines > 1 {
+                false
+            } else if best.score.is_decisive() {
                 best.score.is_loss()
             } else {
                 self.0[1].cost() < self.0[0].cost()
             });
             let longest = 2 * params::hunt_moves() as usize - 1 + side;
-            let quicker = best.score.mate_plies().map(|plies| plies.saturating_sub(2));
+            let known = best
+                .score
+                .mate_plies()
+                .filter(|_| best.score.is_loss() == (side == 1));
+            let quicker = known.map(|plies| plies.saturating_sub(2));
             let plies = quicker.unwrap_or(longest).min(longest) as u32;
             if nodes < LEAST_NODES || searcher.nodes < LEAST_SEARCH || plies == 0 {
                 break;

@@ -7,4 +7,4 @@ mod proof;
 mod prover;
 mod solver;
 
-pub use hunt::Hunter;
+pub use hunt::MateHunts;

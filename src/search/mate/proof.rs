@@ -1,6 +1,7 @@
 //! What is known of a mate, and how the transposition table keeps it.
 
-use crate::tt::Access;
+use crate::search::parallel::access::Access;
+use crate::tt::Word;
 
 /// Whether the attacker mates within some number of plies. The attacker prefers the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,11 +56,16 @@ pub struct Record {
 impl Record {
     #[inline(always)]
     pub fn load(table: &Access, key: u64) -> Self {
-        let payload = table.probe_payload(key).unwrap_or(0);
+        Self::of(table.read(key))
+    }
+
+    #[inline(always)]
+    fn of(word: Word) -> Self {
+        let note = word.note().unwrap_or(0);
         Self {
-            mate: payload as u8,
-            escape: (payload >> 8) as u8,
-            number: (payload >> 16) as u32,
+            mate: note as u8,
+            escape: (note >> 8) as u8,
+            number: (note >> 16) as u32,
         }
     }
 
@@ -81,7 +87,8 @@ impl Record {
     /// Stores `proof`, found with `plies` left, whose claim to a slot grows with the `nodes` it took.
     #[inline(always)]
     pub fn learn(table: &mut Access, key: u64, plies: u32, proof: Proof, nodes: u64) {
-        let mut record = Self::load(table, key);
+        let old = table.read(key);
+        let mut record = Self::of(old);
         record.number = 0;
         match proof {
             Proof::Mate(length) => {
@@ -90,8 +97,9 @@ impl Record {
             Proof::Open(number) => record.number = number,
             Proof::Escape => record.escape = record.escape.max(plies as u8 + 1),
         }
-        let payload =
+        let note =
             u64::from(record.mate) | u64::from(record.escape) << 8 | u64::from(record.number) << 16;
-        table.store_payload(key, payload, (nodes + 1).ilog2() as i32);
+        let word = table.pack_note(note, old.depth().max((nodes + 1).ilog2() as i32));
+        table.write(key, word);
     }
 }

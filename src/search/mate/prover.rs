@@ -39,7 +39,7 @@ pub struct Prover<'a, 'b, C> {
     searcher: &'a mut Searcher<'b, C>,
     goal: Goal,
     last_node: u64,
-    /// Keeps these records apart from the search's entries, and from those of other goals.
+    /// Keeps these records apart from those of other goals.
     salt: u64,
     /// The keys of the line.
     keys: [u64; MAX_PLY + 1],

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::proof::Proof;
 use super::prover::{Goal, MAX_PLIES, Prover};
 use crate::platform::Cpu;
+use crate::search::control::line::promote;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, Progress};
 
@@ -60,13 +61,7 @@ impl<C: Cpu> Searcher<'_, C> {
     ) -> Searched<Proof> {
         let (proof, line) = Prover::new(self, goal).run()?;
         if let Some(mate) = line {
-            let same = lines.iter().position(|line| line.best() == mate.best());
-            let replaced = same.unwrap_or(lines.len() - 1);
-            lines[replaced] = Line {
-                depth: lines[0].depth,
-                ..mate
-            };
-            lines[..=replaced].rotate_right(1);
+            promote(lines, mate);
             self.publish_counters();
             observer(Progress::Iteration(lines));
         }

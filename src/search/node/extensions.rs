@@ -1,6 +1,6 @@
 //! Searching forced moves more deeply.
 
-use super::{Node, NodeKind, NonPv, SearchArgs};
+use super::{Node, SearchArgs, has_attackers};
 use crate::chess::Position;
 use crate::eval::Score;
 use crate::platform::Cpu;
@@ -39,7 +39,7 @@ impl<C: Cpu> Searcher<'_, C> {
         let is_last = node.depth == 1 && !node.position.in_check();
         i32::from(
             is_last
-                || node.has_attackers()
+                || has_attackers(node.position)
                     && child.mobility(self.cpu) as i32 <= params::check_extension_replies(),
         )
     }
@@ -47,7 +47,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Singular extensions: if a shallow search of all other moves falls well short of the table
     /// move's score, everything hangs on that move, and it deserves more depth.
     #[inline(always)]
-    pub fn test_singularity<K: NodeKind>(&mut self, node: &Node) -> Searched<Singularity> {
+    pub fn test_singularity(&mut self, node: &Node) -> Searched<Singularity> {
         let (Some(entry), Some(mv)) = (node.entry, node.table_move) else {
             return Ok(Singularity::Extend(0));
         };
@@ -61,7 +61,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
         let target = entry.score - node.depth * params::singular_margin_sixteenths() / 16;
         let args = SearchArgs::reaches(node.ply, (node.depth - 1) / 2, target, node.is_cut_node);
-        let others = self.search::<NonPv>(
+        let others = self.search(
             node.position,
             SearchArgs {
                 excluded: Some(mv),
@@ -70,11 +70,11 @@ impl<C: Cpu> Searcher<'_, C> {
         )?;
 
         Ok(if others < target {
-            let by_far = !K::PV && others < target - params::double_extension_margin();
+            let by_far = !node.is_pv && others < target - params::double_extension_margin();
             let by_miles =
                 by_far && mv.is_quiet() && others < target - params::triple_extension_margin();
             Singularity::Extend(1 + i32::from(by_far) + i32::from(by_miles))
-        } else if !K::PV && others >= node.beta && !others.is_decisive() {
+        } else if !node.is_pv && others >= node.beta && !others.is_decisive() {
             Singularity::MultiCut(others)
         } else if entry.score >= node.beta || node.is_cut_node {
             Singularity::Extend(-2)

@@ -3,23 +3,18 @@
 use super::{Failures, Node};
 use crate::chess::{Move, ShortMove};
 use crate::eval::Score;
-use crate::platform::Cpu;
-use crate::search::ordering::history::{bonus, malus};
+use crate::platform::{Cpu, enter};
+use crate::search::ordering::history::{Context, bonus, malus};
 use crate::search::params;
 use crate::search::searcher::Searcher;
-use crate::tt::Bound;
+use crate::tt::{Bound, Entry};
 
-impl Node<'_> {
-    /// A shallow search that beats beta by far has often just missed the reply, so the surplus is
-    /// trusted as the depth grows.
-    #[inline(always)]
-    pub fn temper_cutoff(&mut self) {
-        let is_estimate = !self.best_score.is_decisive() && !self.beta.is_decisive();
-        if self.best_score > self.beta && is_estimate {
-            self.best_score =
-                self.best_score - (self.best_score - self.beta) / (self.depth.max(0) + 2);
-        }
-    }
+/// A shallow search that beats beta by far has often just missed the reply, so the surplus is
+/// trusted as the depth grows.
+#[inline(always)]
+pub fn tempered(score: Score, beta: Score, depth: i32) -> Score {
+    let is_estimate = !score.is_decisive() & !beta.is_decisive();
+    score - i32::from(is_estimate) * (score - beta).max(0) / (depth + 2)
 }
 
 impl<C: Cpu> Searcher<'_, C> {
@@ -38,17 +33,19 @@ impl<C: Cpu> Searcher<'_, C> {
             }
         }
         let depth = node.depth + i32::from(node.best_score > node.beta + params::history_surplus());
-        self.memory
-            .history
-            .update(&node.context, best, bonus(depth));
+        self.update_history(&node.context, best, bonus(depth));
         for &failure in failures {
             // A capture's success says nothing of the quiet moves.
             if best.is_quiet() || !failure.is_quiet() {
-                self.memory
-                    .history
-                    .update(&node.context, failure, malus(depth));
+                self.update_history(&node.context, failure, malus(depth));
             }
         }
+    }
+
+    #[inline(always)]
+    fn update_history(&mut self, context: &Context, mv: Move, bonus: i32) {
+        let history = &mut self.memory.history;
+        enter!(self.cpu, history.update(context, mv, bonus));
     }
 
     /// Only a surprise is worth learning from: a node that was expected to fail high, and did not.
@@ -60,7 +57,7 @@ impl<C: Cpu> Searcher<'_, C> {
             .filter(|mv| mv.is_quiet() && node.is_cut_node && node.excluded.is_none())
         {
             let reward = bonus(node.depth) * params::history_fail_low_percent() / 100;
-            self.memory.history.update(&parent.context, mv, reward);
+            self.update_history(&parent.context, mv, reward);
         }
     }
 
@@ -84,8 +81,13 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn store_result(&mut self, node: &Node, original_alpha: Score) {
-        let best = node.best_move.map_or(ShortMove::default(), Move::short);
-        let bound = Bound::of(node.best_score, original_alpha, node.beta);
-        self.store(node, best, node.best_score, node.depth, bound);
+        let entry = Entry {
+            best: node.best_move.map_or(ShortMove::default(), Move::short),
+            score: node.best_score,
+            depth: node.depth,
+            bound: Bound::of(node.best_score, original_alpha, node.beta),
+            was_pv: node.was_pv,
+        };
+        self.store(node.position, node.ply, entry);
     }
 }

@@ -7,7 +7,6 @@ mod pruning;
 mod qsearch;
 mod reductions;
 mod rules;
-mod sharing;
 mod static_eval;
 
 use arrayvec::ArrayVec;
@@ -16,29 +15,14 @@ use crate::chess::{Bitboard, Move, Position, Threats};
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::{Cpu, enter};
 use crate::search::ordering::history::{Context, PieceTo};
-use crate::search::ordering::picker::{Evidence, Picker};
+use crate::search::ordering::picker::Picker;
+use crate::search::ordering::scoring::Scorer;
+use crate::search::parallel::deferred::Deferred;
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
 use extensions::Singularity;
-pub use sharing::{Deferred, Turn, sharing_depth};
-
-/// Whether a node is on the principal variation, and so has an open window and keeps its line.
-pub trait NodeKind {
-    const PV: bool;
-}
-
-pub struct Pv;
-
-impl NodeKind for Pv {
-    const PV: bool = true;
-}
-
-pub struct NonPv;
-
-impl NodeKind for NonPv {
-    const PV: bool = false;
-}
+use learning::tempered;
 
 /// What a parent asks of a node.
 #[derive(Clone, Copy)]
@@ -47,6 +31,8 @@ pub struct SearchArgs {
     pub depth: i32,
     pub alpha: Score,
     pub beta: Score,
+    /// Whether the node is on the principal variation, and so has an open window and keeps its line.
+    pub is_pv: bool,
     /// Whether the parent expects this node to fail high.
     pub is_cut_node: bool,
     /// A move to search without, to learn whether it is singular.
@@ -62,6 +48,7 @@ impl SearchArgs {
             depth,
             alpha,
             beta,
+            is_pv: true,
             is_cut_node: false,
             excluded: None,
         }
@@ -71,6 +58,7 @@ impl SearchArgs {
     #[inline(always)]
     pub fn reaches(ply: usize, depth: i32, beta: Score, is_cut_node: bool) -> Self {
         Self {
+            is_pv: false,
             is_cut_node,
             ..Self::within(ply, depth, beta - 1, beta)
         }
@@ -95,6 +83,7 @@ pub struct Node<'a> {
     pub depth: i32,
     pub alpha: Score,
     pub beta: Score,
+    pub is_pv: bool,
     pub is_cut_node: bool,
     pub excluded: Option<Move>,
 
@@ -103,12 +92,10 @@ pub struct Node<'a> {
     /// Whether the position is, or has been, on a principal variation.
     pub was_pv: bool,
 
-    /// The evaluation as the table stores it.
-    pub raw_eval: Score,
-    /// What correction history adds to it. A large one marks a position that is hard to judge.
-    pub correction: i32,
-    /// The evaluation after correction.
+    /// The static evaluation, after correction.
     pub eval: Score,
+    /// What correction history added to it. A large one marks a position that is hard to judge.
+    pub correction: i32,
     /// The best guess before searching: the table's score where it improves on `eval`.
     pub guess: Score,
     /// Whether `eval` is better than on our last turn.
@@ -121,8 +108,6 @@ pub struct Node<'a> {
 
     /// How many moves have been picked, pruned ones included.
     pub move_count: i32,
-    /// How often the current move has been put off for another thread.
-    pub delays: u8,
     pub best_score: Score,
     /// The move that last raised alpha.
     pub best_move: Option<Move>,
@@ -130,19 +115,19 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     #[inline(always)]
-    pub fn new<K: NodeKind>(position: &'a Position, args: SearchArgs) -> Self {
+    pub fn new(position: &'a Position, args: SearchArgs) -> Self {
         Self {
             position,
             ply: args.ply,
             depth: args.depth.min(MAX_PLY as i32 - 1),
             alpha: args.alpha,
             beta: args.beta,
+            is_pv: args.is_pv,
             is_cut_node: args.is_cut_node,
             excluded: args.excluded,
             entry: None,
             table_move: None,
-            was_pv: K::PV,
-            raw_eval: Score::DRAW,
+            was_pv: args.is_pv,
             eval: -Score::INFINITE,
             guess: -Score::INFINITE,
             improving: false,
@@ -155,76 +140,70 @@ impl<'a> Node<'a> {
                 recent: [PieceTo::NONE; 2],
             },
             move_count: 0,
-            delays: 0,
             best_score: -Score::INFINITE,
             best_move: None,
         }
     }
+}
 
-    /// Whether we have the pieces for an attack on the king. Without them, most checks are idle.
-    #[inline(always)]
-    fn has_attackers(&self) -> bool {
-        let position = self.position;
-        let ours = position.by_color(position.side_to_move());
-        let queens = position.diagonals() & position.straights() & ours;
-        ((position.non_pawns() & ours).len() + queens.len()) as i32 >= params::attack_force()
-    }
+/// Whether we have the pieces for an attack on the king. Without them, most checks are idle.
+#[inline(always)]
+fn has_attackers(position: &Position) -> bool {
+    let ours = position.by_color(position.side_to_move());
+    let queens = position.diagonals() & position.straights() & ours;
+    ((position.non_pawns() & ours).len() + queens.len()) as i32 >= params::attack_force()
 }
 
 /// The moves that a node searched in vain, as far as there is room.
 pub type Failures = ArrayVec<Move, 32>;
 
 /// Ends the node if `$step` yields a score.
-macro_rules! settle {
+macro_rules! return_if_some {
     ($step:expr) => {
         if let Some(score) = $step {
             return Ok(score);
         }
     };
 }
-use settle;
+use return_if_some;
 
 impl<C: Cpu> Searcher<'_, C> {
     /// The score of `position`: exact inside the window, and a bound outside it.
     #[inline(always)]
-    pub fn search<K: NodeKind>(&mut self, position: &Position, args: SearchArgs) -> Searched {
+    pub fn search(&mut self, position: &Position, args: SearchArgs) -> Searched {
         if args.depth <= 0 {
-            return self.quiesce::<K>(position, SearchArgs { depth: 0, ..args });
+            return self.quiesce(position, SearchArgs { depth: 0, ..args });
         }
-        enter!(
-            self.cpu,
-            self.alpha_beta::<K>(&mut Node::new::<K>(position, args)),
-        )
+        return_if_some!(self.begin(args));
+        enter!(self.cpu, self.alpha_beta(&mut Node::new(position, args)))
     }
 
     #[inline(always)]
-    fn alpha_beta<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
-        // 1. Is the answer known, from the rules, the table or the tablebases?
-        settle!(self.score_by_rule::<K>(node));
-        settle!(node.mate_distance_cutoff());
-        settle!(self.upcoming_repetition::<K>(node));
-        self.prepare(node);
-        self.probe_table(node);
-        settle!(node.table_cutoff::<K>());
-        settle!(self.probe_tablebases::<K>(node));
+    fn alpha_beta(&mut self, node: &mut Node) -> Searched {
+        // 1. Look at the position, in the time that its table entry takes to arrive.
+        return_if_some!(node.mate_distance_cutoff());
+        return_if_some!(self.upcoming_repetition(node));
+        self.survey(node);
 
-        // 2. Judge the position as it stands.
-        settle!(self.evaluate(node));
-        self.survey_threats(node);
+        // 2. Is the answer known, from the table or the tablebases?
+        self.probe_table(node);
+        return_if_some!(node.table_cutoff());
+        return_if_some!(self.probe_tablebases(node));
         self.compare_with_ancestors(node);
 
         // 3. Off the principal variation, try to settle the node without a full search.
-        if !K::PV && !node.position.in_check() && node.excluded.is_none() {
-            settle!(node.reverse_futility());
-            settle!(node.table_probcut());
-            settle!(self.razor(node)?);
-            settle!(self.null_move(node)?);
-            settle!(self.probcut(node)?);
+        if !node.is_pv && !node.position.in_check() && node.excluded.is_none() {
+            return_if_some!(node.reverse_futility());
+            return_if_some!(node.table_probcut());
+            return_if_some!(self.razor(node)?);
+            return_if_some!(self.null_move(node)?);
+            return_if_some!(self.probcut(node)?);
         }
-        node.reduce_without_table_move::<K>();
+        self.find_table_move(node);
+        node.reduce_without_table_move();
 
         // 4. Learn whether the table move stands alone.
-        let table_move_extension = match self.test_singularity::<K>(node)? {
+        let table_move_extension = match self.test_singularity(node)? {
             Singularity::Extend(plies) => plies,
             Singularity::MultiCut(score) => return Ok(score),
         };
@@ -232,26 +211,25 @@ impl<C: Cpu> Searcher<'_, C> {
         // 5. Search the moves, likeliest first.
         let original_alpha = node.alpha;
         let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
-        let mut picker = Picker::all(node.table_move, self.frame(node.ply).killer);
+        let mut picker = Picker::new(node.table_move, self.frame(node.ply).killer);
         while let Some(mv) = self
             .pick(&mut picker, node)
-            .or_else(|| deferred.resume(node))
+            .or_else(|| self.resume(node, &mut deferred))
         {
             if Some(mv) == node.excluded {
                 continue;
             }
             node.move_count += 1;
             let history = self.memory.history.of(&node.context, mv);
-            if self.is_prunable(node, &mut picker, mv, history) {
+            if self.is_pruned(node, &mut picker, mv, history) {
                 continue;
             }
-            let extension = table_move_extension * i32::from(Some(mv) == node.table_move);
-            let score = match self.take_turn(node, &mut deferred, mv) {
-                Turn::Search => self.search_move::<K>(node, mv, history, extension)?,
-                Turn::Later => continue,
-                Turn::Known(score) => score,
+            let extension = table_move_extension * i32::from(node.move_count == 1);
+            let Some(score) = self.search_or_defer(node, &mut deferred, mv, history, extension)?
+            else {
+                continue;
             };
-            self.weigh::<K>(node, mv, score);
+            self.update_best(node, mv, score);
             if score >= node.beta {
                 break;
             }
@@ -266,7 +244,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // 6. Remember what was learnt.
-        node.temper_cutoff();
+        node.best_score = tempered(node.best_score, node.beta, node.depth);
         self.update_histories(node, &failures);
         if node.excluded.is_none() {
             self.update_corrections(node, original_alpha);
@@ -277,47 +255,34 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn pick(&mut self, picker: &mut Picker, node: &Node) -> Option<Move> {
-        let evidence = Evidence {
+        let scorer = Scorer {
             position: node.position,
             threats: &node.threats,
             history: &self.memory.history,
             context: &node.context,
-            table: self.table.shared,
         };
-        picker.next(
-            self.cpu,
-            &mut self.memory.rankings[node.ply % MAX_PLY],
-            evidence,
-        )
+        picker.next(self.cpu, &mut self.memory.moves[node.ply % MAX_PLY], scorer)
     }
 
     /// Principal variation search: the first move gets the whole window. The others need only be
     /// shown to be no better, which is cheaper, and get the whole window if that fails.
     #[inline(always)]
-    pub fn search_move<K: NodeKind>(
-        &mut self,
-        node: &Node,
-        mv: Move,
-        history: i32,
-        extension: i32,
-    ) -> Searched {
-        self.table.prefetch(node.position.likely_key_after(mv));
+    pub fn search_move(&mut self, node: &Node, mv: Move, history: i32, extension: i32) -> Searched {
+        if node.depth + extension > 1 {
+            self.table.prefetch(node.position.likely_key_after(mv));
+        }
         let mut child = *node.position;
-        child.play(self.cpu, node.position, mv);
-        self.push(&child, node.ply, mv)?;
+        self.push(&mut child, node.position, node.ply, mv)?;
         let mut depth = node.depth - 1 + extension + self.check_extension(node, &child, extension);
 
         let mut score = Score::INFINITE;
-        if !K::PV || node.move_count > 1 {
-            let reduction = self.late_move_reduction::<K>(node, &child, mv, history);
-            let had_company = self.claim(node, mv);
-            let scouted = self.scout(node, &child, &mut depth, reduction);
-            self.release(node, mv, &scouted, had_company);
-            score = scouted?;
+        if !node.is_pv || node.move_count > 1 {
+            let reduction = self.late_move_reduction(node, &child, mv, history);
+            score = self.scout(node, &child, &mut depth, reduction)?;
         }
-        if K::PV && score > node.alpha {
+        if node.is_pv && score > node.alpha {
             let args = SearchArgs::within(node.ply, depth, node.alpha, node.beta);
-            score = -self.search::<Pv>(&child, args.for_child())?;
+            score = -self.search(&child, args.for_child())?;
         }
         self.pop();
         Ok(score)
@@ -325,11 +290,11 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Takes in the score of one move.
     #[inline(always)]
-    pub fn weigh<K: NodeKind>(&mut self, node: &mut Node, mv: Move, score: Score) {
+    pub fn update_best(&mut self, node: &mut Node, mv: Move, score: Score) {
         node.best_score = node.best_score.max(score);
         if score > node.alpha {
             node.best_move = Some(mv);
-            if K::PV {
+            if node.is_pv {
                 self.extend_variation(node.ply, mv);
             }
             if score < node.beta {

@@ -1,9 +1,11 @@
 //! What the transposition table and the tablebases know of a node.
 
-use super::{Node, NodeKind};
-use crate::chess::ShortMove;
+use std::hint::select_unpredictable;
+
+use super::Node;
+use crate::chess::{Position, ShortMove};
 use crate::eval::Score;
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::searcher::Searcher;
 use crate::tablebase::Outcome;
 use crate::tt::{Bound, Entry, table_key};
@@ -20,64 +22,68 @@ impl Node<'_> {
     /// An earlier search at least as deep settles the node. Not on the principal variation, whose
     /// line would be cut short.
     #[inline(always)]
-    pub fn table_cutoff<K: NodeKind>(&self) -> Option<Score> {
+    pub fn table_cutoff(&self) -> Option<Score> {
         let entry = self.entry?;
-        let is_usable = !K::PV && self.excluded.is_none() && self.trusts_table();
+        let is_usable = !self.is_pv && self.excluded.is_none() && self.trusts_table();
         (is_usable && entry.depth >= self.depth && entry.settles(self.beta)).then_some(entry.score)
-    }
-
-    #[inline(always)]
-    fn to_entry(&self, best: ShortMove, score: Score, depth: i32, bound: Bound) -> Entry {
-        Entry {
-            best,
-            score,
-            eval: self.raw_eval,
-            depth,
-            bound,
-            was_pv: self.was_pv,
-        }
     }
 }
 
 impl<C: Cpu> Searcher<'_, C> {
+    /// The table's entry for `position`, with its score counted from the root.
+    #[inline(always)]
+    pub fn probe(&self, position: &Position, ply: usize) -> Option<Entry> {
+        let mut entry = self.table.read(table_key(position)).entry()?;
+        if entry.score.is_decisive() {
+            std::hint::cold_path();
+            if entry
+                .score
+                .mate_plies()
+                .is_some_and(|plies| plies + position.halfmove_clock() > 100)
+            {
+                // The fifty-move rule might come first.
+                entry.bound = Bound::None;
+            }
+            entry.score = entry.score.recounted(-(ply as i32));
+        }
+        Some(entry)
+    }
+
+    #[inline(always)]
+    pub fn probe_table(&self, node: &mut Node) {
+        node.entry = self.probe(node.position, node.ply);
+        if let Some(entry) = node.entry {
+            node.was_pv |= entry.was_pv;
+            let is_better = !entry.score.is_decisive() & entry.settles(node.eval);
+            node.guess = select_unpredictable(is_better, entry.score, node.eval);
+        }
+    }
+
     /// The stored move is checked before use: it may come from another position with the same key.
     #[inline(always)]
-    pub fn probe_table(&mut self, node: &mut Node) {
-        let Some(mut entry) = self.table.probe(table_key(node.position)) else {
-            return;
-        };
-        if entry
-            .score
-            .mate_plies()
-            .is_some_and(|plies| plies + node.position.halfmove_clock() > 100)
+    pub fn find_table_move(&self, node: &mut Node) {
+        if let Some(entry) = node
+            .entry
+            .filter(|entry| entry.best != ShortMove::default())
         {
-            // The fifty-move rule might come first.
-            entry.bound = Bound::None;
+            node.table_move = node.position.legal_move(self.cpu, entry.best);
         }
-        entry.score = entry.score.recounted(-(node.ply as i32));
-        node.entry = Some(entry);
-        node.was_pv |= entry.was_pv;
     }
 
     #[inline(always)]
-    pub fn store(&mut self, node: &Node, best: ShortMove, score: Score, depth: i32, bound: Bound) {
-        let entry = node.to_entry(best, score.recounted(node.ply as i32), depth, bound);
-        self.table.store(table_key(node.position), entry);
-    }
-
-    /// Caches the evaluation of a position that the table does not have yet.
-    #[inline(always)]
-    pub fn store_evaluation(&mut self, node: &Node) {
-        if node.entry.is_none() {
-            let entry = node.to_entry(ShortMove::default(), Score::DRAW, 0, Bound::None);
-            self.table.insert(table_key(node.position), entry);
-        }
+    pub fn store(&mut self, position: &Position, ply: usize, entry: Entry) {
+        let score = entry.score.recounted(ply as i32);
+        let (key, word) = (
+            table_key(position),
+            self.table.pack(Entry { score, ..entry }),
+        );
+        enter!(self.cpu, self.table.write(key, word));
     }
 
     /// Tablebase results assume a fresh fifty-move count, so they are asked for only then. A win
     /// inside the window is not final: the search may yet find the mate.
     #[inline(always)]
-    pub fn probe_tablebases<K: NodeKind>(&mut self, node: &Node) -> Option<Score> {
+    pub fn probe_tablebases(&mut self, node: &Node) -> Option<Score> {
         let (position, settings) = (node.position, &self.shared.settings);
         if position.occupied().len() > settings.probe_limit
             || position.occupied().len() == settings.probe_limit
@@ -87,13 +93,16 @@ impl<C: Cpu> Searcher<'_, C> {
         {
             return None;
         }
+        std::hint::cold_path();
         let wdl = settings.tablebases.as_ref()?.wdl(position).ok()?;
         self.tablebase_hits += 1;
         let win = Score::tablebase_win_at(node.ply);
         match wdl.outcome(settings.has_fifty_move_rule) {
             Outcome::Draw => Some(Score::DRAW),
-            Outcome::Win => (win >= node.beta || K::PV && !node.alpha.is_win()).then_some(win),
-            Outcome::Loss => (-win <= node.alpha || K::PV && !node.beta.is_loss()).then_some(-win),
+            Outcome::Win => (win >= node.beta || node.is_pv && !node.alpha.is_win()).then_some(win),
+            Outcome::Loss => {
+                (-win <= node.alpha || node.is_pv && !node.beta.is_loss()).then_some(-win)
+            }
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Giving up on nodes and moves that very probably do not matter. None of it may invent a mate:
 //! these steps return no proven score of their own, and no move is pruned until one avoids losing.
 
+use std::hint::select_unpredictable;
+
 use super::reductions::base_reduction;
-use super::{Node, NonPv, SearchArgs};
-use crate::chess::{Move, ShortMove, exchange_value};
+use super::{Node, SearchArgs};
+use crate::chess::{Bitboard, Move, exchange_value};
 use crate::eval::{MAX_PLY, Score};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::ordering::picker::Picker;
+use crate::search::ordering::scoring::score_noisy;
 use crate::search::params::{self, PLY};
 use crate::search::searcher::{Searched, Searcher};
-use crate::tt::Bound;
+use crate::tt::{Bound, Entry};
 
 impl Node<'_> {
     /// Reverse futility: we are so far above beta that the few plies left will not bring us down.
@@ -49,26 +52,28 @@ impl Node<'_> {
             + params::noisy_futility_margin() * (self.depth - 1)
             + params::futility_danger() * self.their_king_danger
             + history / params::noisy_history_divisor();
-        hope <= self.alpha && self.depth <= params::futility_depth() && !self.position.in_check()
+        (hope <= self.alpha) & (self.depth <= params::futility_depth()) & !self.position.in_check()
     }
 
-    /// Futility: the most to hope for from a quiet move searched to `depth`, if that is too little.
+    /// Futility: the most to hope for from a quiet move searched to `depth`, and whether that is too little.
     #[inline(always)]
-    fn futile_score(&self, depth: i32, history: i32) -> Option<Score> {
+    fn futility(&self, depth: i32, history: i32) -> (Score, bool) {
         let hope = self.eval
             + params::futility_base()
             + params::futility_margin() * depth
             + params::futility_danger() * self.their_king_danger
             + history / params::futility_history_divisor();
-        (depth <= params::futility_depth() && !self.position.in_check() && hope <= self.alpha)
-            .then_some(hope)
+        (
+            hope,
+            (hope <= self.alpha) & (depth <= params::futility_depth()) & !self.position.in_check(),
+        )
     }
 
     /// Whether the evaluation beats alpha, and the moves so far fall far short of it. Then they are
     /// probably just bad, and say little of the rest.
     #[inline(always)]
     fn awaits_a_sound_move(&self) -> bool {
-        self.eval > self.alpha && self.best_score < self.eval - params::sound_move_margin()
+        (self.eval > self.alpha) & (self.best_score < self.eval - params::sound_move_margin())
     }
 
     /// With only pawns, having to move is often a burden, and passing proves nothing.
@@ -88,7 +93,7 @@ impl<C: Cpu> Searcher<'_, C> {
         if !is_hopeless || node.depth > params::razoring_depth() || node.alpha.is_decisive() {
             return Ok(None);
         }
-        let score = self.quiesce::<NonPv>(
+        let score = self.quiesce(
             node.position,
             SearchArgs::reaches(node.ply, 0, node.beta, false),
         )?;
@@ -118,13 +123,13 @@ impl<C: Cpu> Searcher<'_, C> {
 
         let mut child = *node.position;
         self.make_null(&mut child, node.ply);
-        let score = -self.search::<NonPv>(&child, args.for_child())?;
+        let score = -self.search(&child, args.for_child())?;
         if score < node.beta {
             return Ok(None);
         }
         if node.depth >= params::null_move_verify_depth() && self.null_move_floor == 0 {
             self.null_move_floor = node.ply + 1 + depth.max(0) as usize * 3 / 4;
-            let verified = self.search::<NonPv>(node.position, args);
+            let verified = self.search(node.position, args);
             self.null_move_floor = 0;
             if verified? < node.beta {
                 return Ok(None);
@@ -146,21 +151,47 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.depth < params::probcut_depth() || is_refuted || node.beta.is_decisive() {
             return Ok(None);
         }
+        enter!(self.cpu, self.find_capture_reaching(node, target, depth))
+    }
+
+    #[inline(always)]
+    fn find_capture_reaching(
+        &mut self,
+        node: &Node,
+        target: Score,
+        depth: i32,
+    ) -> Searched<Option<Score>> {
         let args = SearchArgs::reaches(node.ply, depth, target, !node.is_cut_node).for_child();
-        let mut picker = Picker::all(node.table_move, ShortMove::default());
-        picker.demand_gain(target - node.eval);
-        while let Some(mv) = self.pick(&mut picker, node) {
-            self.table.prefetch(node.position.likely_key_after(mv));
-            let mut child = *node.position;
-            child.play(self.cpu, node.position, mv);
-            self.push(&child, node.ply, mv)?;
-            let mut score = -self.quiesce::<NonPv>(&child, SearchArgs { depth: 0, ..args })?;
+        let (position, memory) = (node.position, &mut *self.memory);
+        score_noisy(
+            self.cpu,
+            &mut memory.moves[node.ply],
+            position,
+            &memory.history,
+            Bitboard::FULL,
+        );
+        while let Some(short) = self.memory.moves[node.ply].take_best(self.cpu) {
+            let mv = position.unpack(short);
+            if mv.is_underpromotion() || !position.see(self.cpu, mv, target - node.eval) {
+                continue;
+            }
+            self.table.prefetch(position.likely_key_after(mv));
+            let mut child = *position;
+            self.push(&mut child, position, node.ply, mv)?;
+            let mut score = -self.quiesce(&child, SearchArgs { depth: 0, ..args })?;
             if score >= target && depth > 0 {
-                score = -self.search::<NonPv>(&child, args)?;
+                score = -self.search(&child, args)?;
             }
             self.pop();
             if score >= target {
-                self.store(node, mv.short(), score, depth.max(0) + 1, Bound::Lower);
+                let entry = Entry {
+                    best: short,
+                    score,
+                    depth: depth.max(0) + 1,
+                    bound: Bound::Lower,
+                    was_pv: node.was_pv,
+                };
+                self.store(position, node.ply, entry);
                 return Ok(Some(score));
             }
         }
@@ -170,7 +201,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Whether to skip `mv`. This may also tell the picker to skip further quiet moves. Checks are
     /// spared all but exchange pruning, as no evaluation foresees what they lead to.
     #[inline(always)]
-    pub fn is_prunable(
+    pub fn is_pruned(
         &mut self,
         node: &mut Node,
         picker: &mut Picker,
@@ -180,47 +211,42 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.best_score.is_loss() || !node.has_non_pawn_material() {
             return false;
         }
-        let ranking = &mut self.memory.rankings[node.ply % MAX_PLY];
         // Asking now, as if for a move of good history, may spare generating the quiet moves.
         let reduced = node.depth - 1 - base_reduction(node) / PLY;
-        if is_late(node) && !node.awaits_a_sound_move()
-            || node.futile_score((reduced + 1).max(0), 0).is_some()
-        {
-            picker.keep_only_checks(self.cpu, ranking);
-        }
-        let mut allowance = params::noisy_exchange_margin() * node.depth
-            + history / params::noisy_history_divisor();
-        let mut is_idle = false;
+        let mut ends_quiets =
+            is_late(node) & !node.awaits_a_sound_move() | node.futility((reduced + 1).max(0), 0).1;
+        let (is_hopeless, allowance);
         if mv.is_quiet() {
             // Margins follow the depth that the move would really be searched to.
             let depth = (reduced + history / params::pruning_history_divisor()).max(0);
+            let (hope, is_futile) = node.futility(depth, history);
+            node.best_score =
+                select_unpredictable(is_futile, node.best_score.max(hope), node.best_score);
+            ends_quiets |= is_futile;
+            is_hopeless = is_futile | has_bad_history(node, history) & !node.awaits_a_sound_move();
             allowance = params::quiet_exchange_margin() * depth * depth;
-            is_idle = has_bad_history(node, history) && !node.awaits_a_sound_move();
-            if let Some(hope) = node.futile_score(depth, history) {
-                picker.keep_only_checks(self.cpu, ranking);
-                (node.best_score, is_idle) = (node.best_score.max(hope), true);
-            }
-        } else if node.is_futile_capture(mv, history) {
-            is_idle = true;
-        } else if picker.is_in_good_stage() {
+        } else {
+            is_hopeless = node.is_futile_capture(mv, history);
+            allowance = params::noisy_exchange_margin() * node.depth
+                + history / params::noisy_history_divisor();
+        }
+        if ends_quiets {
+            picker.keep_only_checks(self.cpu, &mut self.memory.moves[node.ply % MAX_PLY]);
+        }
+        let is_good_capture = !mv.is_quiet() & picker.is_in_good_stage();
+        if !is_hopeless && (is_good_capture || !self.loses_more_than(node, mv, allowance)) {
             return false;
         }
-        (is_idle || self.loses_more_than(node, mv, allowance))
-            && !self.is_affordable_check(node, mv)
-    }
-
-    #[inline(always)]
-    fn is_affordable_check(&self, node: &Node, mv: Move) -> bool {
-        node.position.gives_check(self.cpu, mv)
-            && !self.loses_more_than(node, mv, params::check_exchange_margin() * node.depth)
+        let is_check = picker.may_check() && node.position.gives_check(self.cpu, mv);
+        !is_check || self.loses_more_than(node, mv, params::check_exchange_margin() * node.depth)
     }
 
     /// Exchange pruning: near the leaves, there is no time to justify giving up material.
     #[inline(always)]
     fn loses_more_than(&self, node: &Node, mv: Move, allowance: i32) -> bool {
-        // Whatever takes the piece already attacks its target, or the square that it leaves.
-        let is_exposed = (node.context.threats & (mv.from().bit() | mv.to().bit())).any();
-        (is_exposed || !mv.is_quiet()) && !node.position.see(self.cpu, mv, -allowance)
+        !node
+            .position
+            .see_among(self.cpu, node.threats.all, mv, -allowance)
     }
 }
 
@@ -234,6 +260,6 @@ fn is_late(node: &Node) -> bool {
 /// History pruning: the move has failed again and again in positions like this one.
 #[inline(always)]
 fn has_bad_history(node: &Node, history: i32) -> bool {
-    node.depth <= params::history_pruning_depth()
-        && history < -params::history_pruning_margin() * node.depth
+    (node.depth <= params::history_pruning_depth())
+        & (history < -params::history_pruning_margin() * node.depth)
 }

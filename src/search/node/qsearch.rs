@@ -1,137 +1,167 @@
 //! Past the horizon, captures are played out until the position is quiet enough to evaluate.
+//! Such a subtree is quicker to search than to fetch from memory, so it does not use the table.
 
-use super::{Node, NodeKind, SearchArgs, settle};
-use crate::chess::{Move, Position, ShortMove, exchange_value};
-use crate::eval::Score;
+use super::learning::tempered;
+use super::{SearchArgs, has_attackers, return_if_some};
+use crate::chess::{Bitboard, Move, Position, Threats, attacks};
+use crate::eval::{MAX_PLY, Score};
 use crate::platform::{Cpu, enter};
-use crate::search::ordering::picker::Picker;
+use crate::search::ordering::history::Context;
+use crate::search::ordering::scoring::{Scorer, score_noisy};
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
-use crate::tt::Bound;
 
-impl Node<'_> {
-    /// Past the first ply of captures, a subtree is quicker to search than to fetch from memory.
+/// All that a node of quiescence keeps. Its depth counts down from 0.
+struct Leaf<'a> {
+    position: &'a Position,
+    args: SearchArgs,
+    best_score: Score,
+}
+
+impl Leaf<'_> {
     #[inline(always)]
-    fn uses_table(&self) -> bool {
-        self.depth == 0
+    fn has_failed_high(&self) -> bool {
+        self.best_score >= self.args.beta
     }
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// The depth counts down from 0.
+    /// Unless in check, we may decline every capture: stand pat.
     #[inline(always)]
-    pub fn quiesce<K: NodeKind>(&mut self, position: &Position, args: SearchArgs) -> Searched {
+    pub fn quiesce(&mut self, position: &Position, args: SearchArgs) -> Searched {
+        return_if_some!(self.begin(args));
+        let eval = self.frame(args.ply).eval;
+        if eval >= args.beta {
+            return Ok(eval.softened(args.beta));
+        }
+        let best_score = eval.max(-Score::mate_at(args.ply));
         enter!(
             self.cpu,
-            self.qsearch::<K>(&mut Node::new::<K>(position, args))
+            self.qsearch(&mut Leaf {
+                position,
+                args,
+                best_score
+            })
         )
     }
 
     #[inline(always)]
-    fn qsearch<K: NodeKind>(&mut self, node: &mut Node) -> Searched {
-        // 1. Is the answer known?
-        settle!(self.score_by_rule::<K>(node));
-        self.prepare(node);
-        if node.uses_table() {
-            self.probe_table(node);
-            settle!(node.table_cutoff::<K>());
+    fn qsearch(&mut self, leaf: &mut Leaf) -> Searched {
+        let (
+            position,
+            SearchArgs {
+                ply, depth, beta, ..
+            },
+        ) = (leaf.position, leaf.args);
+
+        // 1. Unless in check, we need try only the captures that could matter.
+        let (mut victims, mut wants_quiets) = (Bitboard::FULL, true);
+        if !position.in_check() {
+            let (eval, last) = (leaf.best_score, self.frame_above(ply, 1).played);
+            let (alpha, hope) = (
+                leaf.args.alpha.max(eval),
+                eval + params::quiescence_futility(),
+            );
+            victims = last.map_or(Bitboard::EMPTY, |last| last.to().bit());
+            if depth > -params::quiescence_depth() {
+                victims |= position.victims_above(alpha - hope)
+                    | attacks::king(position.king(!position.side_to_move()));
+            }
+            wants_quiets = (depth == 0)
+                & (eval + params::quiescence_check_margin() > alpha)
+                & has_attackers(position);
+            // What is left out might have come near alpha.
+            leaf.best_score = if hope + 100 <= alpha { hope } else { eval };
+            leaf.args.alpha = alpha;
         }
 
-        // 2. Unless in check, we may decline every capture.
-        settle!(self.evaluate(node));
-        settle!(self.stand_pat(node));
-
-        // 3. Search the captures that do not lose material and at first the safe checks, or in
-        // check, the evasions.
-        let mut picker = Picker::all(node.table_move, ShortMove::default());
-        if !node.position.in_check() {
-            picker.demand_gain(-params::quiescence_exchange());
-        }
-        if node.depth == 0
-            && node.eval + params::quiescence_check_margin() > node.alpha
-            && node.has_attackers()
-        {
-            picker.add_safe_checks();
-        }
-        while let Some(mv) = self.pick(&mut picker, node) {
-            node.move_count += 1;
-            if (!mv.is_quiet() || node.position.in_check()) && self.is_idle(node, mv) {
-                continue;
-            }
-            let mut child = *node.position;
-            child.play(self.cpu, node.position, mv);
-            self.push(&child, node.ply, mv)?;
-            let args = SearchArgs::within(node.ply, node.depth - 1, node.alpha, node.beta);
-            let score = -self.quiesce::<K>(&child, args.for_child())?;
-            self.pop();
-            self.weigh::<K>(node, mv, score);
-            if score >= node.beta {
-                break;
-            }
-            if node.position.in_check() && !score.is_loss() {
-                // One escape from check is enough to show that this is not mate.
-                picker.skip_quiets();
-            }
-        }
-        if node.move_count == 0 && node.position.in_check() {
-            return Ok(node.score_without_moves());
-        }
-
-        // 4. Remember the result. With most moves unsearched, it is never exact.
-        node.temper_cutoff();
-        if !node.uses_table() {
-            return Ok(node.best_score);
-        }
-        let bound = if node.best_score >= node.beta {
-            Bound::Lower
-        } else {
-            Bound::Upper
-        };
-        self.store(
-            node,
-            node.best_move.map_or(ShortMove::default(), Move::short),
-            node.best_score,
-            0,
-            bound,
+        // 2. Search the first few captures that do not lose material. Deep down there is only a
+        // recapture, which bounds the tree however many captures there are.
+        let memory = &mut *self.memory;
+        score_noisy(
+            self.cpu,
+            &mut memory.moves[ply % MAX_PLY],
+            position,
+            &memory.history,
+            victims,
         );
-        Ok(node.best_score)
-    }
-
-    #[inline(always)]
-    fn stand_pat(&mut self, node: &mut Node) -> Option<Score> {
-        if node.guess >= node.beta {
-            if node.uses_table() {
-                self.store_evaluation(node);
+        let mut left = if depth > -params::quiescence_depth() {
+            params::quiescence_moves()
+        } else {
+            1
+        };
+        while let Some(short) = self.memory.moves[ply % MAX_PLY].take_best(self.cpu) {
+            let mv = position.unpack(short);
+            let is_sound = !mv.is_underpromotion()
+                && position.see(self.cpu, mv, -params::quiescence_exchange());
+            if is_sound | leaf.best_score.is_loss() {
+                let score = self.search_leaf_move(leaf, mv)?;
+                // One fair escape from check is enough.
+                wants_quiets &= !(position.in_check() & is_sound & !score.is_loss());
+                left -= 1;
+                if leaf.has_failed_high() | (left <= 0) & !leaf.best_score.is_loss() {
+                    break;
+                }
             }
-            return Some(node.guess.softened(node.beta));
         }
-        node.best_score = node.guess;
-        node.alpha = node.alpha.max(node.guess);
-        None
+
+        // 3. In check, find a quiet escape. Otherwise, on the first ply, search the safe checks.
+        if wants_quiets & !leaf.has_failed_high() {
+            let (this, leaf) = (&mut *self, &mut *leaf);
+            enter!(this.cpu, this.search_quiet_leaf_moves(leaf))?;
+        }
+        Ok(tempered(leaf.best_score, beta, 0))
     }
 
-    /// Whether a capture or an evasion is too late in the list or too small to matter. Deep down
-    /// only a recapture matters, which bounds the tree however many captures there are.
     #[inline(always)]
-    fn is_idle(&self, node: &mut Node, mv: Move) -> bool {
-        let last = self.frame_above(node.ply, 1).played;
-        let is_recapture = last.is_some_and(|last| last.to() == mv.to());
-        if node.best_score.is_loss() {
-            return false;
-        } else if node.depth <= -params::quiescence_depth() {
-            return !is_recapture || node.move_count > 1;
-        } else if node.move_count > params::quiescence_moves() + i32::from(is_recapture) {
-            return true;
+    fn search_quiet_leaf_moves(&mut self, leaf: &mut Leaf) -> Searched<()> {
+        let (position, ply, in_check) = (
+            leaf.position,
+            leaf.args.ply % MAX_PLY,
+            leaf.position.in_check(),
+        );
+        let threats = &Threats::of(self.cpu, position);
+        let context = &Context {
+            threats: threats.all,
+            recent: self.recent_moves(ply),
+        };
+        let scorer = Scorer {
+            position,
+            threats,
+            history: &self.memory.history,
+            context,
+        };
+        scorer.score_quiets(self.cpu, &mut self.memory.moves[ply], !in_check);
+        while let Some((short, _)) = self.memory.moves[ply].take_best_quiet(self.cpu) {
+            let mv = position.unpack(short);
+            if in_check || position.see(self.cpu, mv, 0) && position.gives_check(self.cpu, mv) {
+                let score = self.search_leaf_move(leaf, mv)?;
+                if leaf.has_failed_high() | in_check & !score.is_loss() {
+                    break;
+                }
+            }
         }
-        let hope = node.eval + params::quiescence_futility() + exchange_value(mv);
-        let is_futile = hope <= node.alpha
-            && !node.position.in_check()
-            && !is_recapture
-            && mv.promotion().is_none()
-            && !node.position.gives_check(self.cpu, mv);
-        if is_futile {
-            node.best_score = node.best_score.max(hope);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn search_leaf_move(&mut self, leaf: &mut Leaf, mv: Move) -> Searched {
+        let (mut child, args) = (*leaf.position, leaf.args);
+        self.push(&mut child, leaf.position, args.ply, mv)?;
+        let score = -self.quiesce(
+            &child,
+            SearchArgs {
+                depth: args.depth - 1,
+                ..args
+            }
+            .for_child(),
+        )?;
+        self.pop();
+        leaf.best_score = leaf.best_score.max(score);
+        if args.is_pv && score > args.alpha {
+            self.extend_variation(args.ply, mv);
         }
-        is_futile
+        leaf.args.alpha = args.alpha.max(score);
+        Ok(score)
     }
 }

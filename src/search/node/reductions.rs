@@ -1,6 +1,6 @@
 //! Searching unlikely moves less deeply, and again in full if they surprise.
 
-use super::{Node, NodeKind, NonPv, SearchArgs};
+use super::{Node, SearchArgs, has_attackers};
 use crate::chess::{Move, Position};
 use crate::platform::Cpu;
 use crate::search::params::{self, PLY};
@@ -27,21 +27,12 @@ pub fn base_reduction(node: &Node) -> i32 {
         + logarithm(node.depth) * logarithm(node.move_count) * params::reduction_scale() / (32 * 32)
 }
 
-/// Helpers can be tuned to reduce more or less than the first thread, which widens the search. By
-/// default they do not: up to eight threads, dividing one tree is worth more.
-#[inline(always)]
-fn thread_bias(thread: usize) -> i32 {
-    // Steps of the golden ratio fall evenly over the range, and no two threads get the same.
-    let place = (thread as u16).wrapping_mul(40_503) as i16;
-    i32::from(place) * params::reduction_helper_spread() / i32::from(i16::MAX)
-}
-
 impl Node<'_> {
     /// Internal iterative reduction: a node that should have a table move and has none is badly
     /// ordered and probably unimportant. A shallower search finds a move for next time.
     #[inline(always)]
-    pub fn reduce_without_table_move<K: NodeKind>(&mut self) {
-        if (K::PV || self.is_cut_node)
+    pub fn reduce_without_table_move(&mut self) {
+        if (self.is_pv || self.is_cut_node)
             && self.depth >= params::iir_depth()
             && self.table_move.is_none()
         {
@@ -62,7 +53,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Late move reductions, in plies: the later a move is picked, and the less speaks for it or
     /// for its node, the less it is searched.
     #[inline(always)]
-    pub fn late_move_reduction<K: NodeKind>(
+    pub fn late_move_reduction(
         &mut self,
         node: &Node,
         child: &Position,
@@ -78,7 +69,7 @@ impl<C: Cpu> Searcher<'_, C> {
         );
         let is_often_refuted = self.frame(node.ply + 1).cutoffs >= params::reduction_cutoff_count();
         let has_noisy_table_move = node.table_move.is_some_and(|best| !best.is_quiet());
-        let for_node = when(!K::PV, params::reduction_not_pv())
+        let for_node = when(!node.is_pv, params::reduction_not_pv())
             + when(node.is_cut_node, params::reduction_cut_node())
             + when(!node.improving, params::reduction_not_improving())
             + when(is_often_refuted, params::reduction_cutoffs())
@@ -98,8 +89,8 @@ impl<C: Cpu> Searcher<'_, C> {
             + when(!mv.is_quiet(), params::reduction_noisy())
             + when(mv.short() == killer, params::reduction_killer())
             + when(child.in_check(), params::reduction_check())
-            + when(node.has_attackers(), for_attack);
-        let reduction = base_reduction(node) + thread_bias(self.thread) + for_node - for_move;
+            + when(has_attackers(node.position), for_attack);
+        let reduction = base_reduction(node) + for_node - for_move;
         reduction / PLY
     }
 
@@ -119,7 +110,7 @@ impl<C: Cpu> Searcher<'_, C> {
         let reduced = (*depth - reduction).max(1);
         if reduced < *depth {
             self.frame(node.ply).reduction = *depth - reduced;
-            let score = self.search::<NonPv>(child, args(reduced, true));
+            let score = self.search(child, args(reduced, true));
             self.frame(node.ply).reduction = 0;
             let score = -score?;
             if score <= node.alpha {
@@ -138,6 +129,6 @@ impl<C: Cpu> Searcher<'_, C> {
                 return Ok(score);
             }
         }
-        Ok(-self.search::<NonPv>(child, args(*depth, !node.is_cut_node))?)
+        Ok(-self.search(child, args(*depth, !node.is_cut_node))?)
     }
 }

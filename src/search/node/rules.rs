@@ -1,8 +1,9 @@
 //! Scores that follow from the rules alone: mates and draws.
 
-use super::{Node, NodeKind};
+use super::{Node, SearchArgs};
+use crate::chess::Position;
 use crate::eval::{MAX_PLY, Score};
-use crate::platform::Cpu;
+use crate::platform::{Cpu, enter};
 use crate::search::searcher::Searcher;
 
 impl Node<'_> {
@@ -32,30 +33,48 @@ impl Node<'_> {
 impl<C: Cpu> Searcher<'_, C> {
     /// If a move would repeat a position of this line, the node is worth at least a draw.
     #[inline(always)]
-    pub fn upcoming_repetition<K: NodeKind>(&self, node: &Node) -> Option<Score> {
-        let is_enough = !K::PV && node.beta <= Score::DRAW && node.excluded.is_none();
+    pub fn upcoming_repetition(&self, node: &Node) -> Option<Score> {
+        let is_enough = !node.is_pv && node.beta <= Score::DRAW && node.excluded.is_none();
         (is_enough && self.can_repeat(node.position, node.ply)).then_some(Score::DRAW)
     }
 
-    /// Begins a node, and ends it if the game is drawn or the line can go no deeper.
+    /// The score if the game is drawn, or the line can go no deeper.
     #[inline(always)]
-    pub fn score_by_rule<K: NodeKind>(&mut self, node: &Node) -> Option<Score> {
-        let position = node.position;
-        if K::PV {
-            self.clear_variation(node.ply);
+    pub fn score_by_rule(&self, position: &Position, ply: usize) -> Option<Score> {
+        if position.has_free_pawn() & (position.halfmove_clock() < 100) & (ply < MAX_PLY - 1) {
+            return self.is_repetition(position, ply).then_some(Score::DRAW);
         }
-        if position.halfmove_clock() >= 100 {
-            Some(if position.is_checkmate() {
-                -Score::mate_at(node.ply)
-            } else {
+        enter!(self.cpu, {
+            if position.halfmove_clock() >= 100 {
+                return Some(if position.is_checkmate() {
+                    -Score::mate_at(ply)
+                } else {
+                    Score::DRAW
+                });
+            }
+            // No evaluation would see a stalemate.
+            let is_drawn = position.has_insufficient_material()
+                || self.is_repetition(position, ply)
+                || !position.in_check() && !position.can_move(self.cpu);
+            let last_resort = if position.in_check() {
                 Score::DRAW
-            })
-        } else if position.has_insufficient_material() || self.is_repetition(position, node.ply) {
-            Some(Score::DRAW)
-        } else if node.ply >= MAX_PLY - 1 {
-            Some(self.evaluator.evaluate(self.cpu, position))
-        } else {
-            None
+            } else {
+                self.frame_above(ply, 0).eval
+            };
+            if is_drawn {
+                Some(Score::DRAW)
+            } else {
+                (ply >= MAX_PLY - 1).then_some(last_resort)
+            }
+        })
+    }
+
+    /// Begins a node, and ends it if the rules give its score.
+    #[inline(always)]
+    pub fn begin(&mut self, args: SearchArgs) -> Option<Score> {
+        if args.is_pv {
+            self.clear_variation(args.ply);
         }
+        self.frame(args.ply).ruling
     }
 }

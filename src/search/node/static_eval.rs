@@ -1,66 +1,46 @@
 //! Judging a node's position as it stands.
 
+use std::hint::select_unpredictable;
+
 use super::Node;
-use crate::chess::{ShortMove, Threats};
+use crate::chess::{Position, ShortMove, Threats};
 use crate::eval::{Score, endings};
 use crate::platform::Cpu;
+use crate::search::ordering::history::Context;
 use crate::search::params;
 use crate::search::searcher::Searcher;
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Does work that will probably be needed, in the time that a table entry takes to arrive.
+    /// Gives the frame at `ply` its static evaluation, from the evaluator's `raw` one.
     #[inline(always)]
-    pub fn prepare(&mut self, node: &mut Node) {
-        node.context.recent = [
-            self.frame_above(node.ply, 1).piece_to,
-            self.frame_above(node.ply, 2).piece_to,
-        ];
-        self.evaluator.prepare(self.cpu, node.position);
-    }
-
-    /// Finds the table move and the static evaluation, which the table caches. A position in
-    /// check has none: it is not at rest. Returns the score of a stalemate, which no evaluation
-    /// would see, and which is therefore never stored.
-    #[inline(always)]
-    pub fn evaluate(&mut self, node: &mut Node) -> Option<Score> {
-        let position = node.position;
-        if let Some(entry) = node.entry {
-            node.table_move = position.legal_move(self.cpu, entry.best);
-            if let Some(mv) = node.table_move {
-                // It will be searched first, and asking as it is made is too late to hide the wait.
-                self.table.prefetch(position.likely_key_after(mv));
-            }
-        }
-        if position.in_check() {
-            self.frame(node.ply).eval = None;
-            return None;
-        }
-        node.raw_eval = match node.entry {
-            Some(entry) => entry.eval,
-            None if !position.can_move(self.cpu) => return Some(Score::DRAW),
-            None => self.evaluator.evaluate(self.cpu, position),
-        };
+    pub fn correct_eval(&mut self, position: &Position, ply: usize, raw: Score) {
+        let learnt = self.memory.corrections.of(position, self.recent_moves(ply));
         // What was learnt where the defender went wrong must not move a known draw.
-        if node.raw_eval != Score::DRAW || !endings::might_apply(position) {
-            node.correction = self.memory.corrections.of(position, node.context.recent);
-        }
+        let is_known_draw = raw == Score::DRAW && endings::might_apply(position);
+        let correction = if is_known_draw { 0 } else { learnt };
         // A lead that makes no progress is on its way to the fifty-move rule.
         let idle_plies = position.halfmove_clock().min(100) as i32;
-        let faded = node.raw_eval.0 * (params::fade_plies() - idle_plies) / params::fade_plies();
-        node.eval = Score::estimate(faded + node.correction);
-        node.guess = match node.entry {
-            Some(entry) if !entry.score.is_decisive() && entry.settles(node.eval) => entry.score,
-            _ => node.eval,
-        };
-        self.frame(node.ply).eval = Some(node.eval);
-        None
+        let faded = raw.0 * (params::fade_plies() - idle_plies) / params::fade_plies();
+        let frame = self.frame(ply);
+        frame.eval = select_unpredictable(
+            position.in_check(),
+            -Score::INFINITE,
+            Score(faded + correction),
+        );
+        frame.correction = select_unpredictable(position.in_check(), 0, correction);
     }
 
-    /// Completes the history context: a move from or to an attacked square is a different move.
+    /// Takes up the static evaluation, and sees what the opponent attacks. That completes the
+    /// history context: a move from or to an attacked square is a different move.
     #[inline(always)]
-    pub fn survey_threats(&mut self, node: &mut Node) {
+    pub fn survey(&mut self, node: &mut Node) {
+        let frame = self.frame(node.ply);
+        (node.eval, node.guess, node.correction) = (frame.eval, frame.eval, frame.correction);
         node.threats = Threats::of(self.cpu, node.position);
-        node.context.threats = node.threats.all;
+        node.context = Context {
+            threats: node.threats.all,
+            recent: self.recent_moves(node.ply),
+        };
         let theirs = node.position.by_color(!node.position.side_to_move());
         let can_attack =
             (node.position.non_pawns() & theirs).len() as i32 >= params::danger_force();
@@ -79,15 +59,13 @@ impl<C: Cpu> Searcher<'_, C> {
         if node.position.in_check() {
             return;
         }
-        self.store_evaluation(node);
-        let earlier = self.frame_above(node.ply, 2).eval;
-        node.improving = earlier.is_none_or(|earlier| node.eval > earlier);
+        node.improving = node.eval > self.frame_above(node.ply, 2).eval;
 
         let parent = *self.frame_above(node.ply, 1);
-        let Some(before) = parent.eval.filter(|_| node.excluded.is_none()) else {
+        if parent.eval == -Score::INFINITE || node.excluded.is_some() {
             return;
-        };
-        let their_gain = -node.eval - before;
+        }
+        let their_gain = -node.eval - parent.eval;
         if let Some(mv) = parent
             .played
             .filter(|mv| mv.is_quiet() && node.entry.is_none())

@@ -37,8 +37,8 @@ impl Corrections {
     pub fn of(&self, position: &Position, recent: [PieceTo; 2]) -> i32 {
         let weights = [
             params::correction_pawn_weight(),
-            params::correction_officer_weight(),
-            params::correction_officer_weight(),
+            params::correction_non_pawn_weight(),
+            params::correction_non_pawn_weight(),
             params::correction_minor_weight(),
             params::correction_move_weight(),
             params::correction_pair_weight(),

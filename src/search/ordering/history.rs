@@ -1,13 +1,16 @@
 //! Statistics of which moves have worked, for ordering, pruning and reducing.
 
-use bytemuck::Zeroable;
+use std::hint::select_unpredictable;
 
-use crate::chess::{Bitboard, Move, Piece, Square};
+use bytemuck::{Pod, Zeroable};
+
+use crate::chess::{Bitboard, Move, Piece, PieceKind, Square};
 use crate::search::params;
 
 /// A running score that stays within `±LIMIT`.
-#[derive(Clone, Copy, Zeroable)]
-pub struct HistoryScore<const LIMIT: i32 = 16_384>(i16);
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct HistoryScore<const LIMIT: i32 = 8192>(i16);
 
 impl<const LIMIT: i32> HistoryScore<LIMIT> {
     #[inline(always)]
@@ -16,10 +19,9 @@ impl<const LIMIT: i32> HistoryScore<LIMIT> {
     }
 
     /// Gravity: the nearer the score is to a limit, the less a push that way moves it, so that
-    /// recent evidence outweighs old.
+    /// recent evidence outweighs old. `bonus` must be within the limits too.
     #[inline(always)]
     pub fn push(&mut self, bonus: i32) {
-        let bonus = bonus.clamp(-LIMIT, LIMIT);
         self.0 = (self.get() + bonus - self.get() * bonus.abs() / LIMIT) as i16;
     }
 }
@@ -53,56 +55,51 @@ pub struct Context {
     pub recent: [PieceTo; 2],
 }
 
-/// By side, and by the two squares, each with whether it is attacked.
-type Butterfly = [[[HistoryScore; 128]; 128]; 2];
+/// A score for each target square.
+type Row = [HistoryScore; 64];
+
+const PIECES: usize = 12;
+/// Pawns are generated together, so they share one origin. The others have two for each square.
+const PAWN_ORIGIN: usize = 128;
 
 #[derive(Zeroable)]
+#[repr(C, align(64))]
 pub struct History {
-    butterfly: Butterfly,
+    /// By side, origin, whether the target is attacked, and target.
+    butterfly: [[[Row; 2]; PAWN_ORIGIN + 1]; 2],
     /// By piece, target and victim.
     capture: [[HistoryScore; 8]; PieceTo::COUNT],
     /// By an earlier move's piece and target, and this one's. No piece has an index above `NONE`'s.
-    continuation: [[HistoryScore; PieceTo::COUNT]; PieceTo::NONE.0 as usize + 1],
+    continuation: [[Row; PIECES]; PieceTo::NONE.0 as usize + 1],
 }
 
+/// The square that a piece leaves, with whether it is attacked there.
 #[inline(always)]
-fn butterfly_index(threats: Bitboard, mv: Move) -> (usize, usize, usize) {
-    let spot = |square: Square| 2 * square.index() + usize::from(threats.contains(square));
-    (mv.piece().color().index(), spot(mv.from()), spot(mv.to()))
-}
-
-/// The parts of the history that judge quiet moves in one context.
-#[derive(Clone, Copy)]
-pub struct QuietHistory<'a> {
-    threats: Bitboard,
-    butterfly: &'a Butterfly,
-    continuations: [&'a [HistoryScore; PieceTo::COUNT]; 2],
-}
-
-impl QuietHistory<'_> {
-    #[inline(always)]
-    pub fn of(self, mv: Move) -> i32 {
-        let ((side, from, to), piece_to) =
-            (butterfly_index(self.threats, mv), PieceTo::of(mv).index());
-        let [after_last, after_before] = self.continuations;
-        self.butterfly[side][from][to].get()
-            + after_last[piece_to].get()
-            + after_before[piece_to].get()
-    }
+fn origin(threats: Bitboard, piece: Piece, from: Square) -> usize {
+    let own = 2 * from.index() + usize::from(threats.contains(from));
+    select_unpredictable(piece.kind() == PieceKind::Pawn, PAWN_ORIGIN, own)
 }
 
 impl History {
+    /// What judges the quiet moves of `piece` from `from`: two rows of continuations, and the
+    /// butterfly rows for safe and for attacked targets. Any three scores fit in 16 bits together.
     #[inline(always)]
-    pub fn quiet(&self, context: &Context) -> QuietHistory<'_> {
+    pub fn rows(
+        &self,
+        context: &Context,
+        piece: Piece,
+        from: Square,
+    ) -> ([&[i16; 64]; 2], &[[i16; 64]; 2]) {
         let [last, before] = context.recent;
-        QuietHistory {
-            threats: context.threats,
-            butterfly: &self.butterfly,
-            continuations: [
-                &self.continuation[last.index()],
-                &self.continuation[before.index()],
-            ],
-        }
+        let after = |earlier: PieceTo| {
+            bytemuck::must_cast_ref(&self.continuation[earlier.index()][piece.index()])
+        };
+        let butterfly =
+            &self.butterfly[piece.color().index()][origin(context.threats, piece, from)];
+        (
+            [after(last), after(before)],
+            bytemuck::must_cast_ref(butterfly),
+        )
     }
 
     #[inline(always)]
@@ -112,11 +109,14 @@ impl History {
 
     #[inline(always)]
     pub fn of(&self, context: &Context, mv: Move) -> i32 {
-        if mv.is_quiet() {
-            self.quiet(context).of(mv)
-        } else {
-            self.noisy(mv)
+        if !mv.is_quiet() {
+            return self.noisy(mv);
         }
+        let (([last, before], butterfly), to) =
+            (self.rows(context, mv.piece(), mv.from()), mv.to().index());
+        i32::from(
+            last[to] + before[to] + butterfly[usize::from(context.threats.contains(mv.to()))][to],
+        )
     }
 
     #[inline(always)]
@@ -133,7 +133,7 @@ impl History {
         for earlier in context.recent {
             // Or the root, where all moves but one fail, would condemn them after every null move.
             if earlier.0 != PieceTo::NONE.0 {
-                self.continuation[earlier.index()][PieceTo::of(mv).index()].push(bonus);
+                self.continuation[earlier.index()][mv.piece().index()][mv.to().index()].push(bonus);
             }
         }
     }
@@ -141,8 +141,9 @@ impl History {
     /// Judges the quiet move `mv` whatever came before it.
     #[inline(always)]
     pub fn update_butterfly(&mut self, threats: Bitboard, mv: Move, bonus: i32) {
-        let (side, from, to) = butterfly_index(threats, mv);
-        self.butterfly[side][from][to].push(bonus);
+        let rows =
+            &mut self.butterfly[mv.piece().color().index()][origin(threats, mv.piece(), mv.from())];
+        rows[usize::from(threats.contains(mv.to()))][mv.to().index()].push(bonus);
     }
 }
 

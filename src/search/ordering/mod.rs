@@ -3,4 +3,5 @@
 pub mod correction;
 pub mod history;
 pub mod picker;
-pub mod ranking;
+pub mod scored_moves;
+pub mod scoring;

@@ -185,11 +185,11 @@ impl<'a> Explorer<'a> {
             position.append_moves::<true, true>(cpu, &mut moves);
             ranked.clear();
             for &mv in &moves {
-                let child = self.descend(cpu, position, mv);
+                let (child, estimate) = self.descend(cpu, position, mv);
                 if is_allowed(mv, &child) {
                     let luck = self.random.below(noise) as i32;
                     let hope = MARGIN * (self.depth - 1 + 3 * i32::from(child.in_check()));
-                    ranked.push((luck - self.player.evaluate(cpu, &child).0, mv));
+                    ranked.push((luck - estimate, mv));
                     lucks.push((ranked[ranked.len() - 1].0 + hope, luck));
                 }
                 self.player.pop();
@@ -206,32 +206,34 @@ impl<'a> Explorer<'a> {
                 let score = *luck - self.search(cpu, &child, self.depth - 1, -MATE, *luck - alpha);
                 self.player.pop();
                 ranked[index].0 = score;
-                best = if score > alpha { Some((score, mv)) } else { best };
+                best = if score > alpha {
+                    Some((score, mv))
+                } else {
+                    best
+                };
             }
             best
         })
     }
 
     #[inline(always)]
-    fn descend(&mut self, cpu: impl Cpu, position: &Position, mv: Move) -> Position {
+    fn descend(&mut self, cpu: impl Cpu, position: &Position, mv: Move) -> (Position, i32) {
         let mut child = *position;
-        child.play(cpu, position, mv);
-        self.player.push(mv);
-        child
+        let estimate = self.player.push(cpu, &mut child, position, mv);
+        (child, estimate.0)
     }
 
     /// Alpha-beta, and below a depth of 1, quiescence.
     fn search(
         &mut self,
         cpu: impl Cpu,
-        position: &Position,
+        &(ref position, estimate): &(Position, i32),
         depth: i32,
         alpha: i32,
         beta: i32,
     ) -> i32 {
         enter!(cpu, {
             let may_stand = depth <= 0 && !position.in_check() || depth <= DEEPEST_EXCHANGE;
-            let estimate = self.player.evaluate(cpu, position).0;
             let mut best = if may_stand { estimate } else { -MATE };
             if !position.in_check() && estimate - MARGIN * depth.max(0) >= beta
                 || depth <= DEEPEST_EXCHANGE
@@ -240,7 +242,7 @@ impl<'a> Explorer<'a> {
             }
             let mut moves = MoveList::new();
             position.append_moves::<true, false>(cpu, &mut moves);
-            moves.sort_unstable_by_key(|&mv| mv.kind_index() as i32 - exchange_value(mv));
+            moves.sort_unstable_by_key(|&mv| mv.piece().kind().index() as i32 - exchange_value(mv));
             if !may_stand {
                 position.append_moves::<false, true>(cpu, &mut moves);
             }

@@ -163,7 +163,12 @@ impl RunFile {
     /// Opens or creates a file, to read its blocks and then add more.
     pub fn resume(path: &Path) -> Result<Self, Box<dyn Error>> {
         let mut options = File::options();
-        let mut file = options.read(true).write(true).create(true).truncate(false).open(path)?;
+        let mut file = options
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
         if file.metadata()?.len() == 0 {
             file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
             file.rewind()?;

@@ -400,7 +400,11 @@ fn through_output(slope: f32, sums: &[Vector], weights: &[Vector], slopes: &mut 
     let slope = i32::from((slope * SLOPE_ONE) as i16);
     for ((out, sums), &weights) in slopes.iter_mut().zip(sums).zip(weights) {
         *out = sums.zip(weights, |sum, weight| {
-            let rising = if (sum as u16) < HIDDEN_ONE as u16 { sum } else { 0 };
+            let rising = if (sum as u16) < HIDDEN_ONE as u16 {
+                sum
+            } else {
+                0
+            };
             let high = ((i32::from(rising * weight) * slope) >> 16) as i16;
             (high + (1 << (SPARE_BITS - 1))) >> SPARE_BITS
         });

@@ -5,11 +5,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::shared::Counts;
-use crate::platform::Cpu;
-use crate::search::SharedState;
-use crate::search::searcher::Searcher;
-use crate::tt::{Table, Writes};
+use super::access::{Access, Writes};
 
 const SHORTEST_ROUND: u64 = 16;
 const LONGEST_ROUND: u64 = 4096;
@@ -27,25 +23,26 @@ pub enum Next {
     EndSearch,
 }
 
-pub struct Rounds {
+/// Each thread hands in its writes to the table, and a report of type `T`.
+pub struct Rounds<T> {
     threads: u64,
     spins: usize,
     /// Changed only under the lock.
     number: AtomicU64,
-    state: Mutex<State>,
+    state: Mutex<State<T>>,
     closed: Condvar,
 }
 
-struct State {
+struct State<T> {
     members: usize,
     waiting: usize,
     /// What each thread has handed in.
-    results: Vec<(Writes, Counts)>,
+    results: Vec<(Writes, T)>,
     is_last_round: bool,
     is_over: bool,
 }
 
-impl Rounds {
+impl<T: Copy + Default> Rounds<T> {
     pub fn new(threads: usize, is_crowded: bool) -> Self {
         let state = State {
             members: threads,
@@ -79,46 +76,41 @@ impl Rounds {
         let state = self.closed.wait_while(state, |_| is_open());
         state.unwrap_or_else(PoisonError::into_inner).is_over
     }
-}
 
-impl State {
-    fn close_round(&mut self, shared: &SharedState, table: &Table) {
-        for ((writes, counts), counters) in self.results.iter_mut().zip(&shared.counters) {
-            writes.publish(table);
-            counters.set(*counts);
-        }
-        shared.join_relays();
-        (self.waiting, self.is_over) = (0, self.is_last_round);
-    }
-}
-
-impl<C: Cpu> Searcher<'_, C> {
-    /// Hands in this thread's round. The last thread to do so closes it.
-    pub fn end_round(&mut self, next: Next) {
-        let Some(rounds) = &self.shared.rounds else {
-            return;
-        };
-        let mut state = rounds.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let (writes, counts) = &mut state.results[self.thread];
-        self.table.hand_over(writes);
-        *counts = self.counts();
+    /// Hands in a thread's round. The last thread to do so publishes every thread's writes, and
+    /// shows `publish` their reports. Returns whether the search is over.
+    pub fn hand_in(
+        &self,
+        thread: usize,
+        table: &mut Access,
+        report: T,
+        next: Next,
+        publish: impl FnOnce(&mut dyn Iterator<Item = T>),
+    ) -> bool {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        table.hand_over(&mut state.results[thread].0);
+        state.results[thread].1 = report;
         state.is_last_round |= next == Next::EndSearch;
         if next == Next::Wait {
             state.waiting += 1;
         } else {
             state.members -= 1;
         }
-        let number = rounds.number.load(Relaxed);
-        if state.waiting == state.members {
-            state.close_round(self.shared, self.table.shared);
-            self.is_over |= state.is_over;
-            rounds.number.store(number + 1, Relaxed);
+        let number = self.number.load(Relaxed);
+        if state.waiting < state.members {
             drop(state);
-            rounds.closed.notify_all();
-        } else if next == Next::Wait {
-            drop(state);
-            self.is_over |= rounds.wait_for_close(number);
+            return next == Next::Wait && self.wait_for_close(number);
         }
-        self.round_end = rounds.end_after(self.nodes);
+        state
+            .results
+            .iter_mut()
+            .for_each(|(writes, _)| writes.publish(table));
+        publish(&mut state.results.iter().map(|&(_, report)| report));
+        let is_over = state.is_last_round;
+        (state.waiting, state.is_over) = (0, is_over);
+        self.number.store(number + 1, Relaxed);
+        drop(state);
+        self.closed.notify_all();
+        is_over
     }
 }

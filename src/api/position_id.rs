@@ -9,9 +9,9 @@ use crate::platform::Random;
 /// A position that is set up draws its name, and the name after a move is a hash of the last and
 /// the move. So two positions share one by a chance of one in 2⁶⁴, which no input can improve on.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Lineage(u64);
+pub struct PositionId(u64);
 
-impl Lineage {
+impl PositionId {
     pub fn new() -> Self {
         Self(Random::unpredictable().bits())
     }

@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use crate::search::Line;
+use crate::search::control::line::{Line, promote};
 
-pub struct Relay {
+pub struct StandingResult {
     /// The depth of `lines`, which the search reads without the lock.
     depth: AtomicU32,
     lines: Mutex<Vec<Line>>,
 }
 
-impl Relay {
+impl StandingResult {
     pub fn new(line_count: usize) -> Self {
         Self {
             depth: AtomicU32::new(0),
@@ -29,20 +29,24 @@ impl Relay {
     /// lose sight of a mate, which stays proven.
     pub fn offer(&self, depth: u32, fresh: &[Line]) {
         let mut lines = self.lines.lock();
-        let is_better = match (&lines[..], fresh) {
-            ([old], [new]) if old.proves_more_than(new) => false,
-            ([old], [new]) if new.proves_more_than(old) => true,
-            _ => depth > self.depth(),
-        };
-        if is_better {
+        let mut other = fresh.first().cloned();
+        if depth > self.depth() {
+            other = lines.first().cloned();
             lines.clear();
             lines.extend_from_slice(fresh);
         }
+        // That the best move loses says nothing of how the others do.
+        let is_news = |other: &Line| {
+            other.proves_more_than(&lines[0]) && (other.score.is_win() || lines.len() == 1)
+        };
+        if let Some(proof) = other.filter(is_news) {
+            promote(&mut lines, proof);
+        }
         self.depth.fetch_max(depth, Relaxed);
-        lines[0].depth = self.depth();
+        lines.iter_mut().for_each(|line| line.depth = self.depth());
     }
 
-    /// Takes in the standing result of another relay.
+    /// Takes in the standing result of another thread.
     pub fn absorb(&self, other: &Self) {
         if other.depth() > 0 {
             self.offer(other.depth(), &other.lines.lock());
@@ -64,11 +68,11 @@ mod tests {
     use crate::search::control::line::example as line;
 
     fn standing_after(offers: &[Line]) -> (u32, Vec<Line>) {
-        let (relay, mut lines) = (Relay::new(1), Vec::new());
+        let (standing, mut lines) = (StandingResult::new(1), Vec::new());
         for offer in offers {
-            relay.offer(offer.depth, std::slice::from_ref(offer));
+            standing.offer(offer.depth, std::slice::from_ref(offer));
         }
-        (relay.collect(&mut lines), lines)
+        (standing.collect(&mut lines), lines)
     }
 
     #[test]
