@@ -4,6 +4,7 @@
 //! |---|---|
 //! | FEN, legal moves, algebraic notation and coordinates | [`Position`] |
 //! | A game and its outcome | [`Game`] |
+//! | Reading and writing games and test suites | [`PgnReader`], [`EpdReader`] |
 //! | Counting move sequences | [`Perft`] |
 //! | Finding the best move | [`Engine`] |
 //! | Probing Syzygy endgame tables | [`Tablebases`] |

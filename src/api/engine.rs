@@ -6,9 +6,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{
-    Analysis, Answer, Game, IllegalMove, Limits, ResourceError, Setting, SettingError, Settings,
+    Analysis, Answer, Game, HashFileError, IllegalMove, Limits, Move, Position, ResourceError,
+    Score, Setting, SettingError, Settings,
 };
 use crate::engine::{self as inner, Report};
+use crate::eval::{Evaluator, WdlModel};
+use crate::platform::{CodePath, dispatch};
 use crate::tt::Bound;
 
 /// Searches games for their best moves, one at a time, on threads of its own.
@@ -27,7 +30,7 @@ use crate::tt::Bound;
 /// assert_eq!(answer.analysis.lines[0].score, Score::Mate(1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Engine(inner::Engine);
+pub struct Engine(inner::Engine, Settings);
 
 impl Engine {
     /// An engine with the default [`Settings`].
@@ -35,12 +38,12 @@ impl Engine {
     /// # Errors
     /// If the system refuses its thread or its memory.
     pub fn new() -> Result<Self, ResourceError> {
-        inner::Engine::new().map(Self)
+        Ok(Self(inner::Engine::new()?, Settings::default()))
     }
 
     /// The present settings.
     pub fn settings(&self) -> &Settings {
-        self.0.settings()
+        &self.1
     }
 
     /// Changes one setting. Returns any messages for the user, such as which tablebases were found
@@ -49,7 +52,9 @@ impl Engine {
     /// # Errors
     /// If the value is out of range, or the system refuses it. The setting is then unchanged.
     pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
-        self.0.set(setting)
+        let outcome = self.0.set(setting.inner());
+        self.1 = Settings::wrap(self.0.settings().clone());
+        outcome
     }
 
     /// Returns the messages for the user that have come up since the last call. They name the
@@ -63,9 +68,83 @@ impl Engine {
         self.0.has_huge_pages()
     }
 
-    /// Forgets all that searches have learnt.
+    /// Forgets all that searches have learnt. A table that was just loaded stays.
     pub fn new_game(&mut self) {
         self.0.new_game();
+    }
+
+    /// What `position` is worth to the side to move as it stands, without a search. It sees no
+    /// threat, and no mate.
+    ///
+    /// ```
+    /// use cavalcade::{Engine, Score};
+    ///
+    /// let a_rook_up = "4k3/pppp4/8/8/8/8/PPPP4/R3K3 w".parse()?;
+    /// assert!(matches!(Engine::new()?.evaluate(&a_rook_up), Score::Centipawns(200..)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn evaluate(&self, position: &Position) -> Score {
+        let (position, network) = (
+            position.inner(),
+            self.1.use_network.then(|| self.0.network()),
+        );
+        let score = dispatch!(CodePath::chosen(), |cpu| Evaluator::once(
+            cpu, &position, network
+        ));
+        Score::Centipawns(WdlModel::new(&position, network).centipawns(score))
+    }
+
+    /// The moves that [`Setting::BookFile`] has for `position`, with their weights, heaviest first.
+    ///
+    /// ```
+    /// use cavalcade::{Engine, Game, Limits, Setting};
+    ///
+    /// # let book = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/book.bin");
+    /// let (mut engine, game) = (Engine::new()?, Game::default());
+    /// engine.set(Setting::BookFile(book.into()))?;
+    /// engine.set(Setting::OwnBook(true))?;
+    /// let known = engine.book_moves(&game.position());
+    /// let played = engine.search(&game, &Limits::new().depth(30))?.best_move;
+    /// assert!(known.iter().any(|&(mv, _weight)| Some(mv) == played));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn book_moves(&self, position: &Position) -> Vec<(Move, u64)> {
+        let moves = self.0.book_moves(&position.inner()).into_iter();
+        moves.map(|(mv, weight)| (Move::wrap(mv), weight)).collect()
+    }
+
+    /// Writes the transposition table to [`Setting::HashFile`], and returns a message for the user.
+    ///
+    /// ```
+    /// use cavalcade::{Engine, Game, Limits, Setting};
+    ///
+    /// let file = std::env::temp_dir().join(format!("analysis-{}.hash", std::process::id()));
+    /// let (mut today, mut tomorrow) = (Engine::new()?, Engine::new()?);
+    /// let (game, limits) = (Game::default(), Limits::new().depth(8));
+    /// let first = today.search(&game, &limits)?;
+    /// today.set(Setting::HashFile(file.clone()))?;
+    /// today.save_hash()?;
+    ///
+    /// tomorrow.set(Setting::HashFile(file.clone()))?;
+    /// tomorrow.load_hash()?;
+    /// assert!(tomorrow.search(&game, &limits)?.analysis.nodes < first.analysis.nodes);
+    /// # std::fs::remove_file(file)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the table is empty, the file holds something else, or it cannot be written.
+    pub fn save_hash(&mut self) -> Result<String, HashFileError> {
+        self.0.save_hash()
+    }
+
+    /// Fills the table from [`Setting::HashFile`], whatever size it was saved at, and returns a
+    /// message for the user. If it was made with another network, only its moves and mates are kept.
+    ///
+    /// # Errors
+    /// If the file is missing, damaged, or not a hash file.
+    pub fn load_hash(&mut self) -> Result<String, HashFileError> {
+        self.0.load_hash()
     }
 
     /// Searches the game's position until a limit is reached.

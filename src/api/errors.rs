@@ -1,7 +1,7 @@
 //! What can be wrong with a position or a move.
 
 use super::Move;
-use crate::notation::{fen, quoted, san};
+use crate::notation::{fen, san};
 
 /// The text is not a FEN, or its position cannot be played. The message names the fault.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,7 +55,20 @@ impl ParseMoveError {
     }
 }
 
-/// The text is not the name of a square.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} is not a square", quoted(.0))]
-pub struct ParseSquareError(pub(super) String);
+/// Why a game or a line could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The input failed. The reader ends here.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The text is wrong. The reader goes on with the next game or line.
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    Text {
+        /// Where it is wrong, counting from 1.
+        line: usize,
+        /// What is wrong there.
+        cause: String,
+    },
+}

@@ -13,9 +13,18 @@ use crate::search::{self as inner, GameClock};
 ///
 /// let limits = cavalcade::Limits::new().depth(20).move_time(Duration::from_millis(500));
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Limits(inner::Limits);
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self(inner::Limits {
+            may_use_book: true,
+            ..Default::default()
+        })
+    }
+}
 
 impl Limits {
     /// No limits: the search goes on until it is stopped, or can go no deeper.
@@ -66,6 +75,12 @@ impl Limits {
     /// Choose only among these moves. With none, every move is searched.
     pub fn only_moves(mut self, moves: impl IntoIterator<Item = Move>) -> Self {
         self.0.moves = moves.into_iter().map(|mv| mv.inner).collect();
+        self
+    }
+
+    /// Search even where [`Setting::OwnBook`](super::Setting::OwnBook) has a move, as an analysis should.
+    pub fn without_book(mut self) -> Self {
+        self.0.may_use_book = false;
         self
     }
 

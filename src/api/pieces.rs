@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Not;
 use std::str::FromStr;
 
-use super::ParseSquareError;
 use crate::chess as inner;
+use crate::notation::quoted;
 
 /// One of the two sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +66,11 @@ impl PieceKind {
         use PieceKind::{Bishop, King, Knight, Pawn, Queen, Rook};
         [Pawn, Knight, Bishop, Rook, Queen, King][piece.kind().index()]
     }
+
+    #[inline]
+    pub(super) fn inner(self) -> inner::PieceKind {
+        inner::PieceKind::ALL[self as usize]
+    }
 }
 
 /// A piece of one colour. It is displayed as its letter in a FEN: upper case for White.
@@ -89,8 +94,7 @@ impl Piece {
 
 impl fmt::Display for Piece {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let kind = inner::PieceKind::ALL[self.kind as usize];
-        inner::Piece::new(self.color.inner(), kind)
+        inner::Piece::new(self.color.inner(), self.kind.inner())
             .letter()
             .fmt(out)
     }
@@ -168,6 +172,11 @@ impl Square {
         inner::Square::new(self.index())
     }
 }
+
+/// The text is not the name of a square.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} is not a square", quoted(.0))]
+pub struct ParseSquareError(String);
 
 impl FromStr for Square {
     type Err = ParseSquareError;

@@ -6,11 +6,12 @@ use std::str::FromStr;
 
 use super::position_id::PositionId;
 use super::{
-    CastlingSide, Color, FenError, IllegalMove, Move, MoveList, ParseMoveError, Piece, Square,
+    Bitboard, CastlingSide, Color, FenError, IllegalMove, Move, MoveList, ParseMoveError, Piece,
+    PieceKind, Square,
 };
 use crate::chess::{self as inner, BarePosition};
 use crate::notation::{fen, san};
-use crate::platform::{CodePath, dispatch, enter};
+use crate::platform::{Baseline, CodePath, dispatch, enter};
 
 /// A playable position of chess or Chess960: all that a FEN says. It is parsed and displayed as one.
 ///
@@ -171,6 +172,40 @@ impl Position {
     pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> {
         let squares = self.bare.board().occupied().into_iter().map(Square::wrap);
         squares.filter_map(|square| Some((square, self.piece_on(square)?)))
+    }
+
+    /// The squares that have a piece on them.
+    #[inline]
+    pub fn occupied(&self) -> Bitboard {
+        Bitboard(self.bare.board().occupied().0)
+    }
+
+    /// Where the pieces of `color` stand.
+    #[inline]
+    pub fn by_color(&self, color: Color) -> Bitboard {
+        Bitboard(self.bare.board().by_color(color.inner()).0)
+    }
+
+    /// Where both sides' pieces of one `kind` stand.
+    #[inline]
+    pub fn by_kind(&self, kind: PieceKind) -> Bitboard {
+        Bitboard(self.bare.board().by_kind(kind.inner()).0)
+    }
+
+    /// The pieces of `color` that attack or defend `square`, pinned or not.
+    #[inline]
+    pub fn attackers(&self, square: Square, color: Color) -> Bitboard {
+        let board = self.bare.board();
+        Bitboard(
+            board
+                .attackers(Baseline, square.inner(), board.occupied())
+                .0,
+        ) & self.by_color(color)
+    }
+
+    /// The pieces that give check.
+    pub fn checkers(&self) -> Bitboard {
+        self.attackers(self.king(self.side_to_move()), !self.side_to_move())
     }
 
     /// Where the king of `color` stands.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Bitboard, Color};
+use super::Color;
 
 /// One of the 64 squares: a1 is 0, b1 is 1, and h8 is 63.
 #[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -34,11 +34,6 @@ impl Square {
     #[inline(always)]
     pub const fn rank(self) -> usize {
         self.index() / 8
-    }
-
-    #[inline(always)]
-    pub const fn bit(self) -> Bitboard {
-        Bitboard(1 << self.index())
     }
 
     #[inline(always)]

@@ -1,18 +1,24 @@
 //! The facade that every front end drives: settings, and searches that report back.
 
 pub mod bench;
+mod book;
+mod configure;
+mod hash_file;
 mod lag;
 pub mod openings;
 mod pool;
 mod report;
+pub mod review;
 mod running;
 mod settings;
 mod skill;
 mod throttle;
 
+pub use configure::SettingError;
+pub use hash_file::HashFileError;
 pub use lag::LagMeter;
 pub use report::{Analysis, Answer, Report, ReportedScore};
-pub use settings::{Setting, SettingError, Settings};
+pub use settings::{Setting, Settings};
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -20,15 +26,19 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
-use crate::chess::Game;
+use crate::chess::{Game, Move, Position};
 use crate::eval::{Network, network};
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
+use book::Book;
 use pool::Pool;
 use running::RunningSearch;
 use skill::Handicap;
+
+/// What the engine calls itself.
+pub const NAME: &str = concat!("Cavalcade ", env!("CARGO_PKG_VERSION"));
 
 /// How often a caller that waits for a result looks for a reason to give up.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -53,6 +63,18 @@ pub enum ResourceError {
     },
 }
 
+/// A book move is searched this deep, to have a score and a reply to ponder on.
+const BOOK_DEPTH: u32 = 4;
+
+/// What the table and the histories hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contents {
+    Nothing,
+    /// A saved table, that no search has used yet.
+    Loaded,
+    Searched,
+}
+
 /// Runs one search at a time. Any call that changes the engine first stops the search under way.
 pub struct Engine {
     settings: Settings,
@@ -60,9 +82,9 @@ pub struct Engine {
     /// The network as a file, by which to tell whether another is the same.
     network_file: Cow<'static, [u8]>,
     tablebases: Option<Arc<Tablebases>>,
+    book: Option<Book>,
     table: Arc<Table>,
-    /// Whether nothing has been searched since the table and the histories were cleared.
-    is_fresh: bool,
+    contents: Contents,
     lag: LagMeter,
     pool: Pool,
     running: Option<Arc<RunningSearch>>,
@@ -86,8 +108,9 @@ impl Engine {
             network: Network::embedded(),
             network_file: network::FILE.into(),
             tablebases: None,
+            book: None,
             table: Arc::new(table),
-            is_fresh: true,
+            contents: Contents::Nothing,
             lag: LagMeter::default(),
             pool,
             running: None,
@@ -119,12 +142,16 @@ impl Engine {
         if let Some(clock) = limits.clock {
             limits.lag = self.lag.begin(game.position(), clock);
         }
+        if let Some(mv) = self.book_move(game.position(), &limits) {
+            limits.moves = vec![mv];
+            limits.depth = Some(limits.depth.unwrap_or(BOOK_DEPTH).min(BOOK_DEPTH));
+        }
         let mut settings = self.search_config();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
         let shared = SharedState::new(game, limits, settings);
         self.table.begin_search();
-        self.is_fresh = false;
+        self.contents = Contents::Searched;
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),
@@ -135,6 +162,24 @@ impl Engine {
         self.running = Some(running.clone());
         self.pool
             .start(move |worker, thread| running.run(worker, thread));
+    }
+
+    /// The book's moves with their weights, heaviest first, whether or not the engine plays them.
+    pub fn book_moves(&self, position: &Position) -> Vec<(Move, u64)> {
+        self.book
+            .as_ref()
+            .map_or(Vec::new(), |book| book.moves(position))
+    }
+
+    fn book_move(&self, position: &Position, limits: &Limits) -> Option<Move> {
+        let is_analysis =
+            !limits.is_bounded() || limits.mate.is_some() || self.settings.multi_pv > 1;
+        if is_analysis || !limits.may_use_book || !self.settings.own_book {
+            return None;
+        }
+        let mut moves = self.book_moves(position);
+        moves.retain(|(mv, _)| limits.moves.is_empty() || limits.moves.contains(mv));
+        book::draw(&moves)
     }
 
     /// Searches until a limit is reached, which `limits` must see to.
@@ -208,11 +253,20 @@ impl Engine {
             .is_some_and(|running| is_open_ended(&running.shared))
     }
 
-    /// Forgets everything that searches have learnt, so that the next one is repeatable.
+    /// Forgets everything that searches have learnt, so that the next one is repeatable. A table
+    /// that was just loaded stays, since clients announce a new game before their first search.
     pub fn new_game(&mut self) {
         self.stop_and_wait();
         self.lag.new_game();
-        if !std::mem::replace(&mut self.is_fresh, true) {
+        if self.contents != Contents::Loaded {
+            self.clear_hash();
+        }
+    }
+
+    /// Empties the table and the histories.
+    pub fn clear_hash(&mut self) {
+        self.stop_and_wait();
+        if std::mem::replace(&mut self.contents, Contents::Nothing) != Contents::Nothing {
             self.pool.start(|worker, _| worker.forget());
             self.clear_table();
         }

@@ -5,7 +5,7 @@ use std::ops::Neg;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::chess::Move;
+use crate::chess::{Color, Move};
 use crate::eval::{Score, WdlModel};
 use crate::search::Line;
 use crate::tablebase::{Outcome, RankedMoves};
@@ -104,6 +104,13 @@ impl Analysis {
 
 pub(super) fn per_second(nodes: u64, elapsed: Duration) -> u64 {
     (u128::from(nodes) * 1_000_000 / elapsed.as_micros().max(1)) as u64
+}
+
+impl ReportedScore {
+    /// `mover` is the side whose score this is.
+    pub fn for_white(self, mover: Color) -> Self {
+        if mover == Color::White { self } else { -self }
+    }
 }
 
 impl Neg for ReportedScore {

@@ -2,7 +2,6 @@
 //!
 //! The search is counted in nodes and has one thread, so a level is the same on every machine.
 
-use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use super::Settings;
@@ -11,8 +10,6 @@ use crate::eval::WdlModel;
 use crate::platform::Random;
 use crate::search::{Limits, Line, Progress, SearchConfig, SharedState, Worker};
 use crate::tt::Table;
-
-pub const FULL_LEVEL: u32 = 20;
 
 /// Ratings, and the levels that play at them. `tools/calibrate.py` measures the middle three.
 /// The range is Stockfish's, and its top is full strength.
@@ -23,7 +20,6 @@ const RATED_LEVELS: [(u32, f64); 5] = [
     (2500, 17.9),
     (3190, 26.18),
 ];
-pub const RATINGS: RangeInclusive<u32> = RATED_LEVELS[0].0..=RATED_LEVELS[RATED_LEVELS.len() - 1].0;
 
 /// Enough to corner a bare king. Nobody enjoys an opponent who cannot finish.
 const MATING_NODES: u64 = 20_000;
@@ -35,9 +31,10 @@ pub struct Skill(f64);
 impl Skill {
     fn of(settings: &Settings) -> Option<Self> {
         if settings.limit_strength {
-            (settings.elo < *RATINGS.end()).then(|| Self::rated(settings.elo))
+            (settings.elo < *Settings::ELO.end()).then(|| Self::rated(settings.elo))
         } else {
-            (settings.skill_level < FULL_LEVEL).then(|| Self(settings.skill_level.into()))
+            (settings.skill_level < *Settings::SKILL_LEVEL.end())
+                .then(|| Self(settings.skill_level.into()))
         }
     }
 
@@ -157,7 +154,7 @@ impl Handicap {
 
     /// The line to play. It goes to the front of `lines`, where a match runner looks for it,
     /// unless they are an analysis with no limit or with several lines, which must stay true.
-    pub fn choose(&self, lines: &mut Vec<Line>, shared: &SharedState) -> Option<Line> {
+    pub fn choose(&self, lines: &mut [Line], shared: &SharedState) -> Option<Line> {
         match self {
             Self::None => {}
             Self::Playing(skill) => {
@@ -184,7 +181,7 @@ mod tests {
 
     #[test]
     fn every_point_of_rating_raises_the_level_a_little() {
-        for elo in RATINGS.skip(1) {
+        for elo in Settings::ELO.skip(1) {
             let step = Skill::rated(elo).0 - Skill::rated(elo - 1).0;
             assert!(0.0 < step && step < 0.05, "{elo}: {step}");
         }

@@ -13,5 +13,4 @@ mod queue;
 mod uci;
 mod xboard;
 
-/// What the engine calls itself to clients.
-const NAME: &str = concat!("Cavalcade ", env!("CARGO_PKG_VERSION"));
+use crate::engine::NAME;

@@ -5,6 +5,7 @@ mod classify;
 mod lanes;
 mod make;
 mod positions;
+mod progress;
 mod reuse;
 mod shard;
 mod split;
@@ -14,8 +15,9 @@ mod total;
 mod unique;
 
 pub use positions::standard_fen;
+pub use progress::Progress;
 pub use shard::{Cut, Shard};
-pub use split::{Journal, Progress};
+pub use split::Journal;
 pub use statistics::Statistics;
 
 use std::sync::Arc;

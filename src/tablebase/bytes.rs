@@ -14,12 +14,8 @@ const SECTOR: usize = 512;
 /// Why a file is left out.
 #[derive(Debug, Error)]
 pub enum Fault {
-    #[error("not a file")]
-    NotAFile,
     #[error("cannot be read: {0}")]
     Unreadable(#[from] io::Error),
-    #[error("cannot be mapped: {0}")]
-    Unmappable(io::Error),
     #[error("not a Syzygy table of that kind")]
     Foreign,
     #[error("holds another ending's table")]

@@ -4,7 +4,6 @@
 //! leading pawn. The file lists every part's order of men, then every part's code, then the distance
 //! maps, the indexes, the blocks' lengths and the blocks. It ends with a checksum.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
@@ -16,6 +15,7 @@ use super::index::{Layout, Men, files_from_edge};
 use super::material::Material;
 use super::values::{Dtz, Wdl};
 use crate::chess::{Color, Piece, PieceKind, Position};
+use crate::platform::map_file;
 
 // A part's flags.
 const BLACK_TO_MOVE: u8 = 1;
@@ -84,7 +84,7 @@ pub struct Table {
 impl Table {
     /// Reads the header and the last bytes, and checks them against the name and the length.
     pub fn open(path: &Path, kind: Kind, named: Material) -> Result<Self, Fault> {
-        let file = map(path)?;
+        let file = map_file(path)?.1;
         let mut cursor = Cursor::new(&file);
         let is_full_length = file.len() % 64 == CHECKSUM_BYTES;
         if file.last_chunk() == Some(&[0; CHECKSUM_BYTES]) {
@@ -246,18 +246,6 @@ fn squares_of(position: &Position, piece: Piece, is_swapped: bool) -> impl Itera
     };
     let squares = position.pieces(color, piece.kind()).into_iter();
     squares.map(move |square| square.relative_to(Color::white_if(!is_swapped)).index())
-}
-
-#[allow(unsafe_code)]
-fn map(path: &Path) -> Result<Mmap, Fault> {
-    // Opening a pipe would wait for its writer.
-    if !path.metadata()?.is_file() {
-        return Err(Fault::NotAFile);
-    }
-    let file = File::open(path)?;
-    // SAFETY: nothing here writes to the file, and the manual asks the same of other programs
-    // while it is loaded.
-    unsafe { Mmap::map(&file) }.map_err(Fault::Unmappable)
 }
 
 /// Each byte here tells of White to move in its low half, and of Black to move in its high half.

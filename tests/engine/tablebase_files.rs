@@ -240,7 +240,7 @@ fn a_table_that_cannot_be_mapped_is_named_and_the_search_goes_on() {
     std::fs::remove_dir_all(folder).unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(
-        text.contains("KRvK.rtbw: cannot be mapped") && text.contains("bestmove"),
+        text.contains("KRvK.rtbw: cannot be read") && text.contains("bestmove"),
         "{text}"
     );
     assert!(output.status.success() && output.stderr.is_empty());

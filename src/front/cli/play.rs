@@ -54,6 +54,9 @@ pub struct Play {
     /// Minutes for each side, and seconds gained with each move, as in 5+3
     #[arg(long, value_name = "MINUTES+SECONDS")]
     clock: Option<TimeControl>,
+    /// A Polyglot opening book for the engine to play from
+    #[arg(long, value_name = "FILE")]
+    book: Option<PathBuf>,
     /// How many threads search at full strength
     #[arg(long, value_name = "N", default_value_t = Settings::default().threads)]
     threads: usize,
@@ -90,7 +93,12 @@ impl Play {
             thinking_time: self.time,
             clock: self.clock.or_else(|| file?.clock()),
         };
-        let engine = engine_with(&[Setting::Threads(self.threads), Setting::Hash(self.hash)])?;
+        let engine = engine_with(&[
+            Setting::Threads(self.threads),
+            Setting::Hash(self.hash),
+            Setting::OwnBook(true),
+            Setting::BookFile(self.book.unwrap_or_default()),
+        ])?;
         play::run(engine, terms, opened)?;
         Ok(true)
     }

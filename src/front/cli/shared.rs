@@ -13,8 +13,8 @@ use serde::Serialize;
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
 pub use crate::front::machine::Machine;
-use crate::notation::text::{self, Lines};
-use crate::notation::{epd, fen, pgn};
+use crate::notation::text;
+use crate::notation::{fen, pgn};
 use crate::perft::standard_fen;
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -75,9 +75,6 @@ pub fn engine_with(settings: &[Setting]) -> Fallible<Engine> {
     Ok(engine)
 }
 
-/// A line's number, and its record or what is wrong with it.
-pub type NumberedRecord = (usize, Result<epd::Record, String>);
-
 /// A file whose errors give its name.
 struct NamedFile {
     name: String,
@@ -104,23 +101,6 @@ pub fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
         _ => Box::new(File::open(path).map_err(|cause| unreadable(&name, &cause))?),
     };
     Ok(text::decoded(NamedFile { name, input }))
-}
-
-/// The records of an EPD or FEN file, one at a time.
-pub fn read_records(input: impl BufRead) -> impl Iterator<Item = io::Result<NumberedRecord>> {
-    let lines = Lines::conversation(input).filter(|line| {
-        !line
-            .as_ref()
-            .is_ok_and(|line| line.text.as_deref().is_ok_and(epd::is_comment))
-    });
-    lines.map(|line| {
-        let line = line?;
-        let record = line
-            .text
-            .map_err(|cause| cause.to_string())
-            .and_then(|text| epd::parse(&text).map_err(|cause| cause.to_string()));
-        Ok((line.number, record))
-    })
 }
 
 /// A bar on standard error, drawn only if that is a terminal. Without a length it only counts.

@@ -19,6 +19,7 @@ use crate::notation::quoted;
 pub struct Options {
     pub chess960: bool,
     pub show_chances: bool,
+    pub is_analysing: bool,
     pub log: Log,
     log_path: PathBuf,
 }
@@ -53,7 +54,7 @@ pub enum Control {
         set: fn(&mut ProtocolEngine, PathBuf) -> Applied,
     },
     Button {
-        press: fn(&mut ProtocolEngine),
+        press: fn(&mut ProtocolEngine) -> Applied,
     },
 }
 
@@ -143,10 +144,7 @@ impl ProtocolEngine {
             },
             Control::Path { set } if value == "<empty>" => set(self, PathBuf::new()),
             Control::Path { set } => set(self, line.as_sent(value.trim_matches('"')).into()),
-            Control::Button { press } => {
-                press(self);
-                Ok(Vec::new())
-            }
+            Control::Button { press } => return Ok(press(self).unwrap_or_else(|cause| vec![cause])),
         };
         applied.map_err(|cause| OptionError::Refused { name, cause })
     }

@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 
 use super::tuning::tunables;
 use super::{Applied, Control, ProtocolEngine};
-use crate::engine::{Setting, Settings};
+use crate::engine::{HashFileError, Setting, Settings};
 use crate::front::log::Log;
 
 pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
@@ -29,7 +29,13 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
                 |engine, _, size| engine.apply(Setting::Hash(size as usize)),
             ),
         ),
-        ("Clear Hash", button(|engine| engine.new_game())),
+        (
+            "Clear Hash",
+            button(|engine| {
+                engine.clear_hash();
+                Ok(Vec::new())
+            }),
+        ),
         (
             "Move Overhead",
             Control::spin(
@@ -125,9 +131,35 @@ pub static OPTIONS: Lazy<Vec<(&str, Control)>> = Lazy::new(|| {
             Control::check(default.numa, |engine, on| engine.apply(Setting::Numa(on))),
         ),
         ("Debug Log File", path(set_log)),
+        (
+            "OwnBook",
+            Control::check(default.own_book, |engine, on| {
+                engine.apply(Setting::OwnBook(on))
+            }),
+        ),
+        (
+            "BookFile",
+            path(|engine, file| engine.apply(Setting::BookFile(file))),
+        ),
+        (
+            "UCI_AnalyseMode",
+            Control::check(false, |engine, on| {
+                switch(&mut engine.options.is_analysing, on)
+            }),
+        ),
+        (
+            "HashFile",
+            path(|engine, file| engine.apply(Setting::HashFile(file))),
+        ),
+        ("Save Hash", button(|engine| report(engine.save_hash()))),
+        ("Load Hash", button(|engine| report(engine.load_hash()))),
     ];
     options.into_iter().chain(tunables()).collect()
 });
+
+fn report(outcome: Result<String, HashFileError>) -> Applied {
+    Ok(vec![outcome.map_err(|cause| cause.to_string())?])
+}
 
 fn switch(option: &mut bool, on: bool) -> Applied {
     *option = on;

@@ -12,7 +12,7 @@ use super::{Player, Strength};
 use crate::chess::{Color, Game, Position};
 use crate::engine::Settings;
 use crate::front::NAME;
-use crate::notation::pgn::{self, Element, Fault, Reader, Record, Tag};
+use crate::notation::pgn::{self, Element, Fault, Reader, Record};
 use crate::notation::text;
 
 const HUMAN: &str = "Human";
@@ -24,7 +24,7 @@ const SKILL_TAG: &str = "SkillLevel";
 const CLOCK_TAG: &str = "TimeControl";
 
 /// All of a game's PGN but its moves: the tags, and any comment before the first move.
-pub struct Heading(Record);
+pub struct Heading(pub(super) Record);
 
 /// The files whose other games a save must keep, each with this game's place if it has one there.
 pub type Collections = HashMap<PathBuf, Option<Place>>;
@@ -47,8 +47,7 @@ impl Heading {
     }
 
     fn set(&mut self, tag: &'static str, value: Option<String>) {
-        self.0.tags.retain(|old| !old.is(tag));
-        self.0.tags.extend(value.map(|value| Tag::new(tag, value)));
+        self.0.set_tag(tag, value.as_deref());
     }
 
     pub fn name(&self, color: Color) -> String {
@@ -128,18 +127,8 @@ impl Archived {
     }
 
     fn from_record(mut record: Record, collections: Collections) -> Result<Self, String> {
-        let (mut plies, mut depth) = (Vec::new(), 0);
-        for element in std::mem::take(&mut record.movetext) {
-            depth += usize::from(element == Element::Open);
-            depth -= usize::from(element == Element::Close);
-            match (element, plies.last_mut()) {
-                (Element::Ply(ply), _) if depth == 0 => plies.push((ply, Vec::new())),
-                (note, Some((_, notes))) => notes.push(note),
-                (note, None) => record.movetext.push(note),
-            }
-        }
         let mut sheet = Scoresheet::new(record.start);
-        for (ply, notes) in plies {
+        for (ply, notes) in record.take_turns() {
             let null_move = || format!("line {}: {}", ply.line, Fault::NullMove);
             sheet.play(ply.mv.ok_or_else(null_move)?, clock_in(&notes), notes);
         }

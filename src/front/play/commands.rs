@@ -9,11 +9,13 @@ use super::question::{Departure, Question, Saving};
 use super::scoresheet::{Turn, Verdict};
 use super::{Contest, Player, saving};
 use crate::chess::{Move, PieceKind};
+use crate::notation::fen;
 use crate::notation::san::{self, MoveError};
 
 pub const GREETING: &str =
     "Type a move (e4, Nf3, O-O, e2e4), or: undo, hint, flip, line, resign, new, save [FILE], quit.";
-const MORE_HELP: &str = "Also: redo, draw, claim; first, back, next, last, resume.";
+const MORE_HELP: &str =
+    "Also: redo, draw, claim; first, back, next, last, resume; review, mistake, fen.";
 
 impl Contest {
     /// Acts on a move, a command, or the answer to a question.
@@ -34,6 +36,9 @@ impl Contest {
             "flip" => self.is_flipped ^= true,
             "line" => self.shows_line ^= true,
             "save" => self.save(rest.trim()),
+            "review" => self.start_review(),
+            "mistake" => self.look_at_next_mistake(),
+            "fen" => self.tell(fen::write(self.shown_position())),
             "undo" => self.undo(),
             "redo" => self.redo(),
             "first" => self.look_at(0),
@@ -145,7 +150,7 @@ impl Contest {
         }
     }
 
-    fn look_at(&mut self, plies: usize) {
+    pub(super) fn look_at(&mut self, plies: usize) {
         self.looking_back = (plies < self.sheet.turns().len()).then_some(plies);
     }
 
@@ -180,7 +185,6 @@ impl Contest {
 
     fn carry_on(&mut self, message: &str) {
         self.looking_back = None;
-        self.opponent.line.clear();
         self.tell(message);
         self.begin_turn();
     }

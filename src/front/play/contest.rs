@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::analyst::{Analyst, Review};
 use super::archive::{Archived, Collections, Heading};
 use super::clock::{self, TimeControl};
 use super::opponent::{Decision, Opponent, Purpose, Strength};
@@ -44,6 +45,8 @@ pub struct Contest {
     /// Why the last save that failed did.
     pub(super) failed_save: Option<String>,
     pub(super) opponent: Opponent,
+    pub(super) analyst: Analyst,
+    pub(super) review: Option<Review>,
     /// A script is asked nothing that it did not expect, and claims every draw.
     pub(super) is_on_screen: bool,
     pub(super) is_flipped: bool,
@@ -97,6 +100,8 @@ impl Contest {
             collections,
             failed_save: None,
             opponent: Opponent::new(engine, terms.strength),
+            analyst: Analyst::default(),
+            review: None,
             is_on_screen,
             is_flipped: terms.players == [Player::Engine, Player::Human],
             shows_line: false,
@@ -123,6 +128,7 @@ impl Contest {
             .values_mut()
             .for_each(|place| *place = None);
         self.opponent.new_game();
+        self.review = None;
         (self.looking_back, self.first_timed_ply) = (None, 0);
         self.last_tick = Some(Instant::now());
         self.tell("New game.");
@@ -173,7 +179,7 @@ impl Contest {
                 return "Looking back at the start".into();
             };
             let number = san::move_number(self.sheet.position_at(plies - 1));
-            return format!("Looking back at {number} {}", turn.name);
+            return format!("Looking back at {number} {}", turn.marked_name());
         }
         let by_rule = || diagram::status(self.sheet.game());
         let status = self
@@ -248,7 +254,10 @@ impl Contest {
 
     pub(super) fn think(&mut self, purpose: Purpose) {
         let left = self.time_left(self.position().side_to_move());
-        let mut limits = Limits::default();
+        let mut limits = Limits {
+            may_use_book: purpose == Purpose::Move,
+            ..Limits::default()
+        };
         match self
             .terms
             .clock

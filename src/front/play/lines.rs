@@ -13,6 +13,7 @@ pub fn run(mut contest: Contest) -> io::Result<()> {
     let mut shown = String::new();
     writeln!(out, "{GREETING}")?;
     while !contest.has_quit {
+        contest.study();
         let question = contest.question.as_ref().map(ToString::to_string);
         for message in contest.messages.drain(..).chain(question) {
             writeln!(out, "{message}")?;
@@ -46,8 +47,13 @@ pub fn run(mut contest: Contest) -> io::Result<()> {
 fn view(contest: &Contest) -> String {
     let board = diagram::board(contest.shown_position(), contest.is_flipped);
     let mut view = format!("\n{board}\n\n{}", contest.status());
-    if contest.shows_line && !contest.opponent.line.is_empty() {
-        view += &format!("\nEngine's line: {}", contest.opponent.line);
+    view.extend(
+        contest
+            .shown_notes()
+            .map(|notes| format!("\n{}", notes.trim_end())),
+    );
+    if contest.shows_line && !contest.line().is_empty() {
+        view += &format!("\nEngine's line: {}", contest.line());
     }
     view
 }

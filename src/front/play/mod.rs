@@ -1,5 +1,6 @@
 //! A game for people to play.
 
+mod analyst;
 mod archive;
 mod board_view;
 mod clock;
@@ -13,6 +14,7 @@ mod saving;
 mod scoresheet;
 mod screen;
 mod sprites;
+mod study;
 mod terminal;
 #[cfg(test)]
 mod tests;

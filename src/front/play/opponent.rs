@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::chess::{Color, Game, Move, Position};
-use crate::engine::{Analysis, Answer, Engine, Report, ReportedScore, Setting};
-use crate::notation::san;
+use super::analyst::describe;
+use crate::chess::{Game, Move, Position};
+use crate::engine::{Answer, Engine, Report, ReportedScore, Setting};
 use crate::platform::Random;
 use crate::search::Limits;
 
@@ -87,11 +87,11 @@ impl Opponent {
     pub fn new_game(&mut self) {
         self.cancel();
         self.engine.new_game();
-        self.line.clear();
     }
 
     pub fn cancel(&mut self) {
         self.engine.cancel();
+        self.line.clear();
         self.task = None;
     }
 
@@ -110,7 +110,10 @@ impl Opponent {
         }
         let is_opening = position.fullmove_number() <= OPENING_MOVES
             && position.occupied().len() >= OPENING_PIECES;
-        let varies = is_moving && is_opening && strength == Strength::FULL;
+        let varies = is_moving
+            && is_opening
+            && strength == Strength::FULL
+            && self.engine.book_moves(&position).is_empty();
         let lines = Setting::MultiPv(if varies { OPENING_LINES } else { 1 });
         for setting in strength.settings().into_iter().chain([lines]) {
             // Every value is within its range.
@@ -138,22 +141,19 @@ impl Opponent {
                 reports.try_recv().ok()
             };
             match report? {
-                Report::Analysis(analysis) => self.note_line(&position, &analysis, 0),
+                Report::Analysis(analysis) => {
+                    self.line = describe(&position, &analysis).unwrap_or_default()
+                }
                 Report::Finished(answer) => {
                     self.task = None;
-                    return self.decide(purpose, &position, &answer);
+                    return Self::decide(purpose, &position, &answer);
                 }
                 _ => {}
             }
         }
     }
 
-    fn decide(
-        &mut self,
-        purpose: Purpose,
-        position: &Position,
-        answer: &Answer,
-    ) -> Option<Decision> {
+    fn decide(purpose: Purpose, position: &Position, answer: &Answer) -> Option<Decision> {
         let analysis = &answer.analysis;
         let scores: Vec<_> = analysis
             .lines
@@ -166,7 +166,6 @@ impl Opponent {
             .take_while(|&&score| is_as_good(score, best))
             .count();
         let chosen = Random::unpredictable().below(rivals);
-        self.note_line(position, analysis, chosen);
         let mv = analysis.lines[chosen].best();
         Some(match purpose {
             Purpose::Move => Decision::Move(mv),
@@ -175,19 +174,6 @@ impl Opponent {
                 is_accepted: accepts_draw(position, -best),
             },
         })
-    }
-
-    fn note_line(&mut self, position: &Position, analysis: &Analysis, index: usize) {
-        if let Some(line) = analysis.lines.get(index) {
-            let score = analysis.reported_score(line);
-            let for_white = if position.side_to_move() == Color::White {
-                score
-            } else {
-                -score
-            };
-            let moves = san::write_numbered(position, &line.moves).join(" ");
-            self.line = format!("{for_white} at depth {}: {moves}", line.depth);
-        }
     }
 }
 

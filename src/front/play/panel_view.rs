@@ -16,15 +16,16 @@ pub const SHORTEST: u16 = 24;
 /// From this width, buttons have a space on each side of their label.
 const PADDED: u16 = 30;
 
-const COMMANDS: [&str; 10] = [
-    "Undo", "Redo", "Hint", "Flip", "Line", "Draw", "Resign", "Save", "New", "Quit",
+const COMMANDS: [&str; 11] = [
+    "Undo", "Redo", "Hint", "Flip", "Line", "Review", "Draw", "Resign", "Save", "New", "Quit",
 ];
 /// Each one's label and command.
-const STEPS: [(&str, &str); 4] = [
+const STEPS: [(&str, &str); 5] = [
     ("|<", "first"),
     ("<", "back"),
     (">", "next"),
     (">|", "last"),
+    (">?", "mistake"),
 ];
 
 /// Clicking this is the same as typing its command.
@@ -46,7 +47,14 @@ impl Panel<'_> {
         let contest = self.contest;
         let (mut buttons, button_rows) = self.buttons(area);
         let is_thinking = contest.opponent.is_thinking();
-        let status = contest.status() + if is_thinking { " (thinking)" } else { "" };
+        let mut status = contest.status() + if is_thinking { " (thinking)" } else { "" };
+        status.extend(
+            contest
+                .review
+                .as_ref()
+                .map(|it| format!(" (reviewing, {}%)", 100 * it.moves.len() / it.game.len())),
+        );
+        let notes = contest.shown_notes().unwrap_or_default();
         let players = self.players(area);
 
         // A short window's rows go to what is needed most.
@@ -60,12 +68,21 @@ impl Panel<'_> {
         let message_rows = take(rows_for(self.message, area.width));
         let status_rows = take(rows_for(&status, area.width));
         let player_rows = take(players.len() as u16);
-        let line_rows = take(if contest.shows_line { 5 } else { 0 });
+        let line_rows = take(if contest.shows_line {
+            (area.height / 6).clamp(4, 5)
+        } else {
+            0
+        });
+        let note_rows = take(
+            (rows_for(&notes, area.width).saturating_add(u16::from(!notes.is_empty())))
+                .min(area.height / 4),
+        );
         let (move_rows, input_row) = (Constraint::Fill(1), Constraint::Length(1));
         let [
             player_area,
             status_area,
             moves,
+            note_area,
             line,
             notice,
             button_area,
@@ -74,6 +91,7 @@ impl Panel<'_> {
             player_rows,
             status_rows,
             move_rows,
+            note_rows,
             line_rows,
             message_rows,
             button_rows,
@@ -86,7 +104,8 @@ impl Panel<'_> {
         frame.render_widget(wrapped(&status).bold(), status_area);
         let rows = self.move_rows(moves.height.saturating_sub(1).into());
         frame.render_widget(Paragraph::new(rows).block(titled("Moves ")), moves);
-        let engine_line = wrapped(&contest.opponent.line).block(titled("Engine's line "));
+        frame.render_widget(wrapped(&notes).block(titled("Notes ")), note_area);
+        let engine_line = wrapped(contest.line()).block(titled("Engine's line "));
         frame.render_widget(engine_line, line);
         let emphasis = match self.look {
             Look::Coloured => Style::new().yellow(),
@@ -180,7 +199,10 @@ impl Panel<'_> {
             let Some(ply) = half.checked_sub(skipped) else {
                 return Span::from("...     ");
             };
-            let name = sheet.turns().get(ply).map_or("", |turn| &turn.name);
+            let name = sheet
+                .turns()
+                .get(ply)
+                .map_or(String::new(), |turn| turn.marked_name());
             let cell = Span::from(format!("{name:8}"));
             if self.contest.looking_back == Some(ply + 1) {
                 cell.reversed()

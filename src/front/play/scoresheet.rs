@@ -124,6 +124,15 @@ impl Scoresheet {
         true
     }
 
+    /// The notes of the first `plies` moves.
+    pub fn edit_notes(&mut self, plies: usize) -> Vec<&mut Vec<Element>> {
+        self.saved_plies = None;
+        self.turns[..plies]
+            .iter_mut()
+            .map(|turn| &mut turn.notes)
+            .collect()
+    }
+
     pub fn mark_saved(&mut self) {
         self.saved_plies = Some(self.turns.len());
     }

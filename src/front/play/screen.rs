@@ -111,6 +111,7 @@ impl Screen {
                 self.typed.clear();
                 self.submit("");
             }
+            KeyCode::Tab => self.submit("mistake"),
             KeyCode::Left => self.submit("back"),
             KeyCode::Right => self.submit("next"),
             KeyCode::Home | KeyCode::Up => self.submit("first"),

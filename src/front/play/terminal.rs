@@ -58,6 +58,7 @@ fn play(screen: &mut Screen, signals: &Interception) -> io::Result<()> {
     let keyboard = Keyboard::listen()?;
     while !screen.contest.has_quit && !signals.is_exit_requested() && is_open() {
         screen.contest.listen(false);
+        screen.contest.study();
         terminal.draw(|frame| screen.draw(frame))?;
         let is_thinking = screen.contest.opponent.is_thinking();
         let frame = if is_thinking { THINKING_FRAME } else { FRAME };

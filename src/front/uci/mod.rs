@@ -151,7 +151,8 @@ impl Session {
             return self.say(output::NULL_ANSWER);
         };
         let position = *game.position();
-        let go = Go::parse(arguments, &position);
+        let mut go = Go::parse(arguments, &position);
+        go.limits.may_use_book = !self.engine.options().is_analysing;
         go.complaints
             .iter()
             .try_for_each(|complaint| self.tell(complaint))?;

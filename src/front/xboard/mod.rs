@@ -112,7 +112,10 @@ impl Session {
             "setboard" => self.set_board(arguments)?,
             "exclude" | "include" => self.restrict(verb, arguments)?,
             "hint" => self.hint()?,
-            "bk" => self.say(" No opening book\n")?,
+            "bk" => {
+                let position = self.record.position();
+                self.say(output::book(position, &self.engine.book_moves(position)))?
+            }
             "." => self.report_status()?,
             // The console has stopped the search, if there was one.
             "?" => {}

@@ -10,11 +10,12 @@ use crate::tt::Bound;
 
 const MATE_SCORE: i32 = 100_000;
 /// The options that the protocol has commands of its own for.
-const NATIVE_OPTIONS: [&str; 6] = [
+const NATIVE_OPTIONS: [&str; 7] = [
     "Threads",
     "Hash",
     "Ponder",
     "SyzygyPath",
+    "UCI_AnalyseMode",
     "UCI_Chess960",
     "UCI_ShowWDL",
 ];
@@ -106,6 +107,15 @@ pub fn no_moves(position: &Position) -> String {
         format!("{ANY_DEPTH} {} 0 0 (checkmate)", -MATE_SCORE)
     } else {
         format!("{ANY_DEPTH} 0 0 0 (stalemate)")
+    }
+}
+
+/// The protocol asks for indented lines, and then an empty one.
+pub fn book(position: &Position, moves: &[(Move, u64)]) -> String {
+    let row = |&(mv, weight): &(Move, u64)| format!(" {} {weight}\n", san::write(position, mv));
+    match moves {
+        [] => " No book moves\n".into(),
+        _ => moves.iter().map(row).collect(),
     }
 }
 

@@ -119,6 +119,7 @@ impl Timing {
         };
         let mut limits = Limits {
             depth: self.depth,
+            may_use_book: true,
             ..Limits::default()
         };
         match (self.node_rate, self.per_move) {

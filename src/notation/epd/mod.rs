@@ -4,10 +4,14 @@
 
 mod operations;
 
+use std::fmt;
+use std::io::{self, BufRead};
+
 use super::fen::{self, FenError};
 use super::intent::is_move_shaped;
 use super::quoted;
 use super::san::{self, MoveError};
+use super::text::{Lines, TextLine};
 use crate::chess::{Move, Position};
 use operations::{Opcode, Operation};
 
@@ -23,7 +27,12 @@ pub struct Record {
     pub mate: Option<i32>,
     /// `D1 20`: depths and their perft counts.
     pub perft_counts: Vec<(u32, u128)>,
+    /// Every other opcode, with its operands as they were written.
+    pub others: Vec<(String, String)>,
 }
+
+/// A line's number, and its record or what is wrong with it.
+pub type NumberedRecord = (usize, Result<Record, String>);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EpdError {
@@ -60,14 +69,7 @@ pub fn parse(line: &str) -> Result<Record, EpdError> {
         fields.resize(6, "-");
         fields[index] = operation.operands[0].text;
     }
-    let mut record = Record {
-        position: fen::parse_guessing_variant(&fields.join(" "))?,
-        id: None,
-        best_moves: Vec::new(),
-        avoid_moves: Vec::new(),
-        mate: None,
-        perft_counts: Vec::new(),
-    };
+    let mut record = Record::new(fen::parse_guessing_variant(&fields.join(" "))?);
     if rest.starts_with(|letter: char| !letter.is_alphabetic() && letter != ';') {
         return Err(EpdError::Operation(
             rest.into(),
@@ -83,7 +85,74 @@ pub fn parse(line: &str) -> Result<Record, EpdError> {
     Ok(record)
 }
 
+/// The lines of a file that hold records: each one's number, and its record or what is wrong with it.
+pub fn records(input: impl BufRead) -> impl Iterator<Item = io::Result<NumberedRecord>> {
+    let mut lines = Lines::conversation(input);
+    std::iter::from_fn(move || next_record(&mut lines))
+}
+
+pub fn next_record(lines: &mut Lines<impl BufRead>) -> Option<io::Result<NumberedRecord>> {
+    let is_skipped = |line: &TextLine| line.text.as_deref().is_ok_and(is_comment);
+    let line = lines.find(|line| !line.as_ref().is_ok_and(is_skipped))?;
+    Some(line.map(|TextLine { number, text }| {
+        let text = text.map_err(|cause| cause.to_string());
+        (
+            number,
+            text.and_then(|text| parse(&text).map_err(|cause| cause.to_string())),
+        )
+    }))
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let position = &self.position;
+        let mut operations = Vec::new();
+        for (opcode, moves) in [("bm", &self.best_moves), ("am", &self.avoid_moves)] {
+            let names: Vec<_> = moves.iter().map(|&mv| san::write(position, mv)).collect();
+            operations.extend((!names.is_empty()).then(|| format!("{opcode} {}", names.join(" "))));
+        }
+        operations.extend(self.mate.map(|moves| format!("dm {moves}")));
+        let escaped = |id: &String| id.replace('\\', "\\\\").replace('"', "\\\"");
+        operations.extend(self.id.as_ref().map(|id| format!("id \"{}\"", escaped(id))));
+        let (clock, number) = (position.halfmove_clock(), position.fullmove_number());
+        operations.extend((clock > 0).then(|| format!("hmvc {clock}")));
+        operations.extend((number > 1).then(|| format!("fmvn {number}")));
+        operations.extend(
+            self.perft_counts
+                .iter()
+                .map(|(depth, count)| format!("D{depth} {count}")),
+        );
+        operations.extend(
+            self.others
+                .iter()
+                .map(|(opcode, operands)| format!("{opcode} {operands}")),
+        );
+
+        let fen = fen::write(position);
+        out.write_str(&Vec::from_iter(fen.split(' ').take(4)).join(" "))?;
+        operations.iter().try_for_each(|operation| {
+            write!(
+                out,
+                " {};",
+                operation.trim_end().replace(char::is_control, " ")
+            )
+        })
+    }
+}
+
 impl Record {
+    pub fn new(position: Position) -> Self {
+        Self {
+            position,
+            id: None,
+            best_moves: Vec::new(),
+            avoid_moves: Vec::new(),
+            mate: None,
+            perft_counts: Vec::new(),
+            others: Vec::new(),
+        }
+    }
+
     fn play(&mut self, operation: &Operation) -> Result<(), EpdError> {
         for text in operation.moves() {
             let mv = san::parse(&self.position, &text);
@@ -116,7 +185,10 @@ impl Record {
             Opcode::Moves if operation.moves().iter().any(|text| is_move_shaped(text)) => {
                 return Err(operation.malformed("straight after the FEN"));
             }
-            _ => {}
+            Opcode::HalfmoveClock | Opcode::MoveNumber => {}
+            _ => self
+                .others
+                .push((operation.name.into(), operation.operand_text().into())),
         }
         Ok(())
     }

@@ -121,7 +121,7 @@ impl Operation<'_> {
         EpdError::Operation(text.trim().into(), expected)
     }
 
-    fn operand_text(&self) -> &str {
+    pub fn operand_text(&self) -> &str {
         let ends = self.operands.first().zip(self.operands.last());
         ends.map_or("", |(first, last)| &self.line[first.span.0..last.span.1])
     }

@@ -12,6 +12,7 @@ mod write;
 
 pub use fault::{DEEPEST_NESTING, Fault, LARGEST_GAME, PgnError};
 pub use read::{Reader, opens_a_game, read_moves};
+pub use words::tagged_result;
 
 use super::fen;
 use crate::chess::{Color, Game, Move, Position};
@@ -59,6 +60,13 @@ pub struct Tag {
     escaped: Vec<u8>,
 }
 
+/// The symbol of a glyph that judges its move.
+pub fn judgement_symbol(glyph: u8) -> Option<&'static str> {
+    ["!", "?", "!!", "??", "!?", "?!"]
+        .get(usize::from(glyph).checked_sub(1)?)
+        .copied()
+}
+
 /// The result of a finished game.
 pub fn result(winner: Option<Color>) -> &'static str {
     match winner {
@@ -75,7 +83,20 @@ impl Record {
         tags.rfind(|tag| tag.is(name)).map(Tag::value)
     }
 
-    fn text(&self, tag: &str) -> String {
+    /// Gives the tag `name` a value, in its old place if it has one, or else removes it.
+    pub fn set_tag(&mut self, name: &str, value: Option<&str>) {
+        let place = self
+            .tags
+            .iter()
+            .position(|tag| tag.is(name))
+            .unwrap_or(self.tags.len());
+        self.tags.retain(|tag| !tag.is(name));
+        self.tags
+            .splice(place..place, value.map(|value| Tag::new(name, value)));
+    }
+
+    /// The value of a tag, which is empty if there is none.
+    pub fn text(&self, tag: &str) -> String {
         String::from_utf8_lossy(&self.tag(tag).unwrap_or_default()).into()
     }
 
@@ -103,6 +124,22 @@ impl Record {
         })
     }
 
+    /// Takes out the main line, each move with the glyphs, comments and variations that follow it.
+    /// What stands before the first move stays.
+    pub fn take_turns(&mut self) -> Vec<(Ply, Vec<Element>)> {
+        let (mut turns, mut depth) = (Vec::new(), 0);
+        for element in std::mem::take(&mut self.movetext) {
+            depth += usize::from(element == Element::Open);
+            depth -= usize::from(element == Element::Close);
+            match (element, turns.last_mut()) {
+                (Element::Ply(ply), _) if depth == 0 => turns.push((ply, Vec::new())),
+                (note, Some((_, notes))) => notes.push(note),
+                (note, None) => self.movetext.push(note),
+            }
+        }
+        turns
+    }
+
     /// The main line, unless it has a null move, which the rules do not allow.
     pub fn game(&self) -> Option<Game> {
         let mut game = Game::new(self.start);
@@ -120,6 +157,16 @@ impl Ply {
     }
 }
 
+impl Element {
+    pub fn ply(&self) -> Option<Ply> {
+        if let Self::Ply(ply) = *self {
+            Some(ply)
+        } else {
+            None
+        }
+    }
+}
+
 impl From<Move> for Element {
     fn from(mv: Move) -> Self {
         Self::Ply(Ply {
@@ -130,8 +177,8 @@ impl From<Move> for Element {
 }
 
 impl Tag {
-    /// `value` may be any text.
-    pub fn new(name: &'static str, value: impl AsRef<[u8]>) -> Self {
+    /// `name` must be a word, and `value` may be any text.
+    pub fn new(name: &str, value: impl AsRef<[u8]>) -> Self {
         let mut escaped = Vec::new();
         for &byte in value.as_ref() {
             escaped.extend(matches!(byte, b'"' | b'\\').then_some(b'\\'));
@@ -153,6 +200,10 @@ impl Tag {
         }
         escaped.extend(is_escaped.then_some(b'\\'));
         Self { name, escaped }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn is(&self, name: &str) -> bool {

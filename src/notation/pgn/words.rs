@@ -70,7 +70,7 @@ pub(super) fn result(word: &str) -> Option<&'static str> {
 }
 
 /// What a `Result` tag says, which may be spaced as in `1 - 0`.
-pub(super) fn tagged_result(value: &str) -> Option<&'static str> {
+pub fn tagged_result(value: &str) -> Option<&'static str> {
     let word: String = plain(value).split_whitespace().collect();
     result(&word).or((word == DOUBLE_FORFEIT).then_some(DOUBLE_FORFEIT))
 }

@@ -23,6 +23,8 @@ pub struct Limits {
     pub infinite: bool,
     /// Start on the opponent's time: hold the answer back until a ponder hit.
     pub ponder: bool,
+    /// Whether a move to play is wanted, which a book may supply, rather than an analysis.
+    pub may_use_book: bool,
 }
 
 /// The clock of the side to move.

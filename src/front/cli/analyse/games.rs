@@ -1,23 +1,26 @@
 //! A file of PGN: each game's review, for people, as JSON or as PGN.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::finding::{Finding, FindingJson};
 use super::input::Input;
-use super::jobs::Subject;
-use super::review::{Judgement, ReviewedMove, review};
-use super::{Analyse, Report, annotate, graph};
-use crate::chess::Game;
+use super::jobs::{Reading, Subject};
+use super::json::{FindingJson, ScoreJson};
+use super::players::{self, Player, Tally, counted};
+use super::{Analyse, Report, graph};
+use crate::chess::Color;
+use crate::engine::Engine;
+use crate::engine::review::annotate::annotate;
+use crate::engine::review::{self, ReviewedMove, Stretch, Verdict, chances};
 use crate::front::cli::shared::{emit, emit_json};
-use crate::notation::pgn::{Ply, Reader, Record};
-use crate::notation::{coordinate, printable, san, text};
-
-/// No position further back can count as a repetition before the fifty-move rule does.
-const HISTORY_PLIES: usize = 100;
+use crate::notation::pgn::{Element, Ply, Reader, Record};
+use crate::notation::{coordinate, printable, san};
+use crate::search::Limits;
 
 pub struct NumberedGame {
+    file: Option<String>,
     number: usize,
     record: Record,
 }
@@ -25,9 +28,8 @@ pub struct NumberedGame {
 #[derive(Default)]
 pub struct Games {
     games: usize,
-    moves: usize,
-    mistakes: usize,
-    blunders: usize,
+    total: Tally,
+    players: BTreeMap<String, Player>,
 }
 
 #[derive(Serialize)]
@@ -35,39 +37,44 @@ struct MoveJson<'a> {
     game: usize,
     ply: usize,
     played: String,
+    san: String,
+    score_played: ScoreJson,
+    loss: f64,
+    verdict: Option<&'static str>,
     #[serde(flatten)]
     finding: FindingJson<'a>,
 }
 
 impl Subject for NumberedGame {
-    fn positions(&self) -> impl Iterator<Item = Game> {
-        let mut plies = self.record.main_line();
-        std::iter::successors(Some(Game::new(self.record.start)), move |game| {
-            Some(continued(game, plies.next()?))
-        })
+    type Task = Stretch;
+    type Finding = ReviewedMove;
+
+    fn size(&self) -> usize {
+        self.record.main_line().count()
     }
 
-    fn searches(&self) -> usize {
-        self.record.main_line().count() + 1
+    fn tasks(&self) -> impl Iterator<Item = Stretch> {
+        review::stretches(self.record.start, self.record.main_line())
+    }
+
+    fn perform(stretch: &Stretch, engine: &mut Engine, limits: &Limits) -> Vec<ReviewedMove> {
+        engine.review(stretch, limits)
     }
 }
 
-/// `game` after `ply`, without the moves that can no longer matter, so that a copy stays cheap.
-fn continued(game: &Game, ply: Ply) -> Game {
-    let Some(mv) = ply.mv.filter(|mv| !mv.is_zeroing()) else {
-        return Game::new(ply.played_from(game.position()));
-    };
-    let mut next = game.clone();
-    if game.moves().len() == 2 * HISTORY_PLIES {
-        let (old, recent) = game.moves().split_at(HISTORY_PLIES);
-        next = Game::new(
-            old.iter()
-                .fold(*game.start(), |position, &mv| position.after(mv)),
-        );
-        recent.iter().for_each(|&mv| next.play(mv));
+impl NumberedGame {
+    fn name(&self, side: Color) -> String {
+        let name = printable(self.record.text(&side.to_string()).trim());
+        if name.is_empty() { "?".into() } else { name }
     }
-    next.play(mv);
-    next
+
+    fn half_points(&self, side: Color) -> usize {
+        match self.record.result.split('-').nth(side.index()) {
+            Some("1") => 2,
+            Some("1/2") => 1,
+            _ => 0,
+        }
+    }
 }
 
 impl Report for Games {
@@ -75,99 +82,156 @@ impl Report for Games {
 
     fn read(
         input: Input,
-    ) -> impl Iterator<Item = io::Result<Result<NumberedGame, String>>> + 'static {
+        file: Option<String>,
+        wanted: Option<usize>,
+    ) -> Box<dyn Iterator<Item = Reading<NumberedGame>> + Send> {
         let mut reader = Reader::new(input);
-        std::iter::from_fn(move || {
-            let (reading, number) = (reader.next()?, reader.games());
-            Some(reading.map(|game| match game {
-                Ok(record) => Ok(NumberedGame { number, record }),
-                Err(error) => Err(error.to_string()),
-            }))
-        })
+        Box::new(std::iter::from_fn(move || {
+            while wanted.is_none_or(|wanted| reader.games() < wanted) {
+                let (reading, number) = (reader.next()?, reader.games());
+                if reading.is_err() || wanted.is_none_or(|wanted| number == wanted) {
+                    return Some(reading.map(|game| match game {
+                        Ok(record) => Ok(NumberedGame {
+                            file: file.clone(),
+                            number,
+                            record,
+                        }),
+                        Err(error) => Err(error.to_string()),
+                    }));
+                }
+            }
+            None
+        }))
     }
 
     fn print(
         &mut self,
         game: &NumberedGame,
-        findings: &[Finding],
+        moves: &[ReviewedMove],
         flags: &Analyse,
     ) -> io::Result<()> {
-        let moves = review(&game.record, findings);
-        let count = |kind| moves.iter().filter(|mv| mv.judgement == Some(kind)).count();
         self.games += 1;
-        self.moves += moves.len();
-        self.mistakes += count(Judgement::Mistake);
-        self.blunders += count(Judgement::Blunder);
+        moves.iter().for_each(|reviewed| self.total.add(reviewed));
+        for side in Color::BOTH {
+            let player = self.players.entry(game.name(side)).or_default();
+            player.games += 1;
+            player.half_points += game.half_points(side);
+            moves_of(side, moves).for_each(|reviewed| player.tally.add(reviewed));
+        }
         if flags.json {
-            print_json(game, &moves, flags.multipv.is_some())
+            print_json(game, moves, flags.multipv.is_some())
         } else if flags.pgn {
-            io::stdout().write_all(&annotate::annotated(&game.record, &moves).to_bytes())
+            print_pgn(game.record.clone(), moves)
         } else {
-            print_review(game, &moves)
+            print_review(game, moves)
         }
     }
 
     fn summary(&self) -> String {
-        let counts = [
-            (self.games, "game"),
-            (self.moves, "move"),
-            (self.mistakes, "mistake"),
-            (self.blunders, "blunder"),
+        let table = (self.games > 1).then(|| players::table(&self.players) + "\n");
+        let sizes = [
+            counted(self.games, "game"),
+            counted(self.total.moves, "move"),
         ];
-        let phrase = |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        counts.map(phrase).join(", ")
+        let marks = [Verdict::Mistake, Verdict::Blunder, Verdict::Inaccuracy]
+            .map(|it| self.total.count(it));
+        format!(
+            "{}{}, {}",
+            table.unwrap_or_default(),
+            sizes.join(", "),
+            marks.join(", ")
+        )
     }
 }
 
+fn moves_of(side: Color, moves: &[ReviewedMove]) -> impl Iterator<Item = &ReviewedMove> {
+    moves
+        .iter()
+        .filter(move |reviewed| reviewed.mover() == side && reviewed.ply.mv.is_some())
+}
+
 fn print_json(game: &NumberedGame, moves: &[ReviewedMove], lists_lines: bool) -> io::Result<()> {
-    let chess960 = game.record.chess960;
+    let (chess960, file) = (game.record.chess960, game.file.as_deref());
     (1..).zip(moves).try_for_each(|(ply, reviewed)| {
-        let Ply { mv, line } = reviewed.ply;
+        let (Ply { mv, line }, finding) = (reviewed.ply, &reviewed.finding);
         emit_json(&MoveJson {
             game: game.number,
             ply,
             played: mv.map_or("0000".into(), |mv| coordinate::write(mv, chess960)),
-            finding: reviewed.finding.json(line, chess960, lists_lines),
+            san: mv.map_or("--".into(), |mv| san::write(&finding.position, mv)),
+            score_played: reviewed.score.into(),
+            loss: (10.0 * reviewed.loss()).round() / 10.0,
+            verdict: reviewed.verdict.map(Verdict::name),
+            finding: FindingJson::new(finding, (file, line), chess960, lists_lines),
         })
     })
 }
 
-fn print_review(
-    NumberedGame { number, record }: &NumberedGame,
-    moves: &[ReviewedMove],
-) -> io::Result<()> {
-    let [white, black] = ["White", "Black"].map(|side| {
-        let name = record.tag(side).unwrap_or("?".into());
-        printable(&text::text_of(&name))
-    });
-    emit!("Game {number}: {white} - {black}, {}", record.result)?;
+fn print_pgn(mut record: Record, moves: &[ReviewedMove]) -> io::Result<()> {
+    let mut turns = record.take_turns();
+    annotate(
+        &mut record,
+        &mut Vec::from_iter(turns.iter_mut().map(|(_, notes)| notes)),
+        moves,
+    );
+    for (ply, notes) in turns {
+        record.movetext.push(Element::Ply(ply));
+        record.movetext.extend(notes);
+    }
+    io::stdout().write_all(&record.to_bytes())
+}
+
+fn print_review(game: &NumberedGame, moves: &[ReviewedMove]) -> io::Result<()> {
+    let ([white, black], result) = (Color::BOTH.map(|side| game.name(side)), game.record.result);
+    let source = game
+        .file
+        .as_ref()
+        .map_or(String::new(), |file| format!(" of {file}"));
+    emit!("Game {}{source}: {white} - {black}, {result}", game.number)?;
     for row in graph::rows(moves) {
         emit!("{row}")?;
     }
     for reviewed in moves {
-        let (Some(judgement), Some(mv)) = (reviewed.judgement, reviewed.ply.mv) else {
+        let Some(verdict) = reviewed.verdict else {
             continue;
         };
-        let ((name, symbol, _), position) = (judgement.spellings(), &reviewed.finding.position);
-        let played = san::write_numbered(position, &[mv]).concat() + symbol;
-        let [before, after] = [reviewed.finding.rating().chances, reviewed.chances_after]
-            .map(|chances| (chances + 5) / 10);
-        emit!(
-            "  {played:14} {name}: {} to {}, {}'s chances {before}% to {after}%",
-            reviewed.score_before,
-            reviewed.score_after,
-            reviewed.mover()
-        )?;
+        let played = numbered(reviewed) + verdict.symbol();
+        emit!("  {played:14} {}: {}", verdict.name(), swing(reviewed))?;
         for (score, line) in reviewed.better_lines() {
-            emit!(
-                "{:16} better: {} ({score})",
-                "",
-                san::write_numbered(position, line).join(" ")
-            )?;
+            let line = san::write_numbered(&reviewed.finding.position, line).join(" ");
+            emit!("{:16} better: {line} ({score})", "")?;
         }
     }
-    if moves.iter().all(|reviewed| reviewed.judgement.is_none()) {
+    if moves.iter().all(|reviewed| reviewed.verdict.is_none()) {
         emit!("  No mistakes found")?;
+        let played = moves
+            .iter()
+            .rev()
+            .filter(|reviewed| reviewed.ply.mv.is_some());
+        if let Some(worst) = played.max_by(|a, b| a.loss().total_cmp(&b.loss())) {
+            emit!("  Largest swing: {}, {}", numbered(worst), swing(worst))?;
+        }
+    }
+    for side in Color::BOTH {
+        let mut tally = Tally::default();
+        moves_of(side, moves).for_each(|reviewed| tally.add(reviewed));
+        if tally.moves > 0 {
+            emit!("  {side}: {tally}")?;
+        }
     }
     emit!("")
+}
+
+fn numbered(reviewed: &ReviewedMove) -> String {
+    san::write_numbered(&reviewed.finding.position, reviewed.ply.mv.as_slice()).concat()
+}
+
+fn swing(reviewed: &ReviewedMove) -> String {
+    let [before, after] = [reviewed.finding.score(), reviewed.score].map(chances);
+    format!(
+        "{} to {}, {}'s chances {before:.0}% to {after:.0}%",
+        reviewed.score_before(),
+        reviewed.score_after(),
+        reviewed.mover()
+    )
 }

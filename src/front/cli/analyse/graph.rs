@@ -1,8 +1,8 @@
 //! A game's score as bars: White's advantage above the axis, and Black's below.
 
-use super::review::ReviewedMove;
 use crate::chess::Color;
 use crate::engine::ReportedScore;
+use crate::engine::review::{ReviewedMove, Verdict};
 
 const MOST_COLUMNS: usize = 72;
 /// Rows on each side of the axis. A row is a pawn, drawn in halves.
@@ -30,7 +30,9 @@ pub fn rows(moves: &[ReviewedMove]) -> Vec<String> {
         heights.iter().map(cell).collect()
     };
     let axis = columns.iter().map(|plies| {
-        let has_mistake = plies.iter().any(|ply| ply.judgement.is_some());
+        let has_mistake = plies
+            .iter()
+            .any(|ply| ply.verdict >= Some(Verdict::Mistake));
         if has_mistake { '?' } else { '─' }
     });
     let numbers = columns.iter().step_by(COLUMNS_PER_NUMBER).map(|plies| {
@@ -49,7 +51,7 @@ pub fn rows(moves: &[ReviewedMove]) -> Vec<String> {
 }
 
 fn half_pawns(reviewed: &ReviewedMove) -> i32 {
-    match reviewed.score_after {
+    match reviewed.score_after() {
         ReportedScore::Centipawns(centipawns) => (centipawns + 25 * centipawns.signum()) / 50,
         ReportedScore::Mate(0) if reviewed.mover() == Color::White => 2 * PAWNS,
         ReportedScore::Mate(1..) => 2 * PAWNS,

@@ -1,19 +1,66 @@
-//! Tells PGN from EPD.
+//! The files to read: telling PGN from EPD, and picking the subjects that are wanted.
 
 use std::io::{self, BufRead, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::jobs::Reading;
 use crate::front::cli::shared;
-use crate::notation::{epd, pgn};
+use crate::notation::{epd, pgn, printable};
+use crate::perft::Shard;
 
 /// How far to look for a line that shows the format.
 const LONGEST_PREAMBLE: u64 = 1 << 20;
 
 pub type Input = Box<dyn BufRead + Send>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Epd,
     Pgn,
+}
+
+/// Reads the subjects of one file, whose name is given if there are several.
+pub type Parser<S> =
+    fn(Input, Option<String>, Option<usize>) -> Box<dyn Iterator<Item = Reading<S>> + Send>;
+
+#[derive(Clone)]
+pub struct Selection {
+    pub files: Vec<PathBuf>,
+    pub game: Option<usize>,
+    pub shard: Shard,
+}
+
+impl Selection {
+    /// The first file is open already, and the others must have its format.
+    pub fn subjects<S: Send + 'static>(
+        self,
+        (format, first): (Format, Input),
+        read: Parser<S>,
+    ) -> impl Iterator<Item = Reading<S>> + Send {
+        let (mut first, are_several) = (Some(first), self.files.len() > 1);
+        let all = self.files.into_iter().flat_map(move |path| {
+            let name = are_several.then(|| printable(&path.display().to_string()));
+            let subjects = match first
+                .take()
+                .map_or_else(|| open(&path), |it| Ok((format, it)))
+            {
+                Ok((found, input)) if found == format => read(input, name.clone(), self.game),
+                Ok(_) => Box::new(std::iter::once(Ok(Err(
+                    "games and positions cannot be analysed in one run".into(),
+                )))),
+                Err(cause) => Box::new(std::iter::once(Err(cause))),
+            };
+            let prefix = name.map_or(String::new(), |name| name + ": ");
+            subjects.map(move |reading| Ok(reading?.map_err(|cause| format!("{prefix}{cause}"))))
+        });
+        let owners = (1..=self.shard.count).cycle();
+        let is_wanted = move |(reading, owner): &(Reading<S>, u32)| {
+            reading.is_err() || *owner == self.shard.number
+        };
+        all.zip(owners)
+            .filter(is_wanted)
+            .map(|(reading, _)| reading)
+    }
 }
 
 /// The first line that starts with a position, a tag or a move decides, or else the file's name.

@@ -1,35 +1,39 @@
-//! Many searches at once, whose findings come back in the order of the file.
+//! Many searches at once, whose findings come back in the order of the input.
 
-use std::io;
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread;
 
-use crossbeam::channel::{Receiver, RecvError, Sender, bounded};
+use crossbeam::channel::{Receiver, Sender, bounded};
 
-use super::finding::Finding;
-use crate::chess::Game;
 use crate::engine::Engine;
+use crate::notation::printable;
 use crate::search::Limits;
 
-/// How many searches each job may be ahead of the output. This is what keeps memory flat.
+/// How many tasks each job may be ahead of the output. This is what keeps memory flat.
 const BACKLOG_PER_JOB: usize = 16;
 
 /// A line of EPD, or a game.
 pub trait Subject: Send + Sync + 'static {
-    /// Each position to search, with the moves that matter to it.
-    fn positions(&self) -> impl Iterator<Item = Game>;
+    type Task: Send;
+    type Finding: Send;
 
-    /// How many of those there are.
-    fn searches(&self) -> usize;
+    /// How many findings there will be.
+    fn size(&self) -> usize;
+
+    fn tasks(&self) -> impl Iterator<Item = Self::Task>;
+
+    /// It must start from an empty table, so that it does not matter which job takes it.
+    fn perform(task: &Self::Task, engine: &mut Engine, limits: &Limits) -> Vec<Self::Finding>;
 }
 
 /// A subject, or what is wrong with it, unless the file could not be read.
-type Reading<S> = io::Result<Result<S, String>>;
+pub type Reading<S> = io::Result<Result<S, String>>;
 
-pub struct Searches<S> {
+pub struct Searches<S: Subject> {
     subjects: Receiver<Reading<Arc<S>>>,
-    /// Each finding has a channel of its own, and those channels queue in input order.
-    findings: Receiver<Receiver<Finding>>,
+    /// Each task's findings have a channel of their own, and those channels queue in input order.
+    findings: Receiver<Receiver<Vec<S::Finding>>>,
 }
 
 impl<S: Subject> Searches<S> {
@@ -38,22 +42,31 @@ impl<S: Subject> Searches<S> {
         limits: &Limits,
         mut input: impl Iterator<Item = Reading<S>> + Send + 'static,
     ) -> io::Result<Self> {
-        let (assign, assignments) = bounded(engines.len());
+        let (assign, assignments) = bounded::<(S::Task, Sender<_>)>(engines.len());
         let (announce, subjects) = bounded(engines.len() * BACKLOG_PER_JOB);
         let (expect, findings) = bounded(engines.len() * BACKLOG_PER_JOB);
-        for engine in engines {
-            let (assignments, limits) = (assignments.clone(), limits.clone());
-            thread::Builder::new().spawn(move || work(engine, &assignments, &limits))?;
-        }
         // A send fails only once the output has ended.
+        for mut engine in engines {
+            let (assignments, limits) = (assignments.clone(), limits.clone());
+            thread::Builder::new().spawn(move || {
+                assignments.iter().try_for_each(|(task, deliver)| {
+                    let findings = S::perform(&task, &mut engine, &limits);
+                    engine
+                        .take_messages()
+                        .iter()
+                        .for_each(|message| tell(message));
+                    deliver.send(findings).ok()
+                })
+            })?;
+        }
         let hand_out = move |reading: Reading<S>| {
             let reading = reading.map(|subject| subject.map(Arc::new));
             let subject = reading.iter().flatten().next().cloned();
             announce.send(reading).ok()?;
-            for game in subject.iter().flat_map(|subject| subject.positions()) {
+            for task in subject.iter().flat_map(|subject| subject.tasks()) {
                 let (deliver, finding) = bounded(1);
                 expect.send(finding).ok()?;
-                assign.send((game, deliver)).ok()?;
+                assign.send((task, deliver)).ok()?;
             }
             Some(())
         };
@@ -66,18 +79,13 @@ impl<S: Subject> Searches<S> {
     }
 
     /// Waits for each finding of the subject that was given last.
-    pub fn findings(&self, subject: &S) -> impl Iterator<Item = Result<Finding, RecvError>> {
-        (0..subject.searches()).map(|_| self.findings.recv()?.recv())
+    pub fn findings(&self, subject: &S) -> impl Iterator<Item = S::Finding> {
+        let tasks = self.findings.iter().flat_map(|task| task.recv());
+        tasks.flatten().take(subject.size())
     }
 }
 
-/// Each search starts clean, so that results do not depend on which job took which position.
-fn work(mut engine: Engine, assignments: &Receiver<(Game, Sender<Finding>)>, limits: &Limits) {
-    for (game, deliver) in assignments {
-        engine.new_game();
-        let answer = engine.search(&game, limits.clone());
-        if deliver.send(Finding::new(&game, &answer)).is_err() {
-            break;
-        }
-    }
+/// Passes on what an engine says of its tablebases.
+pub fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(message));
 }

@@ -1,15 +1,16 @@
 //! `analyse`: its flags, and the run over a file of positions or of games.
 
-mod annotate;
-mod finding;
 mod games;
 mod graph;
 mod input;
 mod jobs;
+mod json;
+mod players;
 mod positions;
-mod review;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -18,16 +19,16 @@ use indicatif::ProgressBar;
 
 use super::Outcome;
 use super::shared::{Fallible, NetworkFlag, emit, engine_with, progress_bar};
+use crate::engine::review::DEFAULT_DEPTH;
 use crate::engine::{Engine, Setting};
+use crate::perft::Shard;
 use crate::platform::core_count;
 use crate::search::Limits;
-use finding::Finding;
+use crate::tablebase::Tablebases;
 use games::Games;
-use input::{Format, Input};
-use jobs::{Searches, Subject};
+use input::{Format, Input, Selection};
+use jobs::{Reading, Searches, Subject};
 use positions::Positions;
-
-const DEFAULT_DEPTH: u32 = 14;
 
 /// Review the games of a PGN file, or search the positions of a FEN or EPD file and score its tests
 #[derive(Args)]
@@ -36,13 +37,21 @@ const DEFAULT_DEPTH: u32 = 14;
     after_help = "\
 Examples:
   cavalcade analyse games.pgn
+  cavalcade analyse games.pgn --game 3 --syzygy tables
   cavalcade analyse games.pgn --movetime 500 --pgn > reviewed.pgn
   cavalcade analyse positions.epd --depth 18 --multipv 3
   cat positions.fen | cavalcade analyse - --nodes 100000 --jobs 4 --json"
 )]
 pub struct Analyse {
     /// "-" is standard input
-    file: PathBuf,
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Review only the game with this number, from 1
+    #[arg(long, value_name = "N")]
+    game: Option<NonZero<usize>>,
+    /// Take only every Nth game or position, starting with the Ith
+    #[arg(long, value_name = "I/N", conflicts_with = "game")]
+    shard: Option<Shard>,
     /// [default: 14]
     #[arg(long, value_name = "D", group = "limit", value_parser = value_parser!(u32).range(1..))]
     depth: Option<u32>,
@@ -61,6 +70,9 @@ pub struct Analyse {
     hash: Option<usize>,
     #[command(flatten)]
     network: NetworkFlag,
+    /// Folders of Syzygy tables, joined as in PATH
+    #[arg(long, value_name = "FOLDERS")]
+    syzygy: Option<OsString>,
     /// Print one JSON object for each position or move
     #[arg(long)]
     json: bool,
@@ -73,15 +85,18 @@ pub struct Analyse {
 trait Report: Default + 'static {
     type Subject: Subject;
 
-    /// Each subject in turn, or a message that says where the file is wrong, and how.
+    /// Each subject of a file, or a message that says where the file is wrong, and how. `file` is its
+    /// name if there are several, and `game` the only one that is wanted.
     fn read(
         input: Input,
-    ) -> impl Iterator<Item = io::Result<Result<Self::Subject, String>>> + Send + 'static;
+        file: Option<String>,
+        game: Option<usize>,
+    ) -> Box<dyn Iterator<Item = Reading<Self::Subject>> + Send>;
 
     fn print(
         &mut self,
         subject: &Self::Subject,
-        findings: &[Finding],
+        findings: &[<Self::Subject as Subject>::Finding],
         flags: &Analyse,
     ) -> io::Result<()>;
 
@@ -90,28 +105,52 @@ trait Report: Default + 'static {
 
 impl Analyse {
     pub fn run(self) -> Outcome {
-        let (format, input) = input::open(&self.file)?;
-        match format {
+        // A misspelt name must not wait for its turn to be noticed.
+        for path in self
+            .files
+            .iter()
+            .filter(|path| !path.exists() || path.is_dir())
+        {
+            if path.as_os_str() != "-" {
+                input::open(path)?;
+            }
+        }
+        let (opened, name) = (input::open(&self.files[0])?, self.files[0].display());
+        match opened.0 {
             Format::Epd if self.pgn => {
-                let name = self.file.display();
                 Err(format!("--pgn writes games, and {name} is not a PGN file").into())
             }
-            Format::Epd => self.report::<Positions>(input),
-            Format::Pgn => self.report::<Games>(input),
+            Format::Epd if self.game.is_some() => {
+                Err(format!("--game picks a game, and {name} is not a PGN file").into())
+            }
+            Format::Epd => self.report::<Positions>(opened),
+            Format::Pgn => self.report::<Games>(opened),
         }
     }
 
-    fn report<R: Report>(&self, input: Input) -> Outcome {
+    fn report<R: Report>(&self, opened: (Format, Input)) -> Outcome {
+        if let Some(folders) = &self.syzygy {
+            match Tablebases::open(folders) {
+                (Some(_), messages) => messages.iter().for_each(|message| jobs::tell(message)),
+                (None, messages) => return Err(format!("--syzygy: {}", messages.join("; ")).into()),
+            }
+        }
         let jobs = self.jobs.map_or_else(core_count, usize::from);
         let engines = (0..jobs).map(|_| self.engine()).collect::<Fallible<_>>()?;
-        let searches = Searches::start(engines, &self.limits(), R::read(input))?;
+        let searches = Searches::start(
+            engines,
+            &self.limits(),
+            self.selection().subjects(opened, R::read),
+        )?;
         let (bar, mut report) = (self.progress_bar::<R>()?, R::default());
         let (mut good, mut bad) = (0usize, 0usize);
         while let Some(subject) = searches.next_subject() {
             match subject? {
                 Ok(subject) => {
-                    let findings = searches.findings(&subject).inspect(|_| bar.inc(1));
-                    let findings: Vec<_> = findings.collect::<Result<_, _>>()?;
+                    let findings: Vec<_> = searches
+                        .findings(&subject)
+                        .inspect(|_| bar.inc(1))
+                        .collect();
                     bar.suspend(|| report.print(&subject, &findings, self))?;
                     good += 1;
                 }
@@ -122,8 +161,12 @@ impl Analyse {
             }
         }
         bar.finish_and_clear();
-        if good + bad == 0 {
-            return Err(format!("{} holds no positions or games", self.file.display()).into());
+        // A later shard may well have nothing left for it.
+        if good + bad == 0 && self.selection().shard.number == 1 {
+            let wanted = self
+                .game
+                .map_or("positions or games".into(), |game| format!("game {game}"));
+            return Err(format!("{} holds no {wanted}", self.files[0].display()).into());
         }
         let mut summary = report.summary();
         summary.extend((bad > 0).then(|| format!(", {bad} unreadable")));
@@ -135,15 +178,24 @@ impl Analyse {
         Ok(bad == 0)
     }
 
+    fn selection(&self) -> Selection {
+        Selection {
+            files: self.files.clone(),
+            game: self.game.map(NonZero::get),
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+        }
+    }
+
     /// The engine of each job.
     fn engine(&self) -> Fallible<Engine> {
-        // The table is cleared for each position, which would take longer than a very short search.
+        // The table is cleared for each task, which would take longer than a very short search.
         let is_short = self.depth.is_some_and(|depth| depth <= 8)
             || self.nodes.is_some_and(|nodes| nodes <= 20_000);
         engine_with(&[
             Setting::Hash(self.hash.unwrap_or(if is_short { 1 } else { 16 })),
             Setting::MoveOverhead(Duration::ZERO),
             Setting::MultiPv(self.multipv.unwrap_or(1)),
+            Setting::SyzygyPath(self.syzygy.clone().unwrap_or_default()),
             self.network.setting(),
         ])
     }
@@ -167,14 +219,18 @@ impl Analyse {
     /// That has its own thread, so that a huge file does not hold up the first result.
     fn progress_bar<R: Report>(&self) -> io::Result<ProgressBar> {
         let bar = progress_bar(None);
-        if !bar.is_hidden() && self.file.is_file() {
-            let (subjects, shown) = (R::read(input::open(&self.file)?.1), bar.downgrade());
+        if !bar.is_hidden() && self.files.iter().all(|path| path.is_file()) {
+            let (subjects, shown) = (
+                self.selection()
+                    .subjects(input::open(&self.files[0])?, R::read),
+                bar.downgrade(),
+            );
             std::thread::Builder::new().spawn(move || {
                 let wanted = subjects.take_while(|_| shown.upgrade().is_some());
                 let searches = wanted
                     .map_while(Result::ok)
                     .flatten()
-                    .map(|subject| subject.searches());
+                    .map(|subject| subject.size());
                 let length = searches.sum::<usize>() as u64;
                 if let Some(bar) = shown.upgrade() {
                     bar.set_style(progress_bar(Some(length)).style());

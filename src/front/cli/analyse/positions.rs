@@ -2,19 +2,42 @@
 
 use std::io;
 
-use super::finding::Finding;
+use serde::Serialize;
+
 use super::input::Input;
-use super::jobs::Subject;
+use super::jobs::{Reading, Subject};
+use super::json::FindingJson;
 use super::{Analyse, Report};
-use crate::chess::Game;
-use crate::engine::ReportedScore;
-use crate::front::cli::shared::{emit, emit_json, read_records};
-use crate::notation::epd::Record;
+use crate::chess::{Game, Move};
+use crate::engine::review::Finding;
+use crate::engine::{self, Engine, ReportedScore};
+use crate::front::cli::shared::{emit, emit_json};
+use crate::notation::epd::{self, Record};
 use crate::notation::{printable, san};
+use crate::search::Limits;
+use crate::tt::Bound;
 
 pub struct Entry {
+    file: Option<String>,
     line: usize,
     record: Record,
+}
+
+/// From when on the search had the solution.
+#[derive(Clone, Copy, Serialize)]
+pub struct Found {
+    depth: u32,
+    nodes: u64,
+}
+
+#[derive(Serialize)]
+struct PositionJson<'a> {
+    #[serde(flatten)]
+    finding: FindingJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    found: Option<Found>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<String>,
 }
 
 #[derive(Default)]
@@ -25,47 +48,101 @@ pub struct Positions {
 }
 
 impl Subject for Entry {
-    fn positions(&self) -> impl Iterator<Item = Game> {
-        std::iter::once(Game::new(self.record.position))
+    type Task = Record;
+    type Finding = (Finding, Option<Found>);
+
+    fn size(&self) -> usize {
+        1
     }
 
-    fn searches(&self) -> usize {
-        1
+    fn tasks(&self) -> impl Iterator<Item = Record> {
+        std::iter::once(self.record.clone())
+    }
+
+    fn perform(record: &Record, engine: &mut Engine, limits: &Limits) -> Vec<Self::Finding> {
+        engine.new_game();
+        engine.start(&Game::new(record.position), limits.clone());
+        let mut found = None;
+        for report in engine.reports() {
+            let (analysis, is_last) = match report {
+                engine::Report::Analysis(it)
+                    if it.lines.iter().all(|line| line.bound == Bound::Exact) =>
+                {
+                    (it, false)
+                }
+                engine::Report::Finished(answer) => (answer.analysis, true),
+                _ => continue,
+            };
+            let finding @ Finding { depth, nodes, .. } = Finding::new(&record.position, &analysis);
+            found = found
+                .or(Some(Found { depth, nodes }))
+                .filter(|_| is_solved(record, &finding) == Some(true));
+            if is_last {
+                return vec![(finding, found)];
+            }
+        }
+        unreachable!("the engine keeps its channel open")
     }
 }
 
 impl Report for Positions {
     type Subject = Entry;
 
-    fn read(input: Input) -> impl Iterator<Item = io::Result<Result<Entry, String>>> + 'static {
-        read_records(input).map(|reading| {
+    fn read(
+        input: Input,
+        file: Option<String>,
+        _: Option<usize>,
+    ) -> Box<dyn Iterator<Item = Reading<Entry>> + Send> {
+        Box::new(epd::records(input).map(move |reading| {
             let (line, record) = reading?;
-            let entry = record.map(|record| Entry { line, record });
+            let entry = record.map(|record| Entry {
+                file: file.clone(),
+                line,
+                record,
+            });
             Ok(entry.map_err(|cause| format!("line {line}: {cause}")))
-        })
+        }))
     }
 
-    fn print(&mut self, entry: &Entry, findings: &[Finding], flags: &Analyse) -> io::Result<()> {
-        let (Entry { line, record }, finding) = (entry, &findings[0]);
+    fn print(
+        &mut self,
+        entry: &Entry,
+        findings: &[(Finding, Option<Found>)],
+        flags: &Analyse,
+    ) -> io::Result<()> {
+        let (Entry { file, line, record }, &(ref finding, found)) = (entry, &findings[0]);
         let solved = is_solved(record, finding);
+        let expected = (solved == Some(false)).then(|| expectation(record));
         self.analysed += 1;
         self.tested += usize::from(solved.is_some());
         self.solved += usize::from(solved == Some(true));
         if flags.json {
-            let mut json = finding.json(
-                *line,
-                record.position.needs_chess960(),
-                flags.multipv.is_some(),
-            );
-            (json.id, json.solved) = (record.id.as_deref(), solved);
-            return emit_json(&json);
+            let (place, chess960) = ((file.as_deref(), *line), record.position.needs_chess960());
+            let mut finding = FindingJson::new(finding, place, chess960, flags.multipv.is_some());
+            (finding.id, finding.solved) = (record.id.as_deref(), solved);
+            return emit_json(&PositionJson {
+                finding,
+                found,
+                expected,
+            });
         }
-        let name = record
-            .id
-            .as_deref()
-            .map_or_else(|| format!("line {line}"), printable);
-        let verdict = solved.map_or("", |solved| if solved { "solved  " } else { "missed  " });
-        print_lines(&format!("{name:12} {verdict}"), finding)
+        let place = || {
+            format!(
+                "{} {line}",
+                file.as_ref()
+                    .map_or("line".into(), |it| format!("{it} line"))
+            )
+        };
+        let name = record.id.as_deref().map_or_else(place, printable);
+        let (verdict, remark) = match (found, expected) {
+            (Some(Found { depth, nodes }), _) => (
+                "solved  ",
+                format!("(found at depth {depth}, after {nodes} nodes) "),
+            ),
+            (_, Some(expected)) => ("missed  ", format!("(expected {expected}) ")),
+            _ => ("", String::new()),
+        };
+        print_lines(&format!("{name:12} {verdict}"), &remark, finding)
     }
 
     fn summary(&self) -> String {
@@ -80,7 +157,7 @@ impl Report for Positions {
 /// Whether all that the record asks for holds, if it asks for anything.
 fn is_solved(record: &Record, finding: &Finding) -> Option<bool> {
     let is_among = |moves: &[_]| finding.best().map(|best| moves.contains(&best));
-    let is_as_short = |wanted: i32| match finding.rating().score {
+    let is_as_short = |wanted: i32| match finding.score() {
         ReportedScore::Mate(found) if wanted > 0 => (1..=wanted).contains(&found),
         ReportedScore::Mate(found) => (wanted..=0).contains(&found),
         ReportedScore::Centipawns(_) => false,
@@ -96,22 +173,37 @@ fn is_solved(record: &Record, finding: &Finding) -> Option<bool> {
         .reduce(|left, right| left && right)
 }
 
-fn print_lines(label: &str, finding: &Finding) -> io::Result<()> {
+/// What the record asks for, in words.
+fn expectation(record: &Record) -> String {
+    let names = |moves: &[Move]| {
+        Vec::from_iter(moves.iter().map(|&mv| san::write(&record.position, mv))).join(" or ")
+    };
+    let parts = [
+        (!record.best_moves.is_empty()).then(|| names(&record.best_moves)),
+        (!record.avoid_moves.is_empty()).then(|| format!("not {}", names(&record.avoid_moves))),
+        record
+            .mate
+            .map(|moves| ReportedScore::Mate(moves).to_string()),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}
+
+fn print_lines(label: &str, remark: &str, finding: &Finding) -> io::Result<()> {
     let Finding {
         position,
         depth,
         nodes,
         ..
     } = finding;
-    let print = |label: &str, score: ReportedScore, moves: &[_]| {
+    let print = |label: &str, remark: &str, score: ReportedScore, moves: &[_]| {
         let first = moves
             .first()
             .map_or("-".into(), |&mv| san::write(position, mv));
         let moves = san::write_numbered(position, moves).join(" ");
-        emit!("{label}{first:7} {score:>7}  depth {depth:<3} nodes {nodes:<9} {moves}")
+        emit!("{label}{first:7} {score:>7}  depth {depth:<3} nodes {nodes:<9} {remark}{moves}")
     };
-    print(label, finding.rating().score, finding.best_line())?;
+    print(label, remark, finding.score(), finding.best_line())?;
     let indent = " ".repeat(label.chars().count());
     let mut others = finding.lines.iter().skip(1);
-    others.try_for_each(|line| print(&indent, line.rating.score, &line.moves))
+    others.try_for_each(|(score, moves)| print(&indent, "", *score, moves))
 }

@@ -10,7 +10,8 @@ use super::progress::watched;
 use super::tally::per_second;
 use super::{Arguments, Conditions};
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{emit, emit_json, open, read_records};
+use crate::front::cli::shared::{emit, emit_json, open};
+use crate::notation::epd;
 use crate::notation::epd::Record;
 use crate::notation::fen;
 use crate::perft::Perft;
@@ -54,7 +55,7 @@ struct Report<'a> {
 
 pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     let (max_depth, as_json) = (flags.max_depth.unwrap_or(u32::MAX), flags.json);
-    let (records, started) = (read_records(open(path)?), Instant::now());
+    let (records, started) = (epd::records(open(path)?), Instant::now());
     if !as_json {
         emit!("{}", flags.conditions(perft))?;
     }

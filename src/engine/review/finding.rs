@@ -1,0 +1,48 @@
+//! What is kept of one search.
+
+use crate::chess::{Move, Position};
+use crate::engine::{Analysis, ReportedScore};
+
+pub struct Finding {
+    pub position: Position,
+    pub depth: u32,
+    pub nodes: u64,
+    /// Each line with its score for the side to move, best first. None if there is no legal move.
+    pub lines: Vec<(ReportedScore, Vec<Move>)>,
+}
+
+impl Finding {
+    pub fn new(position: &Position, analysis: &Analysis) -> Self {
+        let lines = analysis.lines.iter();
+        Self {
+            position: *position,
+            depth: analysis.lines.first().map_or(0, |line| line.depth),
+            nodes: analysis.nodes,
+            lines: lines
+                .map(|line| (analysis.reported_score(line), line.moves.to_vec()))
+                .collect(),
+        }
+    }
+
+    pub fn score(&self) -> ReportedScore {
+        match self.lines.first() {
+            Some(&(score, _)) => score,
+            None if self.position.in_check() => ReportedScore::Mate(0),
+            None => ReportedScore::Centipawns(0),
+        }
+    }
+
+    /// The score of `mv`, if it has a line.
+    pub(super) fn score_of(&self, mv: Move) -> Option<ReportedScore> {
+        let line = self.lines.iter().find(|(_, moves)| moves[0] == mv);
+        line.map(|&(score, _)| score)
+    }
+
+    pub fn best_line(&self) -> &[Move] {
+        self.lines.first().map_or(&[], |(_, moves)| moves)
+    }
+
+    pub fn best(&self) -> Option<Move> {
+        self.best_line().first().copied()
+    }
+}
