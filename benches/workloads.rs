@@ -78,7 +78,8 @@ pub fn evaluation(use_network: bool) -> Workload {
         let mut sum = 0;
         for &mv in moves {
             let mut child = *position;
-            sum += evaluator.push(cpu, &mut child, position, mv).0.unsigned_abs();
+            child.play(cpu, position, mv);
+            sum += evaluator.push(cpu, &child, mv).0.unsigned_abs();
             evaluator.pop();
         }
         sum.into()

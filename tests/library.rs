@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use cavalcade::{
-    CastlingSide, Color, Engine, Game, Limits, Move, Outcome, ParseMoveErrorKind, Perft,
-    PerftError, PerftMethod, Piece, PieceKind, Position, Score, Setting, Square, StopHandle,
+    CastlingSide, Color, Engine, EpdReader, EpdRecord, Game, Limits, Move, Outcome,
+    ParseMoveErrorKind, Perft, PerftError, PerftMethod, PgnElement, PgnGame, PgnReader, Piece,
+    PieceKind, Position, ReadError, Score, Setting, Square, StopHandle,
 };
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
@@ -401,4 +402,96 @@ proptest::proptest! {
         let position = position(KIWIPETE);
         assert!(position.parse_move(&text).ok().is_none_or(|mv| position.is_legal(mv)));
     }
+}
+
+#[test]
+fn bitboards_agree_with_the_squares_and_the_moves() {
+    for position in varied_positions() {
+        let (us, occupied) = (position.side_to_move(), position.occupied());
+        assert_eq!(occupied.len(), position.pieces().count());
+        for (square, piece) in position.pieces() {
+            assert!(
+                (position.by_color(piece.color) & position.by_kind(piece.kind)).contains(square)
+            );
+        }
+        assert_eq!(position.checkers().is_empty(), !position.is_check());
+        for mv in position
+            .legal_moves()
+            .iter()
+            .filter(|mv| mv.captured().is_some())
+        {
+            assert!(position.attackers(mv.to(), us).contains(mv.from()));
+        }
+    }
+}
+
+#[test]
+fn every_line_of_epd_survives_writing() {
+    let odd = format!(
+        "{KIWIPETE} am O-O; dm -2; id \"a \\\"b\\\"; \\\\\"; ce -12; c0 \"x; y\"; hmvc 7; fmvn 9;"
+    );
+    let text = [
+        include_str!("../perft-suites/chess960.epd"),
+        "\nnot a position\n",
+        &odd,
+    ]
+    .concat();
+    let (good, bad): (Vec<_>, Vec<_>) = EpdReader::new(text.as_bytes()).partition(Result::is_ok);
+    assert!(good.len() > 3 && matches!(bad[..], [Err(ReadError::Text { .. })]));
+    let records: Vec<_> = good.into_iter().flatten().collect();
+    for record in &records {
+        assert_eq!(&record.to_string().parse::<EpdRecord>().unwrap(), record);
+    }
+    let last = records.last().unwrap();
+    assert_eq!((last.id(), last.mate()), (Some("a \"b\"; \\"), Some(-2)));
+    assert!(
+        last.other_operations()
+            .eq([("ce", "-12"), ("c0", "\"x; y\"")])
+    );
+}
+
+#[test]
+fn a_game_that_is_written_reads_the_same() {
+    let start = Position::chess960(7).unwrap();
+    let mut written = PgnGame::from(&game(start, "e4 e5"));
+    written.add_comment("a } b");
+    written.set_tag("White", "A \"B\"\nC").unwrap();
+    written.set_tag("FEN", "nonsense").unwrap();
+    written.set_tag("Result", "½-½").unwrap();
+    assert!(written.set_tag("A]", "").is_err() && written.set_tag("", "").is_err());
+    assert!(written.play(start.parse_move("d4").unwrap()).is_ok());
+    assert!(written.play(start.parse_move("c4").unwrap()).is_err());
+
+    let text = written.to_string().repeat(2);
+    let games: Vec<_> = PgnReader::new(text.as_bytes())
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!(
+        (games.len(), games[1].start(), games[1].result()),
+        (2, start, "1/2-1/2")
+    );
+    assert_eq!(games[1].position(), written.position());
+    assert_eq!(games[1].tag("white").unwrap(), "A \"B\" C");
+    assert_eq!(
+        games[1].elements().nth(2),
+        Some(PgnElement::Comment("a ) b".into()))
+    );
+}
+
+#[test]
+fn a_reader_ends_when_its_input_fails() {
+    struct Broken;
+    impl std::io::Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            Err(std::io::Error::other("broken"))
+        }
+    }
+    assert!(matches!(
+        Vec::from_iter(PgnReader::new(Broken))[..],
+        [Err(ReadError::Io(_))]
+    ));
+    assert!(matches!(
+        Vec::from_iter(EpdReader::new(Broken))[..],
+        [Err(ReadError::Io(_))]
+    ));
 }

@@ -26,7 +26,7 @@ import chess
 REFEREE_FACTOR = 10
 # The scale of docs/commands.md.
 THRESHOLDS = {"blunder": 15, "mistake": 10, "inaccuracy": 5}
-SHORT_MATE = 5
+SHORT_MATE, OBVIOUS_MATE, DECIDED = 5, 2, 1000
 SERIOUS = ("blunder", "mistake")
 # Stockfish's skill level and nodes a move, for each game in turn.
 PLAYERS = [(0, 500), (3, 1000), (20, 5000), (0, 500), (6, 2000)]
@@ -42,9 +42,15 @@ def verdict(best: chess.engine.Score, played: chess.engine.Score) -> str | None:
     """Both scores are for the mover, and count a mate from before the move."""
     loss = chances(best) - chances(played)
     by_loss = next((name for name, least in THRESHOLDS.items() if loss >= least), None)
+    if by_loss and chances(played) < chances(best) / 3:
+        by_loss = "blunder"
     best_mate, played_mate = best.mate() or 0, played.mate() or 0
-    if -SHORT_MATE <= played_mate < 0 <= best_mate:
-        return "blunder" if by_loss else "inaccuracy"
+    if best_mate < 0:
+        return None
+    if played_mate < 0 and best <= chess.engine.Cp(-DECIDED):
+        return "inaccuracy" if -played_mate <= OBVIOUS_MATE else None
+    if -SHORT_MATE <= played_mate < 0:
+        return "blunder"
     if 0 < best_mate <= SHORT_MATE and (played_mate <= 0 or best_mate == 1 < played_mate):
         return by_loss or "inaccuracy"
     return by_loss

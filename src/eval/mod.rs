@@ -63,22 +63,22 @@ impl Evaluator {
         }
     }
 
-    /// Makes `mv` on `child`, a copy of `parent`, and returns its score. The network's work comes
-    /// first, so that it goes on while the move is made. A null move is not pushed.
+    /// Gets ready for `mv`, in the time that it takes to make it.
     #[inline(always)]
-    pub fn push(
-        &mut self,
-        cpu: impl Cpu,
-        child: &mut Position,
-        parent: &Position,
-        mv: Move,
-    ) -> Score {
+    pub fn prefetch(&self, position: &Position, mv: Move) {
+        if let Some(accumulators) = &self.accumulators {
+            accumulators.prefetch(position, mv);
+        }
+    }
+
+    /// Follows `mv` to `child`, and returns its score. A null move is not pushed.
+    #[inline(always)]
+    pub fn push(&mut self, cpu: impl Cpu, child: &Position, mv: Move) -> Score {
         self.height += 1;
         let stepped = match &mut self.accumulators {
-            Some(accumulators) => accumulators.step(cpu, self.height, parent, mv),
+            Some(accumulators) => accumulators.step(cpu, self.height, child, mv),
             None => None,
         };
-        child.play(cpu, parent, mv);
         if let Some(estimate) = stepped.filter(|_| !endings::might_apply(child)) {
             return Score::estimate(estimate);
         }

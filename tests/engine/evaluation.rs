@@ -47,10 +47,9 @@ fn incremental_scores_equal_fresh_ones_on_every_path() {
                     (3.., Some(&mv)) if height < MAX_PLY - 1 => {
                         castles += usize::from(mv.is_castle());
                         promotions += usize::from(mv.promotion().is_some());
-                        let (parent, mut child) = (line[height], line[height]);
-                        let score =
-                            dispatch!(path, |cpu| evaluator.push(cpu, &mut child, &parent, mv));
-                        assert_eq!(score, Evaluator::once(Baseline, &parent.after(mv), network));
+                        let child = line[height].after(mv);
+                        let score = dispatch!(path, |cpu| evaluator.push(cpu, &child, mv));
+                        assert_eq!(score, Evaluator::once(Baseline, &child, network));
                         line.push(child);
                     }
                     _ if height > 0 => {

@@ -1,10 +1,12 @@
 //! All integration tests, in one program so that the engine is compiled into them once.
 
 mod benchmarks;
+mod books;
 mod clock;
 mod commands;
 mod epd;
 mod evaluation;
+mod hash_files;
 mod layers;
 mod long_counts;
 mod mates;
@@ -30,4 +32,5 @@ mod tablebase_files;
 mod tablebases;
 mod threads;
 mod uci;
+mod verdicts;
 mod xboard;

@@ -342,3 +342,50 @@ fn chess960_starts_have_their_usual_numbers() {
     );
     assert!(lines_starting(&text, "8 ").len() > 2, "{text}");
 }
+
+#[test]
+fn the_line_is_that_of_the_position_shown() {
+    let folder = scratch_folder("play-line");
+    fs::write(folder.join("in.pgn"), "1. f3 e5 2. g4 Qh4# 0-1").unwrap();
+    let text = play_in(
+        &folder,
+        &["--open", "in.pgn", "--time", "0.2"],
+        "line\nback\nback\nfen\n",
+    );
+    let lines = lines_starting(&text, "Engine's line: ");
+    assert!(
+        lines[0].contains("#-1 ") && lines[0].ends_with(": 2... Qh4#"),
+        "{text}"
+    );
+    assert!(lines[1].contains(": 2. "), "{text}");
+    assert_has(
+        &text,
+        &["\nrnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq - 0 2\n"],
+    );
+}
+
+#[test]
+fn a_review_marks_the_game_and_its_notes_are_shown() {
+    let folder = scratch_folder("play-review");
+    fs::write(
+        folder.join("in.pgn"),
+        "1. e4! {[%eval 0.3] [%clk 0:01:00] Best\x1b} f6 2. d4 g5 3. Qh5# 1-0",
+    )
+    .unwrap();
+    let typed = "mistake\nfirst\nnext\nreview\nnext\nnext\nmistake\nsave\n";
+    let text = play_in(&folder, &["--open", "in.pgn"], typed);
+    assert_has(
+        &text,
+        &[
+            "No move is marked",
+            "1. e4! [+0.3] Best",
+            "Looking back at 2... g5??",
+            "2... g5?? [#1] (2... ",
+        ],
+    );
+    assert!(!text.contains(['\x1b', '%']));
+    assert_has(
+        &fs::read_to_string(folder.join("game.pgn")).unwrap(),
+        &["g5 $4", "[Annotator "],
+    );
+}

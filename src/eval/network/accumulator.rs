@@ -12,7 +12,7 @@ use super::features::View;
 use super::{Block, FILE, Network, format};
 use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Square};
 use crate::eval::MAX_PLY;
-use crate::platform::{Cpu, enter};
+use crate::platform::{Cpu, enter, prefetch};
 
 /// Evaluates `$body` with the network's blocks to a row. The embedded network's are known at
 /// compile time, so that its loops unroll.
@@ -83,30 +83,58 @@ impl Accumulators {
         )
     }
 
-    /// Applies `mv` to the sums of `parent`, for those at `height`, and returns the score there.
-    /// It has none after castling or a change of view, which leave work for `catch_up`.
+    /// Asks for the rows that `mv` will need, which are seldom in the nearest cache. The start of
+    /// each block is enough, as the processor fetches what follows.
+    #[inline(always)]
+    pub fn prefetch(&self, position: &Position, mv: Move) {
+        if self.network.blocks_per_row == EMBEDDED_BLOCKS {
+            for side in Color::BOTH {
+                let view = self.view(side, position.king(side));
+                for change in [mv.departure(), (mv.piece(), mv.to())] {
+                    self.network
+                        .row(view.input(change), EMBEDDED_BLOCKS)
+                        .iter()
+                        .for_each(prefetch);
+                }
+            }
+        }
+    }
+
+    /// Applies `mv`, which has led to `position`, for the sums at `height`, and returns the score
+    /// there. It has none after castling or a change of view, which leave work for `catch_up`.
     #[inline(always)]
     pub fn step(
         &mut self,
         cpu: impl Cpu,
         height: usize,
-        parent: &Position,
+        position: &Position,
         mv: Move,
     ) -> Option<i32> {
-        let mover = parent.side_to_move();
-        let sides = [!mover, mover].map(|side| (side, self.view(side, parent.king(side))));
+        let (us, mover) = (position.side_to_move(), !position.side_to_move());
+        let (ours, theirs) = (
+            self.view(us, position.king(us)),
+            self.view(mover, position.king(mover)),
+        );
         let changes_view =
-            (mv.from() == parent.king(mover)) & (self.view(mover, mv.to()) != sides[1].1);
-        let pieces = parent.occupied().len() - u32::from(mv.captured().is_some());
+            (mv.to() == position.king(mover)) & (self.view(mover, mv.from()) != theirs);
         let (network, sums) = (&*self.network, &mut self.sums);
         let score = with_blocks_per_row!(cpu, network, |blocks| {
             let (before, after) =
                 sums[2 * (height - 1) * blocks..][..4 * blocks].split_at_mut(2 * blocks);
             let row = |side: Color| side.index() * blocks..(side.index() + 1) * blocks;
-            for (side, view) in sides {
-                apply(network, view, mv, &before[row(side)], &mut after[row(side)]);
-            }
-            network.score(cpu, [&after[row(!mover)], &after[row(mover)]], pieces)
+            apply(network, ours, mv, &before[row(us)], &mut after[row(us)]);
+            apply(
+                network,
+                theirs,
+                mv,
+                &before[row(mover)],
+                &mut after[row(mover)],
+            );
+            network.score(
+                cpu,
+                [&after[row(us)], &after[row(mover)]],
+                position.occupied().len(),
+            )
         });
         (!changes_view & !mv.is_castle()).then_some(score)
     }

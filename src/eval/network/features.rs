@@ -8,9 +8,9 @@ use crate::chess::{Change, Color, Square};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct View {
     /// Exclusive-or this turns a piece and its square to the side's point of view.
-    turn: u16,
+    turn: u32,
     /// The first input of the king's bucket.
-    first: u16,
+    first: u32,
 }
 
 impl View {
@@ -21,8 +21,8 @@ impl View {
         let seen = Square::new(king.index() ^ turn);
         let bucket = buckets.0[seen.rank() * 4 + seen.file() % 4];
         Self {
-            turn: turn as u16,
-            first: u16::from(bucket) * PIECE_SQUARES as u16,
+            turn: turn as u32,
+            first: u32::from(bucket) * PIECE_SQUARES as u32,
         }
     }
 
@@ -34,13 +34,12 @@ impl View {
     /// Which of those this is.
     #[inline(always)]
     pub fn index(self) -> usize {
-        4 * (usize::from(self.first) / PIECE_SQUARES)
-            + usize::from(self.turn / 64 * 2 + self.turn % 2)
+        4 * (self.first as usize / PIECE_SQUARES) + (self.turn / 64 * 2 + self.turn % 2) as usize
     }
 
     /// The input that a piece on a square switches on.
     #[inline(always)]
     pub fn input(self, (piece, square): Change) -> usize {
-        usize::from(self.first) + ((piece.index() * 64 + square.index()) ^ usize::from(self.turn))
+        self.first as usize + ((piece.index() * 64 + square.index()) ^ self.turn as usize)
     }
 }

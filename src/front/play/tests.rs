@@ -393,3 +393,17 @@ fn the_engine_answers_a_click_on_its_clock() {
     seat.shows("Black plays");
     seat.shows("1500 Elo");
 }
+
+#[test]
+fn tab_goes_to_the_next_mistake_of_a_review() {
+    let mut seat = Seat::new(two_people());
+    seat.types("e4\ne5\nBa6\n");
+    seat.clicks("Review");
+    seat.shows("(reviewing, 0%)");
+    seat.screen.contest.review.as_mut().unwrap().listen(true);
+    seat.screen.contest.study();
+    seat.press(KeyCode::Home, KeyModifiers::NONE);
+    seat.press(KeyCode::Tab, KeyModifiers::NONE);
+    seat.shows("2. Ba6?? [-");
+    assert!(seat.text_on("a6").contains('B'));
+}

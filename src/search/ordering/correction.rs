@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 
 use super::history::{HistoryScore, PieceTo};
 use crate::chess::Position;
+use crate::platform::prefetch;
 use crate::search::params;
 
 const SIZE: usize = 8192;
@@ -32,6 +33,13 @@ fn features(position: &Position, recent: [PieceTo; 2]) -> [usize; FEATURES] {
 }
 
 impl Corrections {
+    #[inline(always)]
+    pub fn prefetch(&self, position: &Position, recent: [PieceTo; 2]) {
+        for (table, feature) in self.0.iter().zip(features(position, recent)) {
+            prefetch(&table[feature % SIZE]);
+        }
+    }
+
     /// What to add to the position's evaluation.
     #[inline(always)]
     pub fn of(&self, position: &Position, recent: [PieceTo; 2]) -> i32 {

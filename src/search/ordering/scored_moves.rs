@@ -66,11 +66,9 @@ impl ScoredMoves {
     pub fn keep_checks(&mut self, cpu: impl Cpu) {
         for ranks in self.vectors() {
             for rank in ranks {
-                *rank = if *rank as u16 & CHECK == 0 {
-                    ABSENT
-                } else {
-                    *rank
-                };
+                // A minimum, where a choice would compile to a masked store, which is slow on AMD.
+                let unmarked = !(*rank << 16 >> 31);
+                *rank = (*rank).min(i32::MAX ^ unmarked);
             }
             // Or the compiler vectorises across the vectors too, at many times the size.
             std::hint::black_box(());

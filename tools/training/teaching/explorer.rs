@@ -219,7 +219,8 @@ impl<'a> Explorer<'a> {
     #[inline(always)]
     fn descend(&mut self, cpu: impl Cpu, position: &Position, mv: Move) -> (Position, i32) {
         let mut child = *position;
-        let estimate = self.player.push(cpu, &mut child, position, mv);
+        child.play(cpu, position, mv);
+        let estimate = self.player.push(cpu, &child, mv);
         (child, estimate.0)
     }
 

@@ -251,3 +251,63 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cavalcade::eval::Evaluator;
+    use cavalcade::platform::Baseline;
+    use clap::Parser;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        arguments: Arguments,
+    }
+
+    fn arguments(flags: &str) -> Arguments {
+        Command::parse_from(format!("teach folder {flags}").split(' ')).arguments
+    }
+
+    #[test]
+    fn labelling_carries_on_where_it_stopped_and_the_student_learns() {
+        let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.labels");
+        let flags = "--positions 30000 --samples 300000 --batch 1000 --width 128 --buckets 1 --king-buckets 2";
+        label(&arguments(flags), &teacher, &path).unwrap();
+        let whole = std::fs::read(&path).unwrap();
+        std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
+        label(&arguments(flags), &teacher, &path).unwrap();
+        assert!(std::fs::read(&path).unwrap() == whole);
+
+        let (model, win_model) = first_model(&arguments(flags)).unwrap();
+        let model = train(
+            &arguments(flags),
+            model,
+            folder.path(),
+            &folder.path().join("c"),
+        )
+        .unwrap();
+        let network = Arc::new(Network::new(&model.quantised(win_model)));
+        let score = |text| Evaluator::once(Baseline, &fen::parse(text).unwrap(), Some(&network)).0;
+        // The teacher gives 294 for the knight.
+        assert!((150..450).contains(&score("r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w")));
+        assert!((-450..-150).contains(&score("r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR b")));
+    }
+
+    #[test]
+    fn labels_of_version_1_are_read() {
+        let path = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/fixtures/positions-1.labels"
+        );
+        let (mut file, mut block) = (RunFile::open(path.as_ref()).unwrap(), Block::zeroed());
+        file.read(&mut block).unwrap();
+        assert_eq!(
+            (file.blocks, block.iter().map(Run::labels).sum::<u64>()),
+            (1, 4903)
+        );
+        assert_eq!((block[0].occupied().len(), block[0].score()), (32, Some(7)));
+    }
+}

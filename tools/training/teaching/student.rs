@@ -329,7 +329,7 @@ impl Desk {
         let sink = &mut (student, gradient);
         let mut last_lists = lesson.last_lists.each_ref().map(|lists| lists.iter());
         for (index, example) in lesson.examples.iter().enumerate() {
-            for side in 0..2 {
+            for (side, last_lists) in last_lists.iter_mut().enumerate() {
                 if let Some(next) = lesson.examples.get(index + 1)
                     && let Change::Move { on, .. } = next.changes[side]
                 {
@@ -340,7 +340,7 @@ impl Desk {
                 student.sums(lesson, change, &self.line[side], &mut self.sums[side]);
                 match change {
                     _ if !example.is_played || index == 0 => {}
-                    Change::Fresh(_) => tally.close(lesson, last_lists[side].next(), total, sink),
+                    Change::Fresh(_) => tally.close(lesson, last_lists.next(), total, sink),
                     Change::Move { on, off, captured } => {
                         tally.add(on, total, subtract, sink);
                         tally.add(off, total, add, sink);

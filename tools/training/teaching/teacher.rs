@@ -252,3 +252,56 @@ impl Stack {
         i64::from(self.last.apply(&values)[0]) + i64::from(first[FIRST - 1]) * 600 * 16 / (127 * 64)
     }
 }
+
+/// A teacher that only counts material.
+#[cfg(test)]
+pub fn made_up() -> Vec<u8> {
+    let mut bytes = [VERSION, 0, 4].map(u32::to_le_bytes).concat();
+    bytes.extend(b"test");
+    bytes.resize(bytes.len() + 4 + 2 * WIDTH * (1 + INPUTS), 0);
+    for plane in (0..INPUTS).map(|input| input / 64 % 11) {
+        let worth = [200, 600, 600, 1000, 1800, 0][plane / 2] * [16, -16][plane % 2];
+        bytes.extend([worth; STACKS].map(i32::to_le_bytes).as_flattened());
+    }
+    bytes.resize(16 + WEIGHT_BYTES, 0);
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cavalcade::notation::fen;
+    use cavalcade::platform::Baseline;
+
+    #[test]
+    fn a_made_up_teacher_scores_for_the_side_to_move() {
+        let mut bytes = made_up();
+        // The bias of the last stack's last layer.
+        let place = bytes.len() - SECOND - 4;
+        bytes[place..][..4].copy_from_slice(&(7 * 16i32).to_le_bytes());
+        let teacher = Teacher::from_bytes(&bytes).unwrap();
+        let mut labeller = Labeller::new(&teacher);
+        for (text, score) in [
+            ("4k3/8/8/8/8/8/P7/R3K3 w", 1200),
+            ("4k3/8/8/8/8/8/P7/R3K3 b", -1200),
+            ("4k3/1q6/8/8/8/8/P7/R3K3 b", 600),
+            ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKB1R w", -600 + 7),
+        ] {
+            assert_eq!(
+                labeller.score(Baseline, &fen::parse(text).unwrap()),
+                score,
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_wrong_file_is_refused_with_advice() {
+        let bytes = made_up();
+        for wrong in [&bytes[..bytes.len() - 1], &bytes[4..], &[]] {
+            assert!(Teacher::from_bytes(wrong).is_err());
+        }
+        let refusal = Teacher::open(Path::new("absent.nnue")).err().unwrap();
+        assert!(refusal.starts_with("absent.nnue: ") && refusal.contains("export_net"));
+    }
+}
