@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays each UCI_Elo against Stockfish 15.1 at the same setting, through cutechess-cli.
+"""Plays each UCI_Elo against Stockfish 15.1 at the same setting, through fastchess or cutechess-cli.
 
 If a result is off, its level in RATED_LEVELS, in src/engine/skill.rs, belongs at the rating that
 is printed as "plays at". Move the levels to suit, and run this again.
@@ -10,9 +10,11 @@ import math
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from engines import ROOT, WORKING_TREE, require_program, resolve
+from match import find_runner, pgn_arguments
 
 BOOK = ROOT / "books/openings.epd"
 # Far more than any rating uses.
@@ -26,17 +28,19 @@ def deciding_depth(elo: int) -> int:
 
 def play(engine: Path, elo: int, arguments: argparse.Namespace) -> tuple[int, int, int]:
     """Our wins, losses and draws. No game is adjudicated: failing to win is part of being weak."""
-    command = [str(require_program("cutechess-cli"))]
+    command = [str(find_runner())]
     command += ["-engine", "name=ours", f"cmd={engine}", f"nodes={OUR_NODES}"]
     command += ["-engine", f"cmd={require_program(arguments.stockfish)}", f"depth={deciding_depth(elo)}"]
     command += [f"nodes={arguments.nodes}"] if arguments.nodes else []
     command += f"-each proto=uci tc=inf option.UCI_LimitStrength=true option.UCI_Elo={elo}".split()
     command += ["-openings", f"file={BOOK}", "format=epd", "order=random"]
     command += f"-games 2 -rounds {(arguments.games + 1) // 2} -repeat -concurrency {arguments.concurrency}".split()
-    command += ["-pgnout", str(arguments.pgn)] if arguments.pgn else []
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    scores = re.findall(r"^Score of ours .*: (\d+) - (\d+) - (\d+)", result.stdout, re.MULTILINE)
-    if not scores or re.search("Warning|illegal|disconnects|stalls", result.stdout + result.stderr):
+    command += pgn_arguments(find_runner(), arguments.pgn)
+    with tempfile.TemporaryDirectory() as folder:
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    tally = r"^(?:Score of ours .*:|Games: \d+, Wins:) (\d+)(?: -|, Losses:) (\d+)(?: -|, Draws:) (\d+)"
+    scores = re.findall(tally, result.stdout, re.MULTILINE)
+    if not scores or re.search("Warning:|have option|illegal|disconnects|stalls", result.stdout + result.stderr):
         sys.exit(f"error: the match at {elo} went wrong:\n{result.stdout}{result.stderr}")
     wins, losses, draws = map(int, scores[-1])
     return wins, losses, draws

@@ -7,7 +7,7 @@
 
 A peer is a program or a git revision that speaks UCI. For perft it needs "go perft", or is one of:
 mindchess; cozy-chess, which is built natively with PEXT; or a Cavalcade and a method, as in
-dbf6634:make. For hashed it is a Cavalcade. Each ratio is the median over the turns.
+main:make. For hashed it is a Cavalcade. Each ratio is the median over the turns.
 """
 
 import argparse

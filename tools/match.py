@@ -56,6 +56,14 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     return arguments
 
 
+def find_runner(name: str | None = None) -> Path:
+    return next(filter(None, map(find_program, [name] if name else RUNNERS)), None) or sys.exit(NO_RUNNER)
+
+
+def pgn_arguments(runner: Path, path: Path | None) -> list[str]:
+    return ["-pgnout", ("file=" if runner.stem == "fastchess" else "") + str(path.absolute())] if path else []
+
+
 def generate_book(path: Path, count: int) -> Path:
     command = [str(build_working_tree()), f"genfens {count} seed 1 book None"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -80,7 +88,6 @@ def match_command(arguments: argparse.Namespace, runner: Path, folder: Path) -> 
     book = arguments.book or generate_book(folder / "book.epd", min(rounds, GENERATED_OPENINGS))
     threads = most_threads(arguments.new_option + arguments.base_option)
     concurrency = arguments.concurrency or max(1, (os.cpu_count() or 1) // threads)
-    is_fastchess = runner.stem == "fastchess"
 
     command = [str(runner)]
     for role, name, options, nodes in (
@@ -97,9 +104,8 @@ def match_command(arguments: argparse.Namespace, runner: Path, folder: Path) -> 
         command += f"-sprt elo0={elo0} elo1={elo1} alpha=0.05 beta=0.05".split()
     if not arguments.play_out:
         command += ADJUDICATION.split()
-    if arguments.pgn:
-        command += ["-pgnout", f"file={arguments.pgn}" if is_fastchess else str(arguments.pgn)]
-    if is_fastchess:
+    command += pgn_arguments(runner, arguments.pgn)
+    if runner.stem == "fastchess":
         command += ["-config", f"outname={folder / 'state.json'}"]
     return command
 
@@ -108,8 +114,7 @@ def main() -> int:
     words = sys.argv[1:]
     cut = words.index("--") if "--" in words else len(words)
     arguments = parse_arguments(words[:cut])
-    runners = map(find_program, [arguments.runner] if arguments.runner else RUNNERS)
-    runner = next(filter(None, runners), None) or sys.exit(NO_RUNNER)
+    runner = find_runner(arguments.runner)
     with tempfile.TemporaryDirectory() as folder:
         command = match_command(arguments, runner, Path(folder)) + words[cut + 1 :]
         try:

@@ -16,8 +16,8 @@ from pathlib import Path
 from engines import ROOT, TARGET
 from pgo import profile_guided_build
 
-FILES = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]
-FOLDERS = ["docs", "books", "perft-suites"]
+FILES = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE"]
+FOLDERS = ["docs", "books", "networks", "perft-suites"]
 LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 # The Linux program holds the C library, so that it runs whatever version a distribution has.
 C_LIBRARY_LICENCES = ["/usr/share/doc/libc6/copyright", "/usr/share/common-licenses/LGPL-2.1"]

@@ -139,7 +139,8 @@ impl Engine {
     }
 
     /// Fills the table from [`Setting::HashFile`], whatever size it was saved at, and returns a
-    /// message for the user. If it was made with another network, only its moves and mates are kept.
+    /// message for the user. A search without a clock then carries on from the depth that was saved.
+    /// If the file was made with another network, only its moves and mates are kept.
     ///
     /// # Errors
     /// If the file is missing, damaged, or not a hash file.

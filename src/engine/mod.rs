@@ -72,6 +72,8 @@ enum Contents {
     Nothing,
     /// A saved table, that no search has used yet.
     Loaded,
+    /// A saved table, and the searches since.
+    Resumed,
     Searched,
 }
 
@@ -149,9 +151,17 @@ impl Engine {
         let mut settings = self.search_config();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
+        let was_loaded = matches!(self.contents, Contents::Loaded | Contents::Resumed);
+        limits.resumes = was_loaded && limits.clock.is_none() && limits.mate.is_none();
         let shared = SharedState::new(game, limits, settings);
-        self.table.begin_search();
-        self.contents = Contents::Searched;
+        if self.contents != Contents::Loaded {
+            self.table.begin_search();
+        }
+        self.contents = if was_loaded {
+            Contents::Resumed
+        } else {
+            Contents::Searched
+        };
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),

@@ -10,26 +10,26 @@ use crate::chess::Board;
 #[derive(Clone, Copy, Debug)]
 pub struct WdlModel {
     /// The score at which a win is as likely as not.
-    even_chance: f64,
+    pub even_chance: f64,
     spread: f64,
+    /// Whether the side to move has more than a lone minor piece, and whether its opponent has.
+    can_win: [bool; 2],
 }
 
 impl WdlModel {
     /// For the scores of `network`, or of the classical evaluation.
     pub fn new(board: &Board, network: Option<&Arc<Network>>) -> Self {
-        let of = |network: &Network| Self::from_model(network.win_model, board.occupied().len());
-        let Some(network) = network else {
+        let model = network.map_or_else(|| Network::embedded().win_model, |it| it.win_model);
+        let mut wdl = Self::from_model(model, board.occupied().len());
+        if network.is_none() {
             // The classical evaluation is in centipawns already.
-            let Self {
-                even_chance,
-                spread,
-            } = of(&Network::embedded());
-            return Self {
-                even_chance: 100.0,
-                spread: 100.0 * spread / even_chance,
-            };
-        };
-        of(network)
+            (wdl.even_chance, wdl.spread) = (100.0, 100.0 * wdl.spread / wdl.even_chance);
+        }
+        wdl.can_win = [board.side_to_move(), !board.side_to_move()].map(|side| {
+            let men = board.by_color(side);
+            men.len() > 2 || (men & (board.pawns() | board.straights())).any()
+        });
+        wdl
     }
 
     pub fn from_model(
@@ -41,6 +41,7 @@ impl WdlModel {
         Self {
             even_chance: blend(bare_even, full_even),
             spread: blend(bare_spread, full_spread),
+            can_win: [true; 2],
         }
     }
 
@@ -55,8 +56,9 @@ impl WdlModel {
 
     /// Wins, draws and losses in a thousand games.
     pub fn permille(self, score: Score) -> [u32; 3] {
-        let [wins, losses] =
-            [score, -score].map(|score| (1000.0 * self.win_chance(score)).round() as u32);
+        let [wins, losses] = [(score, self.can_win[0]), (-score, self.can_win[1])].map(|(score, can_win)| {
+            (1000.0 * self.win_chance(score)).round() as u32 * u32::from(can_win || score.is_win())
+        });
         [wins, 1000u32.saturating_sub(wins + losses), losses]
     }
 }

@@ -56,12 +56,20 @@ pub struct Decoded<R> {
 }
 
 pub fn decoded<R: Read>(file: R) -> Decoded<R> {
-    let mut by_byte_order_mark = DecodeReaderBytesBuilder::new();
-    by_byte_order_mark.utf8_passthru(true).strip_bom(true);
     Decoded {
-        input: Bytes::new(BufReader::new(by_byte_order_mark.build(file))),
+        input: Bytes::new(without_byte_order_mark(file)),
         piece: Cursor::default(),
     }
+}
+
+/// A file's bytes as they are, but for UTF-16, which becomes UTF-8.
+pub fn without_byte_order_mark<R: Read>(file: R) -> BufReader<DecodeReaderBytes<R, Vec<u8>>> {
+    BufReader::new(
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file),
+    )
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {

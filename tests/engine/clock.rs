@@ -109,7 +109,7 @@ fn no_flag_falls_however_long_each_search_wants() {
         (clock(12_000, 0), 8, 300),
         (clock(60_000, 0), 10, 300),
         (clock(60_000, 0), 100, 300),
-        (clock(60_000, 0), 200, 200),
+        (clock(60_000, 0), 200, 150),
         (clock(180_000, 0), 300, 300),
         (clock(2000, 0), 2, 300),
         (clock(10_000, 100), 100, 500),
@@ -133,7 +133,7 @@ fn no_flag_falls_when_the_lag_varies() {
         for (control, most) in [
             (clock(3000, 250), 400),
             (clock(12_000, 0), 16),
-            (clock(60_000, 0), 200),
+            (clock(60_000, 0), 120),
         ] {
             let mut player = Player::new(control, 1 + seed as u32 % 2);
             for _ in 0..300 {

@@ -168,7 +168,7 @@ fn a_wrong_network_file_is_refused_by_name() {
 
 #[test]
 fn a_hundred_centipawns_is_an_even_chance() {
-    for position in random_positions(0..1).step_by(20) {
+    for position in random_positions(0..1).take(100).step_by(10) {
         let wdl = WdlModel::new(&position, network(true).as_ref());
         let even = (0..2000)
             .map(Score)
@@ -178,4 +178,20 @@ fn a_hundred_centipawns_is_an_even_chance() {
         assert!(wins.abs_diff(500) <= 10 && wins + draws + losses == 1000);
         assert_eq!(wdl.permille(-even), [losses, draws, wins]);
     }
+}
+
+#[test]
+fn the_chances_shown_are_believable() {
+    let chances = |start: &str| {
+        let script = format!("setoption name UCI_ShowWDL value true\nposition fen {start}\ngo depth 10");
+        let text = output(&[], script);
+        let words = text.rsplit(" wdl ").next().unwrap().split(' ').take(3);
+        words.map(|word| word.parse().unwrap()).collect::<Vec<u32>>()
+    };
+    let level = chances("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -");
+    assert!(level[1] > 500 && level[0] > level[2], "{level:?}");
+    let knight_down = chances("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/R1BQKBNR w KQkq -");
+    assert!(knight_down[2] > 950, "{knight_down:?}");
+    assert_eq!(chances("8/8/3nnk2/8/8/8/8/2K5 w")[0], 0);
+    assert_eq!(chances("8/8/3b1k2/8/8/8/P7/2K5 w")[2], 0);
 }

@@ -42,6 +42,12 @@ fn a_loaded_table_of_any_size_spares_most_of_the_search() {
         let warm = last_nodes(&session(&file, &script));
         assert!(3 * warm < cold, "{megabytes} MB: {warm} against {cold}");
     }
+    let deeper = session(&file, "LOAD; go depth 15");
+    assert!(
+        lines_starting(&deeper, "info depth ")[0].starts_with("info depth 14 "),
+        "{deeper}"
+    );
+    assert!(lines_starting(&deeper, "info depth 15 ").len() == 2 && last_nodes(&deeper) > 0);
     let cleared = session(&file, "LOAD; setoption name Clear Hash; go depth 14");
     assert_eq!(last_nodes(&cleared), cold);
 }

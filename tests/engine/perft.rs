@@ -193,7 +193,7 @@ fn statistics_in_bulk_agree_with_playing_every_move() {
     let [mut bulk, make] = [Method::Bulk, Method::Make].map(|way| Perft::new(way, 1, 0).unwrap());
     let (mut random, mut all) = (Random::new(11), [0; 9]);
     let scattered = std::iter::repeat_with(|| scattered(&mut random)).flatten();
-    let positions = random_positions(30..40).chain(scattered.take(2500));
+    let positions = random_positions(30..50).chain(scattered.take(2500));
     for (position, path) in positions.zip(CodePath::available().into_iter().cycle()) {
         bulk.path = path;
         let expected = statistics(&make, &position, 2);
@@ -262,7 +262,7 @@ fn distinct_positions_are_counted_whole_or_in_parts() {
         Err(PerftError::TooMany(1))
     ));
     assert_eq!(
-        unique(&position("k7/8/8/8/8/8/8/7K w"), 64, 1, 1).unwrap(),
+        unique(&position("k7/8/8/8/8/8/8/7K w"), 64, 1, 2).unwrap(),
         3612
     );
 }

@@ -18,6 +18,10 @@ fn exported(text: impl AsRef<[u8]>) -> String {
     String::from_utf8(games.flat_map(|game| game.to_bytes()).collect()).unwrap()
 }
 
+fn annotated(text: &str) -> String {
+    String::from_utf8(run(&["analyse", "-", "--depth", "1", "--pgn"], text).stdout).unwrap()
+}
+
 fn assert_refused(text: &str, cause: &str) {
     let found = summaries(text);
     assert!(
@@ -134,10 +138,7 @@ fn a_remark_after_the_result_stays_with_its_game() {
         let read = records(format!("1. e4 1-0{text}"));
         assert_eq!(read.iter().map(movetext).collect::<Vec<_>>(), expected);
     }
-    let reviewed = output(
-        &["analyse", "-", "--depth", "1", "--pgn"],
-        "1. e4 e5 1-0\n\n{Remark}",
-    );
+    let reviewed = annotated("1. e4 e5 1-0\n\n{Remark}");
     assert!(reviewed.contains("Remark}"), "{reviewed}");
 }
 
@@ -229,7 +230,7 @@ fn games_come_out_in_export_format() {
 #[test]
 fn nothing_in_a_game_commands_the_terminal() {
     let text = "[White \"a\x1b[2J\u{9b}\x07\"][A \"\x1b\x7f\"] 1. e4 {\x1b]0;b\u{9c}} *";
-    let written = output(&["analyse", "-", "--depth", "1", "--pgn"], text);
+    let written = annotated(text);
     assert!(
         !written.replace('\n', "").contains(char::is_control),
         "{written:?}"

@@ -285,7 +285,7 @@ fn what_cannot_be_opened_or_set_is_refused_with_its_cause() {
         ),
         ("", &["--clock", "0+1"], "as in 5+3"),
         ("", &["--clock", "1e30"], "1000 hours"),
-        ("", &["--elo", "900"], "1350"),
+        ("", &["--elo", "900"], "1320"),
         ("", &["--threads", "0"], "Threads"),
         ("", &["--hash", "0"], "Hash"),
     ] {

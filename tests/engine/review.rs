@@ -121,7 +121,7 @@ fn a_draw_by_repetition_throws_a_win_away() {
         let is_score = |element: &&Element| matches!(element, Element::Comment(text) if text.starts_with(b"[%eval"));
         assert_eq!(
             record.movetext.iter().rfind(is_score),
-            Some(&Element::Comment(b"[%eval 0.00]".into()))
+            Some(&Element::Comment(b"[%eval 0.00] [%review ??]".into()))
         );
         assert!(record.movetext.contains(&Element::Glyph(4)));
     }

@@ -111,15 +111,15 @@ fn lines_are_ranked_by_the_tables() {
 #[test]
 fn the_fifty_move_count_and_repetitions_are_respected() {
     let tables = open(&fixtures());
-    // Mate takes 27 plies.
+    // Mate takes 29 plies.
     let start = position("8/8/8/4k3/8/8/R7/K7 w");
     let at = |count| rank(&tables, &at_count(&start, count));
-    assert_eq!(at(73).moves[0].outcome, Some(Outcome::Win));
-    assert_eq!(at(74).moves[0].outcome, Some(Outcome::Draw));
+    assert_eq!(at(71).moves[0].outcome, Some(Outcome::Win));
+    assert_eq!(at(72).moves[0].outcome, Some(Outcome::Draw));
     let repeated = game("8/8/8/4k3/8/8/R7/K7 w", "Rb2 Ke6 Ra2 Ke5");
     let quickest = rank(&tables, &repeated);
     for mv in quickest.best(1) {
-        assert_eq!(facts(&tables, &start.after(mv)).1, Some(26));
+        assert_eq!(facts(&tables, &start.after(mv)).1, Some(28));
     }
     assert!(at(0).best(1).count() > quickest.best(1).count());
 }

@@ -9,7 +9,7 @@ mod model;
 mod optimiser;
 mod passes;
 mod samples;
-mod self_taught;
+mod refit;
 mod teaching;
 mod win_model;
 
@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use cavalcade::eval::network::checksum;
+use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::eval::network::format::{
     KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
 };
@@ -90,6 +90,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Teach(teaching::Arguments),
+    Refit(refit::Arguments),
 }
 
 impl Arguments {
@@ -187,6 +188,14 @@ fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
     move |cause| format!("{}: {cause}", path.display())
 }
 
+/// The network at `path`, or else the one that is built in.
+fn network(path: Option<&PathBuf>) -> Result<NetworkFile, String> {
+    match path {
+        Some(path) => NetworkFile::read(path).map_err(about(path)),
+        None => NetworkFile::from_bytes(FILE).map_err(|cause| cause.to_string()),
+    }
+}
+
 fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
     let Some(path) = &arguments.start else {
         let usual = Shape {
@@ -197,11 +206,7 @@ fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
         let mut random = Random::new(arguments.seed);
         return Ok(Model::random(arguments.growth.shape_or(usual), &mut random));
     };
-    let file = if path == "shipped" {
-        self_taught::file()
-    } else {
-        NetworkFile::read(path).map_err(about(path))?
-    };
+    let file = network(Some(path).filter(|&path| path != "shipped"))?;
     Ok(arguments.growth.grow(&file).map_err(about(path))?)
 }
 
@@ -326,6 +331,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
         Some(Command::Teach(arguments)) => teaching::run(arguments),
+        Some(Command::Refit(arguments)) => refit::run(arguments),
         None => run(&arguments),
     };
     if let Err(cause) = outcome {

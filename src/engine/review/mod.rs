@@ -6,7 +6,7 @@ mod finding;
 mod verdict;
 
 pub use finding::Finding;
-pub use verdict::{Verdict, chances};
+pub use verdict::Verdict;
 
 use super::{Engine, ReportedScore};
 use crate::chess::{Color, Game, Move, Position};
@@ -21,8 +21,10 @@ const STRETCH_PLIES: usize = 8;
 const HISTORY_PLIES: usize = 100;
 /// How many plies of a better line are worth showing.
 const SHOWN_PLIES: usize = 8;
-/// With this few men, plies are cheap, and it takes many to tell a slow win from a draw.
+/// With this few men, it takes many plies to tell a slow win from a draw, and they are cheap. So a
+/// mistake is searched once more, with this many times the nodes.
 const FEW_MEN: u32 = 6;
+const ENDING_EFFORT: u64 = 8;
 
 /// Some moves of a game, each with what came before it.
 pub struct Stretch(Vec<(Game, Ply)>);
@@ -82,12 +84,13 @@ impl Engine {
 
     /// A mark stands only if deeper searches give one too.
     fn review_move(&mut self, game: &Game, ply: Ply, limits: &Limits) -> ReviewedMove {
-        let is_ending = game.position().occupied().len() <= FEW_MEN;
         let mut reviewed = self.compare(game, ply, limits);
-        for &plies in if is_ending { &[2, 6, 12][..] } else { &[2] } {
-            if reviewed.verdict.is_some() {
-                reviewed = self.compare(game, ply, &deeper(limits, plies));
-            }
+        if reviewed.verdict.is_some() {
+            reviewed = self.compare(game, ply, &deeper(limits));
+        }
+        if reviewed.verdict >= Some(Verdict::Mistake) && game.position().occupied().len() <= FEW_MEN {
+            let nodes = Some(reviewed.finding.nodes.saturating_mul(ENDING_EFFORT));
+            reviewed = self.compare(game, ply, &Limits { nodes, ..Limits::default() });
         }
         reviewed
     }
@@ -110,7 +113,7 @@ impl Engine {
                 score => score,
             },
         };
-        let verdict = ply.mv.and(Verdict::of(finding.score(), score));
+        let verdict = ply.mv.and(finding.judge(score));
         ReviewedMove {
             ply,
             finding,
@@ -120,14 +123,12 @@ impl Engine {
     }
 }
 
-/// The limits for about `plies` more of depth.
-fn deeper(limits: &Limits, plies: u32) -> Limits {
+/// The limits for about two plies more.
+fn deeper(limits: &Limits) -> Limits {
     Limits {
-        depth: limits.depth.map(|depth| depth.saturating_add(plies)),
-        nodes: limits
-            .nodes
-            .map(|nodes| nodes.saturating_mul(2 * u64::from(plies))),
-        move_time: limits.move_time.map(|time| time.saturating_mul(plies)),
+        depth: limits.depth.map(|depth| depth.saturating_add(2)),
+        nodes: limits.nodes.map(|nodes| nodes.saturating_mul(4)),
+        move_time: limits.move_time.map(|time| time.saturating_mul(2)),
         ..Limits::default()
     }
 }
@@ -151,13 +152,23 @@ impl ReviewedMove {
         .for_white(self.mover())
     }
 
-    /// The chances that it gave up, in 100.
+    fn leads(&self) -> [ReportedScore; 2] {
+        [self.finding.score(), self.score].map(|score| self.finding.in_pawns(score))
+    }
+
+    /// The mover's chances in 100, with the best move and with this one.
+    pub fn chances(&self) -> [f64; 2] {
+        self.leads().map(verdict::chances)
+    }
+
+    /// The chances that it gave up.
     pub fn loss(&self) -> f64 {
-        (chances(self.finding.score()) - chances(self.score)).max(0.0)
+        let [best, played] = self.chances();
+        (best - played).max(0.0)
     }
 
     pub fn centipawn_loss(&self) -> u32 {
-        let [best, played] = [self.finding.score(), self.score].map(verdict::counted_centipawns);
+        let [best, played] = self.leads().map(verdict::counted_centipawns);
         (best - played).max(0) as u32
     }
 
@@ -169,7 +180,7 @@ impl ReviewedMove {
     /// For a marked move, the lines that would have had no mark, each with its score for White.
     pub fn better_lines(&self) -> impl Iterator<Item = (ReportedScore, &[Move])> {
         let is_better = |(score, _): &&(ReportedScore, _)| {
-            self.verdict.is_some() && Verdict::of(self.finding.score(), *score).is_none()
+            self.verdict.is_some() && self.finding.judge(*score).is_none()
         };
         self.finding
             .lines

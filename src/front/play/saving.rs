@@ -74,7 +74,7 @@ pub fn holds_several_games(path: &Path) -> bool {
 /// lines still hold that game and nothing else. Otherwise it goes at the end.
 pub fn merge(path: &Path, pgn: &[u8], old: Option<&Place>) -> io::Result<Place> {
     let path = replaceable(path)?;
-    let mut input = text::decoded(File::open(&path)?);
+    let mut input = text::without_byte_order_mark(File::open(&path)?);
     let mut out = BufWriter::new(AtomicWriteFile::open(&path)?);
     let (mut first, mut is_placed) = (1, false);
     if let Some(old) = old {
@@ -120,8 +120,8 @@ fn copy_lines(input: &mut impl BufRead, out: &mut impl Write, most: usize) -> io
 }
 
 /// The game as we would write it, if `text` is one game.
-fn only_game(text: &[u8]) -> Option<Vec<u8>> {
-    let mut reader = Reader::new(text);
+fn only_game(pgn: &[u8]) -> Option<Vec<u8>> {
+    let mut reader = Reader::new(text::decoded(pgn));
     let game = reader.next()?.ok()?.ok()?;
     reader.next().is_none().then(|| game.to_bytes())
 }

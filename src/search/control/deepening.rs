@@ -39,11 +39,16 @@ impl<C: Cpu> Searcher<'_, C> {
             self.last_depth()
         };
         let mut depth = self.shared.limits.skipped_depths;
+        if let Some(line) = self.recall(last_depth) {
+            depth = self.exchange_lines(line.depth, &[line], &mut lines);
+            (root.observer)(Progress::Iteration(&lines));
+        }
         while depth < last_depth && !self.is_over {
             let next = self.depth_after(depth).min(last_depth);
             self.root_depth = next as i32;
             if self.iterate(&mut root, &lines, &mut fresh).is_err() {
                 if self.is_over {
+                    self.record(&lines[0]);
                     adopt_partial_result(&mut lines, root.leader.take());
                     break;
                 }
@@ -57,6 +62,7 @@ impl<C: Cpu> Searcher<'_, C> {
             {
                 depth = self.exchange_lines(depth, &[mate], &mut lines);
             }
+            self.record(&lines[0]);
             self.publish_counters();
             (root.observer)(Progress::Iteration(&lines));
             if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {

@@ -6,6 +6,7 @@ mod deepening;
 pub mod limits;
 pub mod line;
 mod poll;
+mod resume;
 mod root;
 mod root_moves;
 pub mod shared;

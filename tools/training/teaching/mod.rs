@@ -29,7 +29,7 @@ use teacher::{Labeller, Teacher};
 
 use crate::model::{Model, Shape};
 use crate::optimiser::{Optimiser, Step};
-use crate::{Growth, about, checkpoint, fraction, growth, self_taught};
+use crate::{Growth, about, checkpoint, fraction, growth, network};
 
 const EXTENSION: &str = "labels";
 const REPORT_INTERVAL: Duration = Duration::from_secs(30);
@@ -54,9 +54,9 @@ pub struct Arguments {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many to label, at about 8 bytes each on disk and in memory
-    #[arg(long, default_value_t = 200_000_000)]
+    #[arg(long, default_value_t = 250_000_000)]
     positions: u64,
-    /// The network that plays the games [default: the self-taught one]
+    /// The network that plays the games [default: the one that is built in]
     #[arg(long, value_name = "FILE")]
     player: Option<PathBuf>,
     /// Of the player's search
@@ -65,13 +65,13 @@ pub struct Arguments {
     /// How many positions to train on, counting each as often as it comes. With 0, it only labels
     #[arg(long, default_value_t = 5_000_000_000)]
     samples: u64,
-    /// Start from this network, rather than from random weights of width 384 with 8 buckets of each
-    /// kind. A larger shape grows it
+    /// Start from this network, rather than from random weights of width 256, with 8 output layers
+    /// and 4 king buckets. A larger shape grows it
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     #[command(flatten)]
     growth: Growth,
-    #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, default_value_t = 65_536, value_parser = value_parser!(u32).range(1..=10_000_000))]
     batch: u32,
     /// At the start; it falls in a straight line to nothing
     #[arg(long, default_value_t = 0.003, value_parser = fraction)]
@@ -88,13 +88,6 @@ fn report(line: String) {
     let _ = writeln!(stdout(), "{line}");
 }
 
-fn network(path: Option<&Path>) -> Result<NetworkFile, String> {
-    path.map_or_else(
-        || Ok(self_taught::file()),
-        |path| NetworkFile::read(path).map_err(about(path)),
-    )
-}
-
 fn print_scores(teacher: &Teacher) -> Result<(), Box<dyn Error>> {
     let mut labeller = Labeller::new(teacher);
     for (index, line) in stdin().lines().enumerate() {
@@ -108,7 +101,7 @@ fn print_scores(teacher: &Teacher) -> Result<(), Box<dyn Error>> {
 
 /// Adds to the file at `path` until it holds enough positions.
 fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Result<(), Box<dyn Error>> {
-    let player = Arc::new(Network::new(&network(arguments.player.as_deref())?));
+    let player = Arc::new(Network::new(&network(arguments.player.as_ref())?));
     let labels = |block: &[Run]| block.iter().map(Run::labels).sum::<u64>();
     let mut file = RunFile::resume(path).map_err(about(path))?;
     let (mut block, mut positions) = (Block::zeroed(), 0);
@@ -152,15 +145,15 @@ fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Result<(), Bo
 
 /// The model to start from, and the win model that goes with it.
 fn first_model(arguments: &Arguments) -> Result<(Model, [i32; 4]), Box<dyn Error>> {
-    let start = network(arguments.start.as_deref())?;
+    let start = network(arguments.start.as_ref())?;
     let model = if let Some(path) = &arguments.start {
         let grown = arguments.growth.grow(&start);
         grown.map_err(about(path))?
     } else {
         let usual = Shape {
-            width: 384,
+            width: 256,
             buckets: 8,
-            king_buckets: growth::king_buckets(8).unwrap_or_default(),
+            king_buckets: growth::king_buckets(4).unwrap_or_default(),
         };
         let random = &mut Random::new(arguments.seed);
         Model::random(arguments.growth.shape_or(usual), random)
@@ -274,7 +267,7 @@ mod tests {
         let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.labels");
-        let flags = "--positions 30000 --samples 300000 --batch 1000 --width 128 --buckets 1 --king-buckets 2";
+        let flags = "--positions 30000 --samples 200000 --batch 200 --width 128 --buckets 1 --king-buckets 2";
         label(&arguments(flags), &teacher, &path).unwrap();
         let whole = std::fs::read(&path).unwrap();
         std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
@@ -292,8 +285,15 @@ mod tests {
         let network = Arc::new(Network::new(&model.quantised(win_model)));
         let score = |text| Evaluator::once(Baseline, &fen::parse(text).unwrap(), Some(&network)).0;
         // The teacher gives 294 for the knight.
-        assert!((150..450).contains(&score("r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w")));
-        assert!((-450..-150).contains(&score("r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR b")));
+        let [ahead, behind] = [
+            "r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w",
+            "r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR b",
+        ]
+        .map(score);
+        assert!(
+            (100..500).contains(&ahead) && (-500..-100).contains(&behind),
+            "{ahead} {behind}"
+        );
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::{Analyse, Report, graph};
 use crate::chess::Color;
 use crate::engine::Engine;
 use crate::engine::review::annotate::annotate;
-use crate::engine::review::{self, ReviewedMove, Stretch, Verdict, chances};
+use crate::engine::review::{self, ReviewedMove, Stretch, Verdict};
 use crate::front::cli::shared::{emit, emit_json};
 use crate::notation::pgn::{Element, Ply, Reader, Record};
 use crate::notation::{coordinate, printable, san};
@@ -227,7 +227,7 @@ fn numbered(reviewed: &ReviewedMove) -> String {
 }
 
 fn swing(reviewed: &ReviewedMove) -> String {
-    let [before, after] = [reviewed.finding.score(), reviewed.score].map(chances);
+    let [before, after] = reviewed.chances();
     format!(
         "{} to {}, {}'s chances {before:.0}% to {after:.0}%",
         reviewed.score_before(),

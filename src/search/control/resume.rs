@@ -1,0 +1,59 @@
+//! Carrying on an analysis from a table that was saved. Searching the early depths again would cost
+//! nearly as much as it did before, and would write over the deep results along the best line.
+
+use super::line::{Line, Variation};
+use crate::chess::Game;
+use crate::platform::Cpu;
+use crate::search::searcher::Searcher;
+use crate::tt::{Bound, Entry};
+
+impl<C: Cpu> Searcher<'_, C> {
+    /// Whether the best line is the best of all moves, and owes nothing to the game's history.
+    fn judges_the_position(&self) -> bool {
+        let shared = self.shared;
+        shared.limits.moves.is_empty() && shared.ranking.is_none() && shared.drawn_keys.is_empty()
+    }
+
+    /// Leaves a finished iteration in the table. The root's own entry may be a later bound.
+    pub fn record(&mut self, best: &Line) {
+        if self.thread == 0 && best.depth > 0 && self.judges_the_position() {
+            let entry = Entry {
+                best: best.best().short(),
+                score: best.score,
+                depth: best.depth as i32,
+                bound: best.bound,
+                was_pv: true,
+            };
+            self.store(&self.shared.position, 0, entry);
+        }
+    }
+
+    /// The iteration that the table holds for the root, if it is to be taken as finished. A mate is
+    /// searched again, so that it gets its whole line.
+    pub fn recall(&self, deepest: u32) -> Option<Line> {
+        let (shared, mut game) = (self.shared, Game::new(self.shared.position));
+        if !shared.limits.resumes || shared.settings.lines > 1 || !self.judges_the_position() {
+            return None;
+        }
+        let is_usable = |entry: &Entry| entry.bound == Bound::Exact && !entry.score.is_decisive();
+        let root = self.probe(game.position(), 0).filter(is_usable)?;
+        let depth = deepest.min(root.depth as u32);
+        while game.moves().len() < depth as usize
+            && game.ending().is_none()
+            && let Some(entry) = self.probe(game.position(), 0)
+            && let Some(mv) = game.position().legal_move(self.cpu, entry.best)
+        {
+            game.play(mv);
+        }
+        shared
+            .root_moves
+            .contains(game.moves().first()?)
+            .then(|| Line {
+                depth,
+                selective_depth: game.moves().len(),
+                score: root.score,
+                bound: Bound::Exact,
+                moves: Variation::from_iter(game.moves().iter().copied()),
+            })
+    }
+}

@@ -1,0 +1,80 @@
+//! The `refit` command: fits a network's win model to the games of a match.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use cavalcade::chess::Color;
+use cavalcade::eval::WdlModel;
+use cavalcade::notation::pgn::{Element, Reader, Record};
+use cavalcade::notation::text::decoded;
+use clap::Args;
+
+use crate::checkpoint::write_atomically;
+use crate::samples::Sample;
+use crate::win_model::{Results, fit};
+use crate::{about, network};
+
+/// Fits the win model to the scores and results of a match, and leaves the weights alone
+#[derive(Args)]
+pub struct Arguments {
+    /// Games of the network against itself, as fastchess or cutechess-cli saved them
+    games: PathBuf,
+    /// The network that played them [default: the one that is built in]
+    #[arg(long, value_name = "FILE")]
+    network: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+/// Each position whose move has a comment such as `+0.35/12 0.1s`, which `model` has scaled.
+fn samples(mut game: Record, model: [i32; 4]) -> Vec<Sample> {
+    let winner = match game.result {
+        "1-0" => Some(Color::White),
+        "0-1" => Some(Color::Black),
+        "1/2-1/2" => None,
+        _ => return Vec::new(),
+    };
+    let (mut position, mut samples) = (game.start, Vec::new());
+    for (ply, notes) in game.take_turns() {
+        let pawns = notes.iter().find_map(|note| {
+            let Element::Comment(text) = note else { return None };
+            str::from_utf8(text).ok()?.split_once('/')?.0.parse::<f64>().ok()
+        });
+        let pieces = position.occupied().len();
+        let score = pawns.map(|pawns| (pawns * WdlModel::from_model(model, pieces).even_chance).round());
+        samples.extend(score.filter(|_| pieces <= 32).map(|it| Sample::new(&position, it as i16, 0.0, winner)));
+        position = ply.played_from(&position);
+    }
+    samples
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
+    let (mut file, path) = (network(arguments.network.as_ref())?, &arguments.games);
+    let (mut results, mut count) = (Results::default(), 0);
+    for game in Reader::new(decoded(File::open(path).map_err(about(path))?)) {
+        let samples = samples(game.map_err(about(path))?.map_err(about(path))?, file.win_model);
+        samples.iter().for_each(|sample| results.add(sample));
+        count += samples.len();
+    }
+    if count == 0 {
+        return Err(about(path)("no move of a finished game has a score").into());
+    }
+    file.win_model = fit(&results);
+    write_atomically(&arguments.output, &file.to_bytes())?;
+    Ok(writeln!(stdout(), "win model {:?}, from {count} positions", file.win_model)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_gives_the_movers_score_in_the_networks_units() {
+        let text = "1. e4 {book} e5 {-0.50/9 0.1s} 2. Nf3 {+1.00/9 0.1s} Nc6 {-M3/9 0s} 1-0";
+        let game = Reader::new(text.as_bytes()).next().unwrap().unwrap().unwrap();
+        let found = samples(game, [100, 50, 180, 50]).into_iter().map(|it| (it.score, it.result));
+        assert!(found.eq([(-90, 0), (180, 2)]));
+    }
+}
