@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import chess
-
 from engines import SUFFIX, TARGET, cargo
+
+import chess
 
 # Stockfish 15.1 prints its scores in pawns of this many units, to two places.
 PAWN = 361

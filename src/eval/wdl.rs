@@ -56,9 +56,11 @@ impl WdlModel {
 
     /// Wins, draws and losses in a thousand games.
     pub fn permille(self, score: Score) -> [u32; 3] {
-        let [wins, losses] = [(score, self.can_win[0]), (-score, self.can_win[1])].map(|(score, can_win)| {
-            (1000.0 * self.win_chance(score)).round() as u32 * u32::from(can_win || score.is_win())
-        });
+        let [wins, losses] =
+            [(score, self.can_win[0]), (-score, self.can_win[1])].map(|(score, can_win)| {
+                (1000.0 * self.win_chance(score)).round() as u32
+                    * u32::from(can_win || score.is_win())
+            });
         [wins, 1000u32.saturating_sub(wins + losses), losses]
     }
 }

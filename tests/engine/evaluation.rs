@@ -183,10 +183,13 @@ fn a_hundred_centipawns_is_an_even_chance() {
 #[test]
 fn the_chances_shown_are_believable() {
     let chances = |start: &str| {
-        let script = format!("setoption name UCI_ShowWDL value true\nposition fen {start}\ngo depth 10");
+        let script =
+            format!("setoption name UCI_ShowWDL value true\nposition fen {start}\ngo depth 10");
         let text = output(&[], script);
         let words = text.rsplit(" wdl ").next().unwrap().split(' ').take(3);
-        words.map(|word| word.parse().unwrap()).collect::<Vec<u32>>()
+        words
+            .map(|word| word.parse().unwrap())
+            .collect::<Vec<u32>>()
     };
     let level = chances("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -");
     assert!(level[1] > 500 && level[0] > level[2], "{level:?}");

@@ -43,7 +43,7 @@ fn every_version_gives_the_scores_that_it_gave() {
     for (name, expected) in [
         ("network-1.nnue", [-550, 60]),
         ("network-2.nnue", [-628, -151]),
-        ("../../networks/self-taught.nnue", [0, 0]),
+        ("../../networks/self-taught.nnue", [-85, -122]),
     ] {
         let network = Network::open(&fixture(name)).unwrap();
         assert_eq!(

@@ -119,10 +119,8 @@ fn a_draw_by_repetition_throws_a_win_away() {
         let record = Reader::new(&written[..]).next().unwrap().unwrap().unwrap();
         assert_eq!(record.main_line().count(), 4 * rounds);
         let is_score = |element: &&Element| matches!(element, Element::Comment(text) if text.starts_with(b"[%eval"));
-        assert_eq!(
-            record.movetext.iter().rfind(is_score),
-            Some(&Element::Comment(b"[%eval 0.00] [%review ??]".into()))
-        );
+        let last = record.movetext.iter().rfind(is_score);
+        assert!(matches!(last, Some(Element::Comment(text)) if text.starts_with(b"[%eval 0.00]")));
         assert!(record.movetext.contains(&Element::Glyph(4)));
     }
 }

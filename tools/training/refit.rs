@@ -39,12 +39,24 @@ fn samples(mut game: Record, model: [i32; 4]) -> Vec<Sample> {
     let (mut position, mut samples) = (game.start, Vec::new());
     for (ply, notes) in game.take_turns() {
         let pawns = notes.iter().find_map(|note| {
-            let Element::Comment(text) = note else { return None };
-            str::from_utf8(text).ok()?.split_once('/')?.0.parse::<f64>().ok()
+            let Element::Comment(text) = note else {
+                return None;
+            };
+            str::from_utf8(text)
+                .ok()?
+                .split_once('/')?
+                .0
+                .parse::<f64>()
+                .ok()
         });
         let pieces = position.occupied().len();
-        let score = pawns.map(|pawns| (pawns * WdlModel::from_model(model, pieces).even_chance).round());
-        samples.extend(score.filter(|_| pieces <= 32).map(|it| Sample::new(&position, it as i16, 0.0, winner)));
+        let score =
+            pawns.map(|pawns| (pawns * WdlModel::from_model(model, pieces).even_chance).round());
+        samples.extend(
+            score
+                .filter(|_| pieces <= 32)
+                .map(|it| Sample::new(&position, it as i16, 0.0, winner)),
+        );
         position = ply.played_from(&position);
     }
     samples
@@ -54,7 +66,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let (mut file, path) = (network(arguments.network.as_ref())?, &arguments.games);
     let (mut results, mut count) = (Results::default(), 0);
     for game in Reader::new(decoded(File::open(path).map_err(about(path))?)) {
-        let samples = samples(game.map_err(about(path))?.map_err(about(path))?, file.win_model);
+        let samples = samples(
+            game.map_err(about(path))?.map_err(about(path))?,
+            file.win_model,
+        );
         samples.iter().for_each(|sample| results.add(sample));
         count += samples.len();
     }
@@ -63,7 +78,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     }
     file.win_model = fit(&results);
     write_atomically(&arguments.output, &file.to_bytes())?;
-    Ok(writeln!(stdout(), "win model {:?}, from {count} positions", file.win_model)?)
+    Ok(writeln!(
+        stdout(),
+        "win model {:?}, from {count} positions",
+        file.win_model
+    )?)
 }
 
 #[cfg(test)]
@@ -73,8 +92,14 @@ mod tests {
     #[test]
     fn a_comment_gives_the_movers_score_in_the_networks_units() {
         let text = "1. e4 {book} e5 {-0.50/9 0.1s} 2. Nf3 {+1.00/9 0.1s} Nc6 {-M3/9 0s} 1-0";
-        let game = Reader::new(text.as_bytes()).next().unwrap().unwrap().unwrap();
-        let found = samples(game, [100, 50, 180, 50]).into_iter().map(|it| (it.score, it.result));
+        let game = Reader::new(text.as_bytes())
+            .next()
+            .unwrap()
+            .unwrap()
+            .unwrap();
+        let found = samples(game, [100, 50, 180, 50])
+            .into_iter()
+            .map(|it| (it.score, it.result));
         assert!(found.eq([(-90, 0), (180, 2)]));
     }
 }

@@ -8,8 +8,8 @@ mod growth;
 mod model;
 mod optimiser;
 mod passes;
-mod samples;
 mod refit;
+mod samples;
 mod teaching;
 mod win_model;
 
@@ -20,10 +20,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::eval::network::format::{
     KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
 };
+use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::platform::Random;
 use checkpoint::write_atomically;
 use clap::{Args, Parser, Subcommand, value_parser};

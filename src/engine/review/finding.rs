@@ -42,7 +42,9 @@ impl Finding {
     /// One of its scores as people count a lead: in pawns of the same worth all through a game.
     pub(super) fn in_pawns(&self, score: ReportedScore) -> ReportedScore {
         match score {
-            ReportedScore::Centipawns(lead) => ReportedScore::Centipawns((f64::from(lead) * self.scale) as i32),
+            ReportedScore::Centipawns(lead) => {
+                ReportedScore::Centipawns((f64::from(lead) * self.scale) as i32)
+            }
             mate => mate,
         }
     }

@@ -88,9 +88,17 @@ impl Engine {
         if reviewed.verdict.is_some() {
             reviewed = self.compare(game, ply, &deeper(limits));
         }
-        if reviewed.verdict >= Some(Verdict::Mistake) && game.position().occupied().len() <= FEW_MEN {
+        if reviewed.verdict >= Some(Verdict::Mistake) && game.position().occupied().len() <= FEW_MEN
+        {
             let nodes = Some(reviewed.finding.nodes.saturating_mul(ENDING_EFFORT));
-            reviewed = self.compare(game, ply, &Limits { nodes, ..Limits::default() });
+            reviewed = self.compare(
+                game,
+                ply,
+                &Limits {
+                    nodes,
+                    ..Limits::default()
+                },
+            );
         }
         reviewed
     }

@@ -58,7 +58,10 @@ fn share_with_lag(mut clock: GameClock, overhead: Duration, lag: Lag) -> (Durati
         overhead.max(lag.usual),
         clock.remaining.min(GameClock::LONGEST),
     );
-    clock.remaining = remaining - lag.worst.saturating_sub(overhead).min(remaining / 2);
+    // A first loss may be a stall, or may come again with every move of the period.
+    let stalls = clock.moves_to_go.filter(|_| lag.played == 1).unwrap_or(1);
+    let stall = lag.worst.saturating_sub(overhead);
+    clock.remaining = remaining - stall.saturating_mul(stalls).min(remaining / 2);
     let (soft, hard) = share(clock, overhead);
     let deficit = lag.usual.saturating_sub(clock.increment);
     if deficit.is_zero() {
@@ -66,7 +69,9 @@ fn share_with_lag(mut clock: GameClock, overhead: Duration, lag: Lag) -> (Durati
     }
     // Even a move paid for by the reserve gets a little thought.
     let (least, horizon) = (deficit / 8, params::time_horizon() as u32);
-    let cost = deficit + least;
+    // The mean of a lag that varies is sometimes too low, and what is spent then never comes back.
+    let doubt = lag.worst.saturating_sub(lag.usual).min(deficit) / 3;
+    let cost = deficit + least + doubt;
     let (reserve, moves) = match clock.moves_to_go {
         Some(moves @ 1..=LONG_GAME) => (cost * moves, moves.min(horizon)),
         // However great the lag, a sixth of the game's time is left to think with.

@@ -267,7 +267,7 @@ mod tests {
         let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.labels");
-        let flags = "--positions 30000 --samples 200000 --batch 200 --width 128 --buckets 1 --king-buckets 2";
+        let flags = "--positions 30000 --samples 200000 --batch 200 --learning-rate 0.01 --width 128 --buckets 1 --king-buckets 2";
         label(&arguments(flags), &teacher, &path).unwrap();
         let whole = std::fs::read(&path).unwrap();
         std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
@@ -284,15 +284,16 @@ mod tests {
         .unwrap();
         let network = Arc::new(Network::new(&model.quantised(win_model)));
         let score = |text| Evaluator::once(Baseline, &fen::parse(text).unwrap(), Some(&network)).0;
-        // The teacher gives 294 for the knight.
-        let [ahead, behind] = [
-            "r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w",
-            "r1bqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR b",
+        // The teacher gives 882 for the queen.
+        let [ahead, level, behind] = [
+            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R2QK2R w",
+            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R3K2R w",
+            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R2QK2R b",
         ]
         .map(score);
         assert!(
-            (100..500).contains(&ahead) && (-500..-100).contains(&behind),
-            "{ahead} {behind}"
+            ahead > 300 && level.abs() < 150 && behind < -300,
+            "{ahead} {level} {behind}"
         );
     }
 
