@@ -27,7 +27,7 @@ def test_basic_endings_are_won_without_tables(program, tables, material):
 
 
 def test_the_tree_is_probed_within_the_limit(uci, tables):
-    board = chess.Board("8/8/8/3k4/8/2r5/1P2n3/K7 w - - 0 1")
+    board = chess.Board("8/8/8/3k4/r7/8/n7/R3K3 w - - 0 1")
     uci.configure({"SyzygyPath": str(tables), "Threads": 2})
     assert uci.analyse(board, QUICK)["tbhits"] > 0
     uci.configure({"SyzygyProbeLimit": 0})
