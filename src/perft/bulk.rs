@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 
 use arrayvec::ArrayVec;
 
-use super::lanes::{Batch, Queue};
+use super::lanes::{Batch, Queue, ReplySink};
 use super::table::{Key, Table};
 use super::total::Total;
 use super::{Progress, reuse};
-use crate::chess::movegen::{MoveSink, Successors, count_moves, generate};
+use crate::chess::movegen::{Successors, count_moves, generate};
 use crate::chess::{Board, CheckInfo, Color, MAX_MOVES};
 use crate::platform::{Cpu, Lanes, enter};
 
@@ -134,7 +134,7 @@ impl<const REUSE: bool> Nodes<REUSE> {
 
     /// Hands `sink` the moves whose replies must be counted, and returns how many others there are.
     #[inline(always)]
-    fn generate(cpu: impl Cpu, board: &Board, us: Color, sink: &mut impl MoveSink) -> u32 {
+    fn generate(cpu: impl Cpu, board: &Board, us: Color, sink: &mut impl ReplySink) -> u32 {
         let check_info = CheckInfo::of(board, us);
         if !REUSE {
             generate(cpu, board, us, &check_info, sink);

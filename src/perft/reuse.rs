@@ -1,6 +1,10 @@
 //! Reply reuse. Most quiet moves leave the opponent with as many replies as if we had passed, so
-//! those replies are counted once. This finds the squares on which a move could change them.
+//! those replies are counted once. This finds the squares on which a move could change them. A piece
+//! that leaves such a square often has many moves that differ no more from lifting it off the board.
 
+use std::hint::select_unpredictable;
+
+use super::lanes::{Lines, ReplySink};
 use crate::chess::movegen::{MoveSink, Movement};
 use crate::chess::{Bitboard, Board, Color, PieceKind, Square, attacks, castling, sliders};
 use crate::platform::Cpu;
@@ -20,9 +24,12 @@ pub struct Filter<'a, S> {
     king: Bitboard,
     /// Squares on which a pawn that has just advanced two could be taken en passant.
     beside_pawns: Bitboard,
+    /// What a piece that slides along a line could uncover, or still attack: by rank or file, and
+    /// by diagonal.
+    on_lines: [Bitboard; 2],
 }
 
-impl<'a, S: MoveSink> Filter<'a, S> {
+impl<'a, S: ReplySink> Filter<'a, S> {
     #[inline(always)]
     pub fn new(cpu: impl Cpu, board: &Board, us: Color, inner: &'a mut S) -> Self {
         let (them, occupied) = (!us, board.occupied());
@@ -79,6 +86,10 @@ impl<'a, S: MoveSink> Filter<'a, S> {
             straight,
             king: near,
             beside_pawns: pawns.shift(1) | pawns.shift(-1),
+            on_lines: [
+                zone | board.straights() & theirs,
+                zone | board.diagonals() & theirs,
+            ],
         }
     }
 
@@ -93,6 +104,17 @@ impl<'a, S: MoveSink> Filter<'a, S> {
     fn hold_back(&mut self, targets: Bitboard, idle: Bitboard) -> Bitboard {
         self.idle_moves += (targets & idle).len();
         targets & !idle
+    }
+
+    /// The rank and file, or the diagonals, on which a move from `from` differs from a lifting.
+    #[inline(always)]
+    fn busy_lines(&self, from: Square, is_diagonal: bool) -> Bitboard {
+        let way = usize::from(is_diagonal);
+        let busy = |line: usize| {
+            let line = Bitboard(Lines::through(from).masks[2 * way + line]);
+            select_unpredictable((line & self.on_lines[way]).any(), line, Bitboard::EMPTY)
+        };
+        busy(0) | busy(1)
     }
 
     #[inline(always)]
@@ -134,7 +156,7 @@ fn lines_of_fire(board: &Board, slider: Square, targets: Bitboard, theirs: Bitbo
     lines
 }
 
-impl<S: MoveSink> MoveSink for Filter<'_, S> {
+impl<S: ReplySink> MoveSink for Filter<'_, S> {
     #[inline(always)]
     fn piece_moves(&mut self, movement: Movement, from: Square, targets: Bitboard) {
         let sensitive = self.any_piece
@@ -145,12 +167,18 @@ impl<S: MoveSink> MoveSink for Filter<'_, S> {
                 Movement::Diagonal => self.diagonal,
                 Movement::Straight => self.straight,
             };
-        let idle = if sensitive.contains(from) {
-            Bitboard::EMPTY
+        let rest = if sensitive.contains(from) {
+            let busy = match movement {
+                Movement::Knight => Bitboard::EMPTY,
+                Movement::King => Bitboard::FULL,
+                Movement::Diagonal => self.busy_lines(from, true),
+                Movement::Straight => self.busy_lines(from, false),
+            };
+            self.inner
+                .alike_moves(from, targets, targets & !(sensitive | busy))
         } else {
-            !sensitive
+            self.hold_back(targets, !sensitive)
         };
-        let rest = self.hold_back(targets, idle);
         self.inner.piece_moves(movement, from, rest);
     }
 

@@ -194,6 +194,12 @@ impl Lanes for Words {
     }
 
     #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { _mm512_mul_epu32(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn minus(self, other: Self) -> Self {
         // SAFETY: a vector proves its instructions.
         Self(unsafe { _mm512_sub_epi64(self.0, other.0) })

@@ -24,6 +24,8 @@ pub trait Lanes:
 
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
+    /// Both should fit in 32 bits.
+    fn times(self, other: Self) -> Self;
     /// To the left, or if `bits` is negative to the right. It should be a constant.
     fn shift(self, bits: i32) -> Self;
     /// All ones in the lanes that are equal, and zero in the others.
@@ -84,6 +86,10 @@ impl Lanes for u64 {
 
     fn minus(self, other: Self) -> Self {
         self.wrapping_sub(other)
+    }
+
+    fn times(self, other: Self) -> Self {
+        self * other
     }
 
     fn shift(self, bits: i32) -> Self {

@@ -109,6 +109,12 @@ impl Lanes for Words {
     }
 
     #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        // SAFETY: a vector proves its instructions.
+        Self(unsafe { vmull_u32(vmovn_u64(self.0), vmovn_u64(other.0)) })
+    }
+
+    #[inline(always)]
     fn minus(self, other: Self) -> Self {
         // SAFETY: a vector proves its instructions.
         Self(unsafe { vsubq_u64(self.0, other.0) })

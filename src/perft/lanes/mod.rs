@@ -3,15 +3,18 @@
 mod attacks;
 mod replies;
 
-use crate::chess::movegen::{MoveSink, Movement};
+use crate::chess::movegen::{MoveSink, Movement, Successors};
 use crate::chess::{Bitboard, Board, Color, MAX_MOVES, PieceKind, Square, castling};
 use crate::platform::{Cpu, Lanes, MAX_LANES, enter};
+pub(super) use attacks::Lines;
 use replies::Boards;
 
 /// Room for every move and the pass. A power of two needs no bounds checks.
 const CAPACITY: usize = (MAX_MOVES + 1).next_power_of_two();
+/// A move to `NOWHERE + n` lifts its piece off the board, and stands for `n` moves.
+const NOWHERE: u16 = 64;
 /// From no square to no square. It also fills the lanes that are left over.
-const PASS: u16 = 64 << 8 | 64;
+const PASS: u16 = NOWHERE << 8 | NOWHERE;
 
 /// Moves that only take one man from a square to another, each as those squares in two bytes.
 #[repr(align(64))]
@@ -45,7 +48,9 @@ impl Queue {
                 let moves = zero.widen(self.at(vector * lanes_in(zero)));
                 let (from, to) = (moves.shift(-8).bit(), (moves & zero.splat(0xff)).bit());
                 let counts = Boards::new(board, us, from, to).count(rooks);
-                total = total.plus(counts & !to.equals(zero));
+                let is_lifted = to.equals(zero);
+                let weights = moves & zero.splat(63) & is_lifted | zero.splat(1) & !is_lifted;
+                total = total.plus(counts.times(weights));
                 if vector == 0 {
                     first = counts;
                 }
@@ -59,6 +64,18 @@ impl Queue {
 fn lanes_in<V: Lanes>(_: V) -> usize {
     V::COUNT
 }
+
+/// A sink that counts the replies to its moves.
+pub trait ReplySink: MoveSink {
+    /// May take over the moves to `alike`, which have as many replies as lifting the piece off the
+    /// board. Returns the `targets` that it leaves.
+    #[inline(always)]
+    fn alike_moves(&mut self, _from: Square, targets: Bitboard, _alike: Bitboard) -> Bitboard {
+        targets
+    }
+}
+
+impl<F: FnMut(&Board)> ReplySink for Successors<F> {}
 
 /// A sink that queues moves for the lanes. It passes on the rare ones that they cannot hold:
 /// promotions, castling, and whatever has to do with en passant.
@@ -137,5 +154,14 @@ impl<C: Cpu, S: MoveSink> MoveSink for Batch<'_, C, S> {
     #[inline(always)]
     fn castle(&mut self, king: Square, rook: Square) {
         self.rare.castle(king, rook);
+    }
+}
+
+impl<C: Cpu, S: MoveSink> ReplySink for Batch<'_, C, S> {
+    #[inline(always)]
+    fn alike_moves(&mut self, from: Square, targets: Bitboard, alike: Bitboard) -> Bitboard {
+        *self.queue.at(self.len) = [(from.index() as u16) << 8 | NOWHERE | alike.len() as u16];
+        self.len += usize::from(alike.any());
+        targets & !alike
     }
 }
