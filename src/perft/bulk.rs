@@ -66,12 +66,13 @@ impl<'a, C: Cpu, L: LastPlies> Walker<'a, C, L> {
             }
             return total;
         };
-        // Asking for all the entries first lets their cache misses overlap.
         let mut keys = ArrayVec::<Key, MAX_MOVES>::new();
         for child in &children {
-            let key = Key::new(child, depth - 1);
+            keys.push(Key::new(child, depth - 1));
+        }
+        // Asked for back to back, the entries' misses overlap. In a large table each needs a page walk too.
+        for &key in &keys {
             table.prefetch(key);
-            keys.push(key);
         }
         for (child, &key) in children.iter().zip(&keys) {
             total = total.plus(table.get_or(
