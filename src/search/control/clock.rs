@@ -54,24 +54,22 @@ impl GameClock {
 /// Sets the worst stall aside. Where the increment does not make up for the lag, the clock also
 /// drains with every move, so it must hold that deficit for all the moves to come.
 fn share_with_lag(mut clock: GameClock, overhead: Duration, lag: Lag) -> (Duration, Duration) {
-    let (overhead, remaining) = (
-        overhead.max(lag.usual),
-        clock.remaining.min(GameClock::LONGEST),
-    );
+    // A lag that varies has runs of slow moves, and time that was spent before them never comes back.
+    let expected = lag.usual + lag.worst.saturating_sub(lag.usual).min(lag.usual) / 2;
+    let overhead = overhead.max(expected);
+    let remaining = clock.remaining.min(GameClock::LONGEST);
     // A first loss may be a stall, or may come again with every move of the period.
     let stalls = clock.moves_to_go.filter(|_| lag.played == 1).unwrap_or(1);
     let stall = lag.worst.saturating_sub(overhead);
     clock.remaining = remaining - stall.saturating_mul(stalls).min(remaining / 2);
     let (soft, hard) = share(clock, overhead);
-    let deficit = lag.usual.saturating_sub(clock.increment);
+    let deficit = expected.saturating_sub(clock.increment);
     if deficit.is_zero() {
         return (soft, hard);
     }
     // Even a move paid for by the reserve gets a little thought.
     let (least, horizon) = (deficit / 8, params::time_horizon() as u32);
-    // The mean of a lag that varies is sometimes too low, and what is spent then never comes back.
-    let doubt = lag.worst.saturating_sub(lag.usual).min(deficit) / 3;
-    let cost = deficit + least + doubt;
+    let cost = deficit + least;
     let (reserve, moves) = match clock.moves_to_go {
         Some(moves @ 1..=LONG_GAME) => (cost * moves, moves.min(horizon)),
         // However great the lag, a sixth of the game's time is left to think with.

@@ -54,7 +54,7 @@ pub struct Arguments {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many to label, at about 8 bytes each on disk and in memory
-    #[arg(long, default_value_t = 250_000_000)]
+    #[arg(long, default_value_t = 210_000_000)]
     positions: u64,
     /// The network that plays the games [default: the one that is built in]
     #[arg(long, value_name = "FILE")]
@@ -248,8 +248,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cavalcade::eval::Evaluator;
-    use cavalcade::platform::Baseline;
     use clap::Parser;
 
     #[derive(Parser)]
@@ -267,33 +265,30 @@ mod tests {
         let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.labels");
-        let flags = "--positions 30000 --samples 200000 --batch 200 --learning-rate 0.01 --width 128 --buckets 1 --king-buckets 2";
+        let flags = "--positions 30000 --samples 200000 --batch 200 --width 128 --buckets 1 --king-buckets 2";
         label(&arguments(flags), &teacher, &path).unwrap();
         let whole = std::fs::read(&path).unwrap();
         std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
         label(&arguments(flags), &teacher, &path).unwrap();
         assert!(std::fs::read(&path).unwrap() == whole);
 
-        let (model, win_model) = first_model(&arguments(flags)).unwrap();
-        let model = train(
-            &arguments(flags),
-            model,
-            folder.path(),
-            &folder.path().join("c"),
-        )
-        .unwrap();
-        let network = Arc::new(Network::new(&model.quantised(win_model)));
-        let score = |text| Evaluator::once(Baseline, &fen::parse(text).unwrap(), Some(&network)).0;
-        // The teacher gives 882 for the queen.
-        let [ahead, level, behind] = [
-            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R2QK2R w",
-            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R3K2R w",
-            "r3k2r/pp3ppp/2n5/8/8/2N5/PP3PPP/R2QK2R b",
-        ]
-        .map(score);
+        let mut file = RunFile::open(&path).unwrap();
+        let [held_out, studied] = [(); 2].map(|()| {
+            let mut block = Block::zeroed();
+            file.read(&mut block).unwrap();
+            block
+        });
+        let losses = |model| {
+            let mut course = Course::new(Optimiser::new(model)).unwrap();
+            [held_out, studied].map(|block| course.examine(&block).mean())
+        };
+        let untrained = || first_model(&arguments(flags)).unwrap().0;
+        let checkpoint = folder.path().join("c");
+        let trained = train(&arguments(flags), untrained(), folder.path(), &checkpoint).unwrap();
+        let (before, after) = (losses(untrained()), losses(trained));
         assert!(
-            ahead > 300 && level.abs() < 150 && behind < -300,
-            "{ahead} {level} {behind}"
+            after[0] < before[0] && after[1] < before[1] / 4.0,
+            "{before:?} {after:?}"
         );
     }
 
