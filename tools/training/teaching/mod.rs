@@ -248,6 +248,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use cavalcade::chess::Position;
+    use cavalcade::eval::Evaluator;
+    use cavalcade::platform::Baseline;
     use clap::Parser;
 
     #[derive(Parser)]
@@ -290,6 +293,38 @@ mod tests {
             after[0] < before[0] && after[1] < before[1] / 4.0,
             "{before:?} {after:?}"
         );
+    }
+
+    #[test]
+    fn the_student_scores_a_run_as_the_engine_does() {
+        let (model, win_model) =
+            first_model(&arguments("--start src/eval/network/shipped.nnue")).unwrap();
+        let network = Arc::new(Network::new(&model.quantised(win_model)));
+        let mut course = Course::new(Optimiser::new(model)).unwrap();
+        let mut loss_with = |error: i32| {
+            let label = |it: &Position| {
+                Some((Evaluator::once(Baseline, it, Some(&network)).0 + error) as i16)
+            };
+            let (mut random, mut runs) = (Random::new(1), Vec::new());
+            for plies in 0..40 {
+                let mut position = Position::start().after_random_moves(plies, &mut random);
+                let mut run = Run::new(&position, label(&position));
+                for step in 0..20 {
+                    if let Some(&mv) = random
+                        .choose(&position.legal_moves())
+                        .filter(|&&mv| runs::Step::can_be(mv))
+                    {
+                        let (next, is_played) = (position.after(mv), step % 3 == 0);
+                        run.push(mv, is_played, label(&next));
+                        position = if is_played { next } else { position };
+                    }
+                }
+                runs.push(run);
+            }
+            course.examine(&runs).mean()
+        };
+        let (exact, shifted) = (loss_with(0), loss_with(20));
+        assert!(exact < shifted / 50.0, "{exact} {shifted}");
     }
 
     #[test]
