@@ -26,7 +26,7 @@ import chess
 REFEREE_FACTOR = 10
 # The scale of docs/commands.md.
 THRESHOLDS = {"blunder": 15, "mistake": 10, "inaccuracy": 5}
-SHORT_MATE, OBVIOUS_MATE, DECIDED = 5, 2, 1000
+SHORT_MATE, OBVIOUS_MATE, LOSING, HOPELESS = 5, 2, -700, -1400
 SERIOUS = ("blunder", "mistake")
 # Stockfish's skill level and nodes a move, for each game in turn.
 PLAYERS = [(0, 500), (3, 1000), (20, 5000), (0, 500), (6, 2000)]
@@ -41,16 +41,16 @@ def chances(score: chess.engine.Score) -> float:
 def verdict(best: chess.engine.Score, played: chess.engine.Score) -> str | None:
     """Both scores are for the mover, and count a mate from before the move."""
     loss = chances(best) - chances(played)
+    if loss >= THRESHOLDS["inaccuracy"] and chances(played) < chances(best) / 3:
+        loss += 5
     by_loss = next((name for name, least in THRESHOLDS.items() if loss >= least), None)
-    if by_loss and chances(played) < chances(best) / 3:
-        by_loss = "blunder"
     best_mate, played_mate = best.mate() or 0, played.mate() or 0
     if best_mate < 0:
         return None
-    if played_mate < 0 and best <= chess.engine.Cp(-DECIDED):
+    if played_mate < 0 and best <= chess.engine.Cp(HOPELESS):
         return "inaccuracy" if -played_mate <= OBVIOUS_MATE else None
     if -SHORT_MATE <= played_mate < 0:
-        return "blunder"
+        return "mistake" if best <= chess.engine.Cp(LOSING) else "blunder"
     if 0 < best_mate <= SHORT_MATE and (played_mate <= 0 or best_mate == 1 < played_mate):
         return by_loss or "inaccuracy"
     return by_loss

@@ -66,11 +66,11 @@ fn a_damaged_book_is_named_and_left_out() {
         ),
         (
             "text",
-            &b"2. Nf3 Nc6 3.Bb51. e4 e5 2. Nf3 ".to_vec(),
+            b"2. Nf3 Nc6 3.Bb51. e4 e5 2. Nf3 ",
             "not a Polyglot book",
         ),
-        ("zeroes", &vec![0; 64], "no positions"),
-        ("empty", &Vec::new(), "no positions"),
+        ("zeroes", &[0; 64], "no positions"),
+        ("empty", &[], "no positions"),
     ] {
         let path = folder.join(name);
         std::fs::write(&path, bytes).unwrap();

@@ -4,17 +4,12 @@ use super::verdict::Verdict;
 use crate::chess::{Move, Position};
 use crate::engine::{Analysis, ReportedScore};
 
-/// What a pawn is worth in a network's own units.
-const PAWN: f64 = 140.0;
-
 pub struct Finding {
     pub position: Position,
     pub depth: u32,
     pub nodes: u64,
     /// Each line with its score for the side to move, best first. None if there is no legal move.
     pub lines: Vec<(ReportedScore, Vec<Move>)>,
-    /// How many pawns it takes here for an even chance of winning, which is reported as 100 cp.
-    scale: f64,
 }
 
 impl Finding {
@@ -24,7 +19,6 @@ impl Finding {
             position: *position,
             depth: analysis.lines.first().map_or(0, |line| line.depth),
             nodes: analysis.nodes,
-            scale: analysis.wdl.even_chance / PAWN,
             lines: lines
                 .map(|line| (analysis.reported_score(line), line.moves.to_vec()))
                 .collect(),
@@ -39,19 +33,9 @@ impl Finding {
         }
     }
 
-    /// One of its scores as people count a lead: in pawns of the same worth all through a game.
-    pub(super) fn in_pawns(&self, score: ReportedScore) -> ReportedScore {
-        match score {
-            ReportedScore::Centipawns(lead) => {
-                ReportedScore::Centipawns((f64::from(lead) * self.scale) as i32)
-            }
-            mate => mate,
-        }
-    }
-
     /// The verdict on a move with this score.
     pub(super) fn judge(&self, score: ReportedScore) -> Option<Verdict> {
-        Verdict::of(self.in_pawns(self.score()), self.in_pawns(score))
+        Verdict::of(self.score(), score)
     }
 
     /// The score of `mv`, if it has a line.

@@ -161,7 +161,7 @@ impl ReviewedMove {
     }
 
     fn leads(&self) -> [ReportedScore; 2] {
-        [self.finding.score(), self.score].map(|score| self.finding.in_pawns(score))
+        [self.finding.score(), self.score]
     }
 
     /// The mover's chances in 100, with the best move and with this one.

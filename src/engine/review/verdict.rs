@@ -7,6 +7,9 @@ use crate::engine::ReportedScore::{self, Centipawns, Mate};
 const TRIPLING_CENTIPAWNS: f64 = 300.0;
 /// Beyond this lead the game is decided, and a further change is not counted as a loss of pawns.
 const DECIDED_CENTIPAWNS: i32 = 1000;
+/// Allowing a mate matters less from the first of these scores down, and hardly from the second.
+const LOSING: i32 = -700;
+const HOPELESS: i32 = -1400;
 /// A person can be expected to see a mate of this many moves, and even a side that is lost, this many.
 const SHORT_MATE: i32 = 5;
 const OBVIOUS_MATE: i32 = 2;
@@ -41,18 +44,20 @@ impl Verdict {
     /// Both scores are the mover's, and count a mate from before the move.
     pub fn of(best: ReportedScore, played: ReportedScore) -> Option<Self> {
         let (before, after) = (chances(best), chances(played));
-        let by_loss = match before - after {
+        // A side that is worse has few chances, and must not throw most of them away.
+        let loses_most = after < before / 3.0;
+        let by_loss = match before - after + 5.0 * f64::from(loses_most) {
             15.0.. => Some(Self::Blunder),
-            // A side that is worse has few chances, and must not throw most of them away.
-            5.0.. if after < before / 3.0 => Some(Self::Blunder),
             10.0.. => Some(Self::Mistake),
-            5.0.. => Some(Self::Inaccuracy),
-            _ => None,
+            _ => (before - after >= 5.0).then_some(Self::Inaccuracy),
         };
         match (best, played) {
             (Mate(..=0), _) => None,
-            (_, Mate(moves @ ..0)) if counted_centipawns(best) == -DECIDED_CENTIPAWNS => {
+            (Centipawns(..=HOPELESS), Mate(moves @ ..0)) => {
                 (-moves <= OBVIOUS_MATE).then_some(Self::Inaccuracy)
+            }
+            (Centipawns(..=LOSING), Mate(moves @ ..0)) if -moves <= SHORT_MATE => {
+                Some(Self::Mistake)
             }
             (_, Mate(moves @ ..0)) if -moves <= SHORT_MATE => Some(Self::Blunder),
             (Mate(1), Mate(2..)) | (Mate(..=SHORT_MATE), Centipawns(_)) => {
@@ -89,7 +94,9 @@ mod tests {
             (Centipawns(0), Centipawns(-200), Some(Blunder)),
             (Centipawns(-500), Centipawns(-1200), Some(Blunder)),
             (Centipawns(1500), Centipawns(1000), None),
-            (Centipawns(-900), Mate(-3), Some(Blunder)),
+            (Centipawns(-650), Centipawns(-1200), Some(Mistake)),
+            (Centipawns(-600), Mate(-3), Some(Blunder)),
+            (Centipawns(-900), Mate(-3), Some(Mistake)),
             (Centipawns(-1500), Mate(-3), None),
             (Centipawns(-1500), Mate(-1), Some(Inaccuracy)),
             (Mate(-9), Mate(-1), None),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::input::Input;
+use super::input::{Input, Selection};
 use super::jobs::{Reading, Subject};
 use super::json::{FindingJson, ScoreJson};
 use super::players::{self, Player, Tally, counted};
@@ -83,9 +83,12 @@ impl Report for Games {
     fn read(
         input: Input,
         file: Option<String>,
-        wanted: Option<usize>,
+        selection: &Selection,
     ) -> Box<dyn Iterator<Item = Reading<NumberedGame>> + Send> {
-        let mut reader = Reader::new(input);
+        let (mut reader, wanted) = (Reader::new(input), selection.game);
+        if !selection.keeps_comments {
+            reader = reader.without_final_remarks();
+        }
         Box::new(std::iter::from_fn(move || {
             while wanted.is_none_or(|wanted| reader.games() < wanted) {
                 let (reading, number) = (reader.next()?, reader.games());

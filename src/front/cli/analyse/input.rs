@@ -21,13 +21,15 @@ pub enum Format {
 
 /// Reads the subjects of one file, whose name is given if there are several.
 pub type Parser<S> =
-    fn(Input, Option<String>, Option<usize>) -> Box<dyn Iterator<Item = Reading<S>> + Send>;
+    fn(Input, Option<String>, &Selection) -> Box<dyn Iterator<Item = Reading<S>> + Send>;
 
 #[derive(Clone)]
 pub struct Selection {
     pub files: Vec<PathBuf>,
     pub game: Option<usize>,
     pub shard: Shard,
+    /// Whether comments are written out again.
+    pub keeps_comments: bool,
 }
 
 impl Selection {
@@ -38,13 +40,14 @@ impl Selection {
         read: Parser<S>,
     ) -> impl Iterator<Item = Reading<S>> + Send {
         let (mut first, are_several) = (Some(first), self.files.len() > 1);
-        let all = self.files.into_iter().flat_map(move |path| {
+        let shard = self.shard;
+        let all = self.files.clone().into_iter().flat_map(move |path| {
             let name = are_several.then(|| printable(&path.display().to_string()));
             let subjects = match first
                 .take()
                 .map_or_else(|| open(&path), |it| Ok((format, it)))
             {
-                Ok((found, input)) if found == format => read(input, name.clone(), self.game),
+                Ok((found, input)) if found == format => read(input, name.clone(), &self),
                 Ok(_) => Box::new(std::iter::once(Ok(Err(
                     "games and positions cannot be analysed in one run".into(),
                 )))),
@@ -53,10 +56,9 @@ impl Selection {
             let prefix = name.map_or(String::new(), |name| name + ": ");
             subjects.map(move |reading| Ok(reading?.map_err(|cause| format!("{prefix}{cause}"))))
         });
-        let owners = (1..=self.shard.count).cycle();
-        let is_wanted = move |(reading, owner): &(Reading<S>, u32)| {
-            reading.is_err() || *owner == self.shard.number
-        };
+        let owners = (1..=shard.count).cycle();
+        let is_wanted =
+            move |(reading, owner): &(Reading<S>, u32)| reading.is_err() || *owner == shard.number;
         all.zip(owners)
             .filter(is_wanted)
             .map(|(reading, _)| reading)

@@ -86,11 +86,11 @@ trait Report: Default + 'static {
     type Subject: Subject;
 
     /// Each subject of a file, or a message that says where the file is wrong, and how. `file` is its
-    /// name if there are several, and `game` the only one that is wanted.
+    /// name if there are several.
     fn read(
         input: Input,
         file: Option<String>,
-        game: Option<usize>,
+        selection: &Selection,
     ) -> Box<dyn Iterator<Item = Reading<Self::Subject>> + Send>;
 
     fn print(
@@ -183,6 +183,7 @@ impl Analyse {
             files: self.files.clone(),
             game: self.game.map(NonZero::get),
             shard: self.shard.unwrap_or(Shard::WHOLE),
+            keeps_comments: self.pgn,
         }
     }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use serde::Serialize;
 
-use super::input::Input;
+use super::input::{Input, Selection};
 use super::jobs::{Reading, Subject};
 use super::json::FindingJson;
 use super::{Analyse, Report};
@@ -91,7 +91,7 @@ impl Report for Positions {
     fn read(
         input: Input,
         file: Option<String>,
-        _: Option<usize>,
+        _: &Selection,
     ) -> Box<dyn Iterator<Item = Reading<Entry>> + Send> {
         Box::new(epd::records(input).map(move |reading| {
             let (line, record) = reading?;
