@@ -49,6 +49,12 @@ fn a_missed_mate_is_marked_with_the_mate() {
 }
 
 #[test]
+fn a_lost_ending_has_no_blunder_left_in_it() {
+    let row = last_move("3Q4/K7/8/8/4k2r/8/8/8 b - - 0 1", "Rh8");
+    assert_eq!(row["verdict"], "inaccuracy", "{row}");
+}
+
+#[test]
 fn a_move_that_keeps_the_result_has_no_mark() {
     for (start, mv) in [
         ("4n3/8/5K2/8/R7/8/7k/8 w - - 0 1", "Ke5"),

@@ -4,6 +4,10 @@ use super::verdict::Verdict;
 use crate::chess::{Move, Position};
 use crate::engine::{Analysis, ReportedScore};
 
+/// On so bare a board, a side that is this far behind has no chances left to throw away.
+const BARE_MEN: u32 = 5;
+const LOST_ENDING: i32 = -500;
+
 pub struct Finding {
     pub position: Position,
     pub depth: u32,
@@ -35,7 +39,14 @@ impl Finding {
 
     /// The verdict on a move with this score.
     pub(super) fn judge(&self, score: ReportedScore) -> Option<Verdict> {
-        Verdict::of(self.score(), score)
+        let verdict = Verdict::of(self.score(), score);
+        let is_lost = self.position.occupied().len() <= BARE_MEN
+            && matches!(self.score(), ReportedScore::Centipawns(..=LOST_ENDING));
+        if is_lost {
+            verdict.min(Some(Verdict::Inaccuracy))
+        } else {
+            verdict
+        }
     }
 
     /// The score of `mv`, if it has a line.
