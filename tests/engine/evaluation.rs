@@ -139,14 +139,14 @@ fn a_full_board_overflows_nothing() {
 fn a_wrong_network_file_is_refused_by_name() {
     let changed = |index: usize| {
         let mut bytes = FILE.to_vec();
-        bytes[index] ^= 2;
+        bytes[index] ^= 4;
         NetworkFile::from_bytes(&bytes).unwrap_err()
     };
     assert_eq!(
         [changed(0), changed(8), changed(999)],
         [
             FormatError::Foreign,
-            FormatError::Version(3),
+            FormatError::Version(6),
             FormatError::Checksum
         ]
     );
