@@ -147,7 +147,7 @@ mod tests {
             .map(|fen| crate::notation::fen::parse(fen).unwrap())
             .into();
         positions.extend((0..3000).map(|round| {
-            Position::random_start(&mut random).after_random_moves(round % 150, &mut random)
+            Position::chess960(random.below(960)).after_random_moves(round % 150, &mut random)
         }));
         for position in &positions {
             let (mut legal, threats) = (
