@@ -81,6 +81,16 @@ impl Board {
         self.colors[0] | self.colors[1]
     }
 
+    /// The squares that do not hold the same on both boards.
+    #[inline(always)]
+    pub fn differences(&self, other: &Self) -> Bitboard {
+        let mut squares = self.colors[0] ^ other.colors[0] | self.colors[1] ^ other.colors[1];
+        for kind in 0..4 {
+            squares |= self.movers[kind] ^ other.movers[kind];
+        }
+        squares
+    }
+
     #[inline(always)]
     pub fn pawns(&self) -> Bitboard {
         self.movers[PAWNS]

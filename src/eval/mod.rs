@@ -63,14 +63,6 @@ impl Evaluator {
         }
     }
 
-    /// Gets ready for `mv`, in the time that it takes to make it.
-    #[inline(always)]
-    pub fn prefetch(&self, position: &Position, mv: Move) {
-        if let Some(accumulators) = &self.accumulators {
-            accumulators.prefetch(position, mv);
-        }
-    }
-
     /// Follows `mv` to `child`, and returns its score. A null move is not pushed.
     #[inline(always)]
     pub fn push(&mut self, cpu: impl Cpu, child: &Position, mv: Move) -> Score {

@@ -135,22 +135,21 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
     }
 
     #[inline(always)]
-    fn squared_dot<const N: usize>(
+    fn squared_dot(
         self,
-        values: &[[i16; N]],
-        weights: &[[i16; N]],
+        weights: &[[i16; 32]],
         ceiling: i16,
+        mut values: impl FnMut(usize) -> [i16; 32],
     ) -> i32 {
         // SAFETY: the token proves AVX2, and none of these instructions touches memory.
         unsafe {
             let (zero, ceiling) = (_mm256_setzero_si256(), _mm256_set1_epi16(ceiling));
             let mut sums = zero;
-            for (values, weights) in values.iter().zip(weights) {
-                let (values, weights) = (values.as_chunks::<16>().0, weights.as_chunks::<16>().0);
-                for index in 0..N / 16 {
-                    let clipped =
-                        _mm256_min_epi16(_mm256_max_epi16(must_cast(values[index]), zero), ceiling);
-                    let weighted = _mm256_mullo_epi16(clipped, must_cast(weights[index]));
+            for (group, &weights) in weights.iter().enumerate() {
+                let [values, weights]: [[__m256i; 2]; 2] = must_cast([values(group), weights]);
+                for half in 0..2 {
+                    let clipped = _mm256_min_epi16(_mm256_max_epi16(values[half], zero), ceiling);
+                    let weighted = _mm256_mullo_epi16(clipped, weights[half]);
                     sums = _mm256_add_epi32(sums, _mm256_madd_epi16(weighted, clipped));
                 }
             }

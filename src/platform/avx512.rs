@@ -119,24 +119,21 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
     }
 
     #[inline(always)]
-    fn squared_dot<const N: usize>(
+    fn squared_dot(
         self,
-        values: &[[i16; N]],
-        weights: &[[i16; N]],
+        weights: &[[i16; 32]],
         ceiling: i16,
+        mut values: impl FnMut(usize) -> [i16; 32],
     ) -> i32 {
         // SAFETY: the token proves AVX-512, and none of these instructions touches memory.
         unsafe {
             let (zero, ceiling) = (_mm512_setzero_si512(), _mm512_set1_epi16(ceiling));
             let mut sums = [zero; 2];
-            for (values, weights) in values.iter().zip(weights) {
-                let (values, weights) = (values.as_chunks::<32>().0, weights.as_chunks::<32>().0);
-                for index in 0..N / 32 {
-                    let clipped =
-                        _mm512_min_epi16(_mm512_max_epi16(must_cast(values[index]), zero), ceiling);
-                    let weighted = _mm512_mullo_epi16(clipped, must_cast(weights[index]));
-                    sums[index % 2] = _mm512_dpwssd_epi32(sums[index % 2], weighted, clipped);
-                }
+            for (group, &weights) in weights.iter().enumerate() {
+                let values = must_cast(values(group));
+                let clipped = _mm512_min_epi16(_mm512_max_epi16(values, zero), ceiling);
+                let weighted = _mm512_mullo_epi16(clipped, must_cast(weights));
+                sums = [sums[1], _mm512_dpwssd_epi32(sums[0], weighted, clipped)];
             }
             _mm512_reduce_add_epi32(_mm512_add_epi32(sums[0], sums[1]))
         }

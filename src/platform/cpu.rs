@@ -156,18 +156,19 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         most
     }
 
-    /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits,
-    /// and `N` must be a multiple of 32.
+    /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits.
+    /// It asks for the `values` of each group of weights in turn, so they can be made in the same pass.
     #[inline(always)]
-    fn squared_dot<const N: usize>(
+    fn squared_dot(
         self,
-        values: &[[i16; N]],
-        weights: &[[i16; N]],
+        weights: &[[i16; 32]],
         ceiling: i16,
+        mut values: impl FnMut(usize) -> [i16; 32],
     ) -> i32 {
         let mut sum = 0;
-        for (values, weights) in values.iter().zip(weights) {
-            for index in 0..N {
+        for (group, weights) in weights.iter().enumerate() {
+            let values = values(group);
+            for index in 0..32 {
                 // A 16-bit product, then a widening one: SSE2 has both.
                 let clipped = values[index].max(0).min(ceiling);
                 sum += i32::from(clipped * weights[index]) * i32::from(clipped);

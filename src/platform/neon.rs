@@ -29,20 +29,18 @@ impl Cpu for Neon {
     }
 
     #[inline(always)]
-    fn squared_dot<const N: usize>(
+    fn squared_dot(
         self,
-        values: &[[i16; N]],
-        weights: &[[i16; N]],
+        weights: &[[i16; 32]],
         ceiling: i16,
+        mut values: impl FnMut(usize) -> [i16; 32],
     ) -> i32 {
         // SAFETY: the target has NEON, and none of these instructions touches memory.
         unsafe {
             let (zero, ceiling) = (vdupq_n_s16(0), vdupq_n_s16(ceiling));
             let mut sums = [vdupq_n_s32(0); 4];
-            let (values, weights) = (values.as_flattened(), weights.as_flattened());
-            for (&values, &weights) in values.as_chunks::<32>().0.iter().zip(weights.as_chunks().0)
-            {
-                let [values, weights]: [[int16x8_t; 4]; 2] = must_cast([values, weights]);
+            for (group, &weights) in weights.iter().enumerate() {
+                let [values, weights]: [[int16x8_t; 4]; 2] = must_cast([values(group), weights]);
                 for (part, sum) in sums.iter_mut().enumerate() {
                     let clipped = vminq_s16(vmaxq_s16(values[part], zero), ceiling);
                     let weighted = vmulq_s16(clipped, weights[part]);

@@ -234,14 +234,11 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             let frame = self.frame(ply);
             (frame.played, frame.piece_to) = (Some(mv), PieceTo::of(mv));
             self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
-            // Each table is asked for a step before it is needed.
-            self.evaluator.prefetch(parent, mv);
             child.play(self.cpu, parent, mv);
-
+            // They arrive while the network works.
             self.memory
                 .corrections
                 .prefetch(child, self.recent_moves(ply + 1));
-
             let raw = self.evaluator.push(self.cpu, child, mv);
             self.arrive(child, ply + 1, raw);
         });

@@ -9,10 +9,11 @@ use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 
 use super::features::View;
-use super::{Block, FILE, Network, format};
-use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Square};
+use super::format::{self, HIDDEN_ONE};
+use super::{Block, FILE, Group, Network, groups};
+use crate::chess::{Bitboard, Color, Move, Position, Square};
 use crate::eval::MAX_PLY;
-use crate::platform::{Cpu, enter, prefetch};
+use crate::platform::{Cpu, enter};
 
 /// Evaluates `$body` with the network's blocks to a row. The embedded network's are known at
 /// compile time, so that its loops unroll.
@@ -39,9 +40,9 @@ pub struct Accumulators {
     cache: RefreshCache,
 }
 
-/// For each view, the pieces that it last saw, and a row of their sums.
+/// For each view, the position that it last saw, and a row of its sums.
 struct RefreshCache {
-    pieces: Box<[[Bitboard; Piece::SLOTS]]>,
+    positions: Box<[Option<Position>]>,
     sums: Box<[Block]>,
 }
 
@@ -57,7 +58,7 @@ impl Accumulators {
                 })
             }),
             cache: RefreshCache {
-                pieces: vec![[Bitboard::EMPTY; _]; views].into(),
+                positions: vec![None; views].into(),
                 sums: biases.repeat(views).into(),
             },
             network,
@@ -72,32 +73,23 @@ impl Accumulators {
     /// The score of `position`, which is at `height`, for its side to move.
     #[inline(always)]
     pub fn evaluate(&self, cpu: impl Cpu, height: usize, position: &Position) -> i32 {
-        let us = position.side_to_move().index();
         enter!(
             cpu,
             with_blocks_per_row!(cpu, self.network, |blocks| {
-                let row = |side: usize| &self.sums[(2 * height + side) * blocks..][..blocks];
-                self.network
-                    .score(cpu, [row(us), row(1 - us)], position.occupied().len())
+                let output = self.network.output(position.occupied().len(), blocks);
+                let (weights, mut dots) = (output.weights(position.side_to_move()), [0; 2]);
+                for (side, dot) in dots.iter_mut().enumerate() {
+                    let sums = groups(&self.sums[(2 * height + side) * blocks..][..blocks]);
+                    *dot = cpu.squared_dot(
+                        weights[side],
+                        HIDDEN_ONE,
+                        #[inline(always)]
+                        |index| sums[index],
+                    );
+                }
+                output.score(dots)
             })
         )
-    }
-
-    /// Asks for the rows that `mv` will need, which are seldom in the nearest cache. The start of
-    /// each block is enough, as the processor fetches what follows.
-    #[inline(always)]
-    pub fn prefetch(&self, position: &Position, mv: Move) {
-        if self.network.blocks_per_row == EMBEDDED_BLOCKS {
-            for side in Color::BOTH {
-                let view = self.view(side, position.king(side));
-                for change in [mv.departure(), (mv.piece(), mv.to())] {
-                    self.network
-                        .row(view.input(change), EMBEDDED_BLOCKS)
-                        .iter()
-                        .for_each(prefetch);
-                }
-            }
-        }
     }
 
     /// Applies `mv`, which has led to `position`, for the sums at `height`, and returns the score
@@ -111,30 +103,26 @@ impl Accumulators {
         mv: Move,
     ) -> Option<i32> {
         let (us, mover) = (position.side_to_move(), !position.side_to_move());
-        let (ours, theirs) = (
-            self.view(us, position.king(us)),
-            self.view(mover, position.king(mover)),
-        );
-        let changes_view =
-            (mv.to() == position.king(mover)) & (self.view(mover, mv.from()) != theirs);
+        let [white, black] = Color::BOTH.map(|side| self.view(side, position.king(side)));
+        let king = position.king(mover);
+        let king_before = select_unpredictable(mv.to() == king, mv.from(), king);
+        let changes_view = self.view(mover, king_before) != self.view(mover, king);
         let (network, sums) = (&*self.network, &mut self.sums);
         let score = with_blocks_per_row!(cpu, network, |blocks| {
             let (before, after) =
                 sums[2 * (height - 1) * blocks..][..4 * blocks].split_at_mut(2 * blocks);
-            let row = |side: Color| side.index() * blocks..(side.index() + 1) * blocks;
-            apply(network, ours, mv, &before[row(us)], &mut after[row(us)]);
-            apply(
-                network,
-                theirs,
-                mv,
-                &before[row(mover)],
-                &mut after[row(mover)],
-            );
-            network.score(
-                cpu,
-                [&after[row(us)], &after[row(mover)]],
-                position.occupied().len(),
-            )
+            // Every bound is checked first. A check between the passes would make the first spill.
+            let output = network.output(position.occupied().len(), blocks);
+            let rows = [
+                Rows::of(network, white, mv, blocks),
+                Rows::of(network, black, mv, blocks),
+            ];
+            let (before, after) = (before.split_at(blocks), after.split_at_mut(blocks));
+            let [for_white, for_black] = output.weights(us);
+            output.score([
+                rows[0].apply(cpu, before.0, after.0, for_white),
+                rows[1].apply(cpu, before.1, after.1, for_black),
+            ])
         });
         (!changes_view & !mv.is_castle()).then_some(score)
     }
@@ -155,18 +143,20 @@ impl Accumulators {
             let (network, blocks) = (&*self.network, self.network.blocks_per_row);
             let view = self.view(side, position.king(side));
             let [mut off, mut on] = [const { ArrayVec::<&[Block], 64>::new_const() }; 2];
-            for color in Color::BOTH {
-                for kind in PieceKind::ALL {
-                    let (piece, now) = (Piece::new(color, kind), position.pieces(color, kind));
-                    let before =
-                        std::mem::replace(&mut self.cache.pieces[view.index()][piece.index()], now);
-                    for (rows, squares) in [(&mut off, before & !now), (&mut on, now & !before)] {
-                        for square in squares {
-                            rows.push(network.row(view.input((piece, square)), blocks));
-                        }
-                    }
+            let row = |seen: &Position, square| {
+                network.row(view.input((seen.occupant(square), square)), blocks)
+            };
+            let mut changed = Bitboard::FULL;
+            if let Some(last) = &self.cache.positions[view.index()] {
+                changed = position.differences(last);
+                for square in changed & last.occupied() {
+                    off.push(row(last, square));
                 }
             }
+            for square in changed & position.occupied() {
+                on.push(row(position, square));
+            }
+            self.cache.positions[view.index()] = Some(*position);
             for index in 0..blocks {
                 let cached = &mut self.cache.sums[view.index() * blocks + index];
                 *cached = cached.changed(&off, &on, index);
@@ -176,25 +166,55 @@ impl Accumulators {
     }
 }
 
-/// Applies a move to one side's sums, in one pass. A move without a victim takes off a row of
-/// zeroes, which is cheaper than a branch. Sums can wrap only where they are then refreshed.
-#[inline(always)]
-fn apply(network: &Network, view: View, mv: Move, before: &[Block], after: &mut [Block]) {
-    let blocks = before.len();
-    let arrival = (mv.promotion().unwrap_or(mv.piece()), mv.to());
-    let victim = view.input((mv.victim(), mv.capture_square()));
-    let taken = select_unpredictable(
-        mv.captured().is_some(),
-        victim,
-        usize::from(network.inputs) + 1,
-    );
-    let off = [
-        network.row(view.input(mv.departure()), blocks),
-        network.row(taken, blocks),
-    ];
-    let on = [network.row(view.input(arrival), blocks)];
-    for index in 0..blocks {
-        after[index] = before[index].changed(&off, &on, index);
+/// The rows that a move changes for one side.
+struct Rows<'a> {
+    arrival: &'a [Group],
+    departure: &'a [Group],
+    /// A move without a victim has a row of zeroes, which is cheaper than a branch.
+    victim: &'a [Group],
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    fn of(network: &'a Network, view: View, mv: Move, blocks: usize) -> Self {
+        let arrival = (mv.promotion().unwrap_or(mv.piece()), mv.to());
+        let victim = select_unpredictable(
+            mv.captured().is_some(),
+            view.input((mv.victim(), mv.capture_square())),
+            usize::from(network.inputs) + 1,
+        );
+        Self {
+            arrival: groups(network.row(view.input(arrival), blocks)),
+            departure: groups(network.row(view.input(mv.departure()), blocks)),
+            victim: groups(network.row(victim, blocks)),
+        }
+    }
+
+    /// Makes the new sums, and returns their activations times `weights`. In one pass, the
+    /// multiplying fills the wait for the rows. Sums can wrap only where they are then refreshed.
+    #[inline(always)]
+    fn apply(
+        &self,
+        cpu: impl Cpu,
+        before: &[Block],
+        after: &mut [Block],
+        weights: &[Group],
+    ) -> i32 {
+        let (before, after): (_, &mut [Group]) =
+            (groups(before), bytemuck::must_cast_slice_mut(after));
+        cpu.squared_dot(
+            weights,
+            HIDDEN_ONE,
+            #[inline(always)]
+            |index| {
+                let mut sums = before[index];
+                combine(&mut sums, &self.departure[index], i16::wrapping_sub);
+                combine(&mut sums, &self.victim[index], i16::wrapping_sub);
+                combine(&mut sums, &self.arrival[index], i16::wrapping_add);
+                after[index] = sums;
+                sums
+            },
+        )
     }
 }
 
@@ -204,21 +224,25 @@ impl Block {
     #[inline(always)]
     fn changed(mut self, off: &[&[Self]], on: &[&[Self]], index: usize) -> Self {
         for row in off {
-            self.combine(&row[index], i16::wrapping_sub);
+            combine(&mut self.0, &row[index].0, i16::wrapping_sub);
         }
         for row in on {
-            self.combine(&row[index], i16::wrapping_add);
+            combine(&mut self.0, &row[index].0, i16::wrapping_add);
         }
         self
     }
+}
 
-    #[inline(always)]
-    fn combine(&mut self, other: &Self, operation: impl Fn(i16, i16) -> i16) {
-        // A range would cost a test build two calls for each unit.
-        let mut unit = 0;
-        while unit < Self::UNITS {
-            self.0[unit] = operation(self.0[unit], other.0[unit]);
-            unit += 1;
-        }
+#[inline(always)]
+fn combine<const N: usize>(
+    sums: &mut [i16; N],
+    row: &[i16; N],
+    operation: impl Fn(i16, i16) -> i16,
+) {
+    // A range would cost a test build two calls for each unit.
+    let mut unit = 0;
+    while unit < N {
+        sums[unit] = operation(sums[unit], row[unit]);
+        unit += 1;
     }
 }

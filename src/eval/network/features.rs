@@ -6,12 +6,11 @@ use crate::chess::{Change, Color, Square};
 
 /// How one side sees the board: its own pieces as White's, and its king on files a to d.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct View {
-    /// Exclusive-or this turns a piece and its square to the side's point of view.
-    turn: u32,
-    /// The first input of the king's bucket.
-    first: u32,
-}
+pub struct View(u32);
+
+/// The bits of a view that turn a piece and its square to the side's point of view, by
+/// exclusive-or. The rest are the first input of the king's bucket.
+const TURN: u32 = 127;
 
 impl View {
     #[inline(always)]
@@ -20,10 +19,7 @@ impl View {
         let turn = (side.index() * (64 | 56)) | mirror;
         let seen = Square::new(king.index() ^ turn);
         let bucket = buckets.0[seen.rank() * 4 + seen.file() % 4];
-        Self {
-            turn: turn as u32,
-            first: u32::from(bucket) * PIECE_SQUARES as u32,
-        }
+        Self((usize::from(bucket) * PIECE_SQUARES + turn) as u32)
     }
 
     /// How many views there are with these buckets.
@@ -34,12 +30,13 @@ impl View {
     /// Which of those this is.
     #[inline(always)]
     pub fn index(self) -> usize {
-        4 * (self.first as usize / PIECE_SQUARES) + (self.turn / 64 * 2 + self.turn % 2) as usize
+        4 * (self.0 as usize / PIECE_SQUARES) + (self.0 / 64 % 2 * 2 + self.0 % 2) as usize
     }
 
     /// The input that a piece on a square switches on.
     #[inline(always)]
     pub fn input(self, (piece, square): Change) -> usize {
-        self.first as usize + ((piece.index() * 64 + square.index()) ^ self.turn as usize)
+        (self.0 & !TURN) as usize
+            + ((piece.index() * 64 + square.index()) ^ (self.0 & TURN) as usize)
     }
 }

@@ -18,7 +18,8 @@ use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::platform::{Cpu, Pages};
+use crate::chess::Color;
+use crate::platform::Pages;
 use format::{FormatError, HIDDEN_ONE, KingBuckets, NetworkFile, OUTPUT_ONE, SCORE_ONE};
 
 /// The file that was embedded at build time.
@@ -31,6 +32,14 @@ struct Block([i16; Block::UNITS]);
 
 impl Block {
     const UNITS: usize = 128;
+}
+
+/// The units of one cache line.
+type Group = [i16; 32];
+
+#[inline(always)]
+fn groups(row: &[Block]) -> &[Group] {
+    bytemuck::must_cast_slice(row)
 }
 
 /// A network of any shape, laid out for speed. A row is one weight for each hidden unit, padded
@@ -93,26 +102,40 @@ impl Network {
         &self.hidden[input * blocks_per_row..(input + 1) * blocks_per_row]
     }
 
-    /// The score for the side whose hidden layer is `ours`.
+    /// The output layer for a position with this many pieces.
     #[inline(always)]
-    fn score(&self, cpu: impl Cpu, [ours, theirs]: [&[Block]; 2], pieces: u32) -> i32 {
+    fn output(&self, pieces: u32, blocks_per_row: usize) -> Output<'_> {
         let bucket = format::bucket(pieces, self.output_biases.len());
-        let (for_ours, for_theirs) =
-            self.output[2 * bucket * ours.len()..][..2 * ours.len()].split_at(ours.len());
-        let sum = i64::from(activated_dot(cpu, ours, for_ours))
-            + i64::from(activated_dot(cpu, theirs, for_theirs))
-            + i64::from(self.output_biases[bucket]) * i64::from(HIDDEN_ONE);
-        (sum * i64::from(SCORE_ONE) / (i64::from(HIDDEN_ONE).pow(2) * i64::from(OUTPUT_ONE))) as i32
+        let rows = &self.output[2 * bucket * blocks_per_row..][..2 * blocks_per_row];
+        Output {
+            rows: groups(rows),
+            bias: self.output_biases[bucket],
+        }
     }
 }
 
-#[inline(always)]
-fn activated_dot(cpu: impl Cpu, sums: &[Block], weights: &[Block]) -> i32 {
-    cpu.squared_dot::<{ Block::UNITS }>(
-        bytemuck::must_cast_slice(sums),
-        bytemuck::must_cast_slice(weights),
-        HIDDEN_ONE,
-    )
+struct Output<'a> {
+    /// One for the side to move, and one for its opponent.
+    rows: &'a [Group],
+    bias: i16,
+}
+
+impl<'a> Output<'a> {
+    /// By colour.
+    #[inline(always)]
+    fn weights(&self, side_to_move: Color) -> [&'a [Group]; 2] {
+        let length = self.rows.len() / 2;
+        let row = |side: Color| &self.rows[side.index() * length..][..length];
+        [row(side_to_move), row(!side_to_move)]
+    }
+
+    /// The score for the side to move, from each side's activations times its weights.
+    #[inline(always)]
+    fn score(&self, [white, black]: [i32; 2]) -> i32 {
+        let sum =
+            i64::from(white) + i64::from(black) + i64::from(self.bias) * i64::from(HIDDEN_ONE);
+        (sum * i64::from(SCORE_ONE) / (i64::from(HIDDEN_ONE).pow(2) * i64::from(OUTPUT_ONE))) as i32
+    }
 }
 
 impl fmt::Debug for Network {

@@ -34,15 +34,12 @@ impl<C: Cpu> Searcher<'_, C> {
         if eval >= args.beta {
             return Ok(eval.softened(args.beta));
         }
-        let best_score = eval.max(-Score::mate_at(args.ply));
-        enter!(
-            self.cpu,
-            self.qsearch(&mut Leaf {
-                position,
-                args,
-                best_score
-            })
-        )
+        let leaf = &mut Leaf {
+            position,
+            args,
+            best_score: eval.max(-Score::mate_at(args.ply)),
+        };
+        enter!(self.cpu, self.qsearch(leaf))
     }
 
     #[inline(always)]

@@ -4,7 +4,8 @@ use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::chess::{Bitboard, Move, Piece, PieceKind, Square};
+use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Square};
+use crate::platform::prefetch;
 use crate::search::params;
 
 /// A running score that stays within `±LIMIT`.
@@ -100,6 +101,17 @@ impl History {
             [after(last), after(before)],
             bytemuck::must_cast_ref(butterfly),
         )
+    }
+
+    /// Asks for the rows that follow the last move, which are seldom in a near cache.
+    #[inline(always)]
+    pub fn prefetch(&self, context: &Context, side: Color) {
+        for kind in self.continuation[context.recent[0].index()]
+            .as_chunks::<2>()
+            .0
+        {
+            kind[side.index()].iter().step_by(32).for_each(prefetch);
+        }
     }
 
     #[inline(always)]

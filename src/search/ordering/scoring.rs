@@ -58,6 +58,9 @@ impl Scorer<'_> {
                 history,
                 context,
             } = self;
+            if !only_checks {
+                history.prefetch(context, position.side_to_move());
+            }
             let mut sink = QuietSets {
                 position,
                 threats: threats.all,

@@ -24,7 +24,7 @@ use course::{Course, Syllabus};
 use explorer::Explorer;
 use rayon::prelude::*;
 use runs::{Block, Run, RunFile};
-use student::{Loss, WIDTH_STEP};
+use student::Loss;
 use teacher::{Labeller, Teacher};
 
 use crate::model::{Model, Shape};
@@ -158,9 +158,6 @@ fn first_model(arguments: &Arguments) -> Result<(Model, [i32; 4]), Box<dyn Error
         let random = &mut Random::new(arguments.seed);
         Model::random(arguments.growth.shape_or(usual), random)
     };
-    if !model.shape.width.is_multiple_of(WIDTH_STEP) {
-        return Err(format!("--width must be a multiple of {WIDTH_STEP}").into());
-    }
     Ok((model, start.win_model))
 }
 

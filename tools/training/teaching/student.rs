@@ -13,8 +13,6 @@ use super::runs::Run;
 use crate::model::{Gradient, Model, Shape};
 use crate::samples::sigmoid;
 
-/// The width must be a multiple of this.
-pub const WIDTH_STEP: usize = 128;
 const LANES: usize = 32;
 /// What 1.0 is in the slope of an output, which this limits to an eighth.
 const SLOPE_ONE: f32 = (1 << 18) as f32;
@@ -171,10 +169,12 @@ impl Student {
         let mut total = 0.0;
         for (side, sums) in sums.into_iter().enumerate() {
             let weights = self.output.get(output_row(example, side));
-            total += cpu.squared_dot::<WIDTH_STEP>(
-                bytemuck::cast_slice(sums),
-                bytemuck::cast_slice(weights),
+            let weights = bytemuck::must_cast_slice(&weights[..sums.len()]);
+            total += cpu.squared_dot(
+                weights,
                 HIDDEN_ONE,
+                #[inline(always)]
+                |index| sums[index].0,
             ) as f32;
         }
         total * (1.0 / (f32::from(HIDDEN_ONE).powi(2) * f32::from(OUTPUT_ONE)))
