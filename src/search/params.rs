@@ -179,6 +179,6 @@ params! {
     time_stability_step = 10 in 2..=20;
     time_stable_percent = 85 in 50..=100;
     time_score_drop_limit = 40 in 10..=100;
-    time_share_base_percent = 220 in 170..=300;
+    time_share_base_percent = 205 in 170..=300;
     time_share_slope_percent = 155 in 80..=165;
 }

@@ -19,8 +19,11 @@ use crate::{about, network};
 /// Fits the win model to the scores and results of a match, and leaves the weights alone
 #[derive(Args)]
 pub struct Arguments {
-    /// Games of the network against itself, as fastchess or cutechess-cli saved them
+    /// Games of the network against itself or an equal, as fastchess or cutechess-cli saved them
     games: PathBuf,
+    /// Take only the scores of the player of this name [default: both sides']
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
     /// The network that played them [default: the one that is built in]
     #[arg(long, value_name = "FILE")]
     network: Option<PathBuf>,
@@ -29,13 +32,14 @@ pub struct Arguments {
 }
 
 /// Each position whose move has a comment such as `+0.35/12 0.1s`, which `model` has scaled.
-fn samples(mut game: Record, model: [i32; 4]) -> Vec<Sample> {
+fn samples(mut game: Record, model: [i32; 4], player: Option<&str>) -> Vec<Sample> {
     let winner = match game.result {
         "1-0" => Some(Color::White),
         "0-1" => Some(Color::Black),
         "1/2-1/2" => None,
         _ => return Vec::new(),
     };
+    let counts = ["White", "Black"].map(|side| player.is_none_or(|name| game.text(side) == name));
     let (mut position, mut samples) = (game.start, Vec::new());
     for (ply, notes) in game.take_turns() {
         let pawns = notes.iter().find_map(|note| {
@@ -54,7 +58,7 @@ fn samples(mut game: Record, model: [i32; 4]) -> Vec<Sample> {
             pawns.map(|pawns| (pawns * WdlModel::from_model(model, pieces).even_chance).round());
         samples.extend(
             score
-                .filter(|_| pieces <= 32)
+                .filter(|_| pieces <= 32 && counts[position.side_to_move().index()])
                 .map(|it| Sample::new(&position, it as i16, 0.0, winner)),
         );
         position = ply.played_from(&position);
@@ -69,12 +73,16 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
         let samples = samples(
             game.map_err(about(path))?.map_err(about(path))?,
             file.win_model,
+            arguments.player.as_deref(),
         );
         samples.iter().for_each(|sample| results.add(sample));
         count += samples.len();
     }
     if count == 0 {
-        return Err(about(path)("no move of a finished game has a score").into());
+        let whose = arguments.player.as_deref().unwrap_or("either side");
+        return Err(
+            about(path)(format!("no move by {whose} in a finished game has a score")).into(),
+        );
     }
     file.win_model = fit(&results);
     write_atomically(&arguments.output, &file.to_bytes())?;
@@ -91,15 +99,18 @@ mod tests {
 
     #[test]
     fn a_comment_gives_the_movers_score_in_the_networks_units() {
-        let text = "1. e4 {book} e5 {-0.50/9 0.1s} 2. Nf3 {+1.00/9 0.1s} Nc6 {-M3/9 0s} 1-0";
-        let game = Reader::new(text.as_bytes())
-            .next()
-            .unwrap()
-            .unwrap()
-            .unwrap();
-        let found = samples(game, [100, 50, 180, 50])
-            .into_iter()
-            .map(|it| (it.score, it.result));
-        assert!(found.eq([(-90, 0), (180, 2)]));
+        let text = "[White \"A\"] [Black \"B\"]
+            1. e4 {book} e5 {-0.50/9 0.1s} 2. Nf3 {+1.00/9 0.1s} Nc6 {-M3/9 0s} 1-0";
+        let found = |player| {
+            let game = Reader::new(text.as_bytes())
+                .next()
+                .unwrap()
+                .unwrap()
+                .unwrap();
+            let samples = samples(game, [100, 50, 180, 50], player).into_iter();
+            samples.map(|it| (it.score, it.result)).collect::<Vec<_>>()
+        };
+        assert_eq!(found(None), [(-90, 0), (180, 2)]);
+        assert_eq!(found(Some("B")), [(-90, 0)]);
     }
 }

@@ -46,10 +46,11 @@ impl Verdict {
         let (before, after) = (chances(best), chances(played));
         // A side that is worse has few chances, and must not throw most of them away.
         let loses_most = after < before / 3.0;
-        let by_loss = match before - after + 5.0 * f64::from(loses_most) {
-            15.0.. => Some(Self::Blunder),
-            10.0.. => Some(Self::Mistake),
-            _ => (before - after >= 5.0).then_some(Self::Inaccuracy),
+        let by_loss = match (before - after, loses_most) {
+            (15.0.., _) | (10.0.., true) => Some(Self::Blunder),
+            (10.0.., _) | (5.0.., true) => Some(Self::Mistake),
+            (5.0.., _) => Some(Self::Inaccuracy),
+            _ => None,
         };
         match (best, played) {
             (Mate(..=0), _) => None,

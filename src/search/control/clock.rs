@@ -142,7 +142,7 @@ impl Pace {
         let falling = percent(100 + (average - line.score).clamp(-limit / 4, limit));
         let doubt = percent(params::time_share_base_percent())
             - percent(params::time_share_slope_percent()) * share;
-        stability * falling * doubt * 0.65
+        stability * falling * doubt * 0.72
     }
 }
 
