@@ -14,10 +14,10 @@ use crate::tt::Table;
 /// Ratings, and the levels that play at them. `tools/calibrate.py` measures the middle three.
 /// The range is Stockfish's, and its top is full strength.
 const RATED_LEVELS: [(u32, f64); 5] = [
-    (1320, 4.2),
-    (1500, 5.9),
-    (2000, 12.4),
-    (2500, 17.9),
+    (1320, 5.3),
+    (1500, 7.1),
+    (2000, 12.8),
+    (2500, 17.2),
     (3190, 26.18),
 ];
 

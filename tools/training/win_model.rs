@@ -8,6 +8,8 @@ use crate::samples::Sample;
 
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;
+/// Smaller endings are few and long, and their fortresses would tilt the model for all the others.
+const FEWEST_PIECES: u32 = 7;
 
 /// Losses, draws and wins, by the number of pieces and the score.
 #[derive(Default)]
@@ -15,7 +17,7 @@ pub struct Results(BTreeMap<(u32, i32), [f64; 3]>);
 
 impl Results {
     pub fn add(&mut self, sample: &Sample) {
-        if sample.score.unsigned_abs() < LARGEST_SCORE {
+        if sample.score.unsigned_abs() < LARGEST_SCORE && sample.piece_count() >= FEWEST_PIECES {
             let score = (f64::from(sample.score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
             self.0.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
                 1.0;

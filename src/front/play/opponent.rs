@@ -15,7 +15,7 @@ const OPENING_LINES: usize = 4;
 const OPENING_MARGIN: i32 = 25;
 
 /// The engine takes a draw if it is this many centipawns worse.
-const WORSE: i32 = 100;
+const WORSE: i32 = 50;
 /// It also takes one if it is no better than this, late in the game or with few pieces left.
 const LEVEL: i32 = 15;
 const LATE_MOVE: u32 = 30;
