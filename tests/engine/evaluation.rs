@@ -146,7 +146,7 @@ fn a_wrong_network_file_is_refused_by_name() {
         [changed(0), changed(8), changed(999)],
         [
             FormatError::Foreign,
-            FormatError::Version(6),
+            FormatError::Version(7),
             FormatError::Checksum
         ]
     );

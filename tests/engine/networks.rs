@@ -43,6 +43,8 @@ fn every_version_gives_the_scores_that_it_gave() {
     for (name, expected) in [
         ("network-1.nnue", [-550, 60]),
         ("network-2.nnue", [-628, -151]),
+        // The last one, with its king buckets split.
+        ("network-3.nnue", [-628, -151]),
         ("../../networks/self-taught.nnue", [-85, -122]),
     ] {
         let network = Network::open(&fixture(name)).unwrap();
@@ -130,7 +132,7 @@ proptest! {
     #[test]
     fn a_damaged_network_is_refused_or_can_be_used(
         changes in prop::collection::vec((0..130usize, any::<u8>()), 1..4),
-        king_buckets in 1..3u8,
+        king_buckets in prop::sample::select(&[1, 2, 5]),
         cut in prop_oneof![4 => Just(usize::MAX), 1 => 0..200usize],
     ) {
         let mut bytes = random_network(32, king_buckets).to_bytes();

@@ -24,11 +24,12 @@ pub const OUTPUT_LIMIT: i16 = 127;
 
 const HEADER_BYTES: usize = 64;
 const MAGIC: &[u8; 8] = b"CAVNNUE\0";
-/// Version 2 adds king buckets. A network without them is written as version 1.
-const VERSION: u32 = 2;
+/// Version 2 adds king buckets. Version 3 packs the hidden weights, for a network with many.
+const VERSION: u32 = 3;
 /// No network is this large.
 const MAX_BYTES: u64 = 64 << 20;
 const CHECKSUM_BYTES: usize = 8;
+const PACKED_BITS: usize = 10;
 
 /// Which set of inputs a side uses, by its king's rank and its file from a to d.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -109,11 +110,28 @@ pub fn bucket(pieces: u32, buckets: usize) -> usize {
     (pieces.clamp(1, 32) as usize - 1) * buckets / 32
 }
 
+/// A weight that does not fit is clamped, which leaves it out of range for the reader.
+fn pack(weights: &[i16; 4]) -> [u8; 5] {
+    let field = |weight: i16| weight.clamp(-512, 511) as u64 & 1023;
+    let fields = weights.iter().rev();
+    let bits = fields.fold(0, |bits, &weight| bits << PACKED_BITS | field(weight));
+    std::array::from_fn(|index| bits.to_le_bytes()[index])
+}
+
+fn unpack(&[a, b, c, d, e]: &[u8; 5]) -> [i16; 4] {
+    let bits = i64::from_le_bytes([0, 0, 0, a, b, c, d, e]);
+    [3, 2, 1, 0].map(|above| (bits << (PACKED_BITS * above) >> (64 - PACKED_BITS)) as i16)
+}
+
 impl NetworkFile {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let has_king_buckets = self.king_buckets.count() > 1;
+        let version = match self.king_buckets.count() {
+            1 => 1,
+            2..=4 => 2,
+            _ => 3,
+        };
         let shape = [
-            1 + i32::from(has_king_buckets),
+            version,
             self.king_buckets.inputs() as i32,
             self.width as i32,
             self.buckets as i32,
@@ -126,14 +144,20 @@ impl NetworkFile {
                 .flat_map(|field| field.to_le_bytes()),
         );
         bytes.resize(HEADER_BYTES, 0);
-        if has_king_buckets {
+        if version > 1 {
             bytes.extend(self.king_buckets.0);
         }
+        let plain = |weight: &i16| weight.to_le_bytes();
+        if version > 2 {
+            bytes.extend(self.hidden.as_chunks().0.iter().flat_map(pack));
+        } else {
+            bytes.extend(self.hidden.iter().flat_map(plain));
+        }
         bytes.extend(
-            [&self.hidden, &self.output, &self.output_biases]
-                .into_iter()
-                .flatten()
-                .flat_map(|weight| weight.to_le_bytes()),
+            self.output
+                .iter()
+                .chain(&self.output_biases)
+                .flat_map(plain),
         );
         bytes.extend(checksum(&bytes).to_le_bytes());
         bytes
@@ -170,7 +194,7 @@ impl NetworkFile {
         let [inputs, width, buckets] = [inputs, width, buckets].map(|field| field as usize);
         let start = match version {
             1 => HEADER_BYTES,
-            VERSION => HEADER_BYTES + size_of::<KingBuckets>(),
+            2..=VERSION => HEADER_BYTES + size_of::<KingBuckets>(),
             _ => return Err(FormatError::Version(version)),
         };
         let mut king_buckets = KingBuckets::default();
@@ -181,28 +205,32 @@ impl NetworkFile {
         if !are_usable_inputs || !is_usable_width || !(1..=32).contains(&buckets) {
             return Err(FormatError::Shape([inputs, width, buckets]));
         }
-        let lengths = [(inputs + 1) * width, 2 * width * buckets, buckets];
-        let contents = start + 2 * lengths.iter().sum::<usize>();
+        let hidden_bits = if version > 2 { PACKED_BITS } else { 16 };
+        let output_start = start + (inputs + 1) * width * hidden_bits / 8;
+        let biases_start = output_start + 2 * 2 * width * buckets;
+        let contents = biases_start + 2 * buckets;
         if bytes.len() != contents + CHECKSUM_BYTES {
             return Err(wrong_length(contents + CHECKSUM_BYTES));
         } else if bytes[contents..] != checksum(&bytes[..contents]).to_le_bytes() {
             return Err(FormatError::Checksum);
         }
-        let mut weights = bytes[start..]
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&pair| i16::from_le_bytes(pair));
-        let [hidden, output, output_biases] =
-            lengths.map(|length| weights.by_ref().take(length).collect());
+        let plain = |bytes: &[u8]| {
+            let pairs = bytes.as_chunks().0.iter();
+            pairs.map(|&pair| i16::from_le_bytes(pair)).collect()
+        };
+        let hidden = &bytes[start..output_start];
         let network = Self {
             width,
             king_buckets,
             buckets,
             win_model: win_model.map(|field| field as i32),
-            hidden,
-            output,
-            output_biases,
+            hidden: if version > 2 {
+                hidden.as_chunks().0.iter().flat_map(unpack).collect()
+            } else {
+                plain(hidden)
+            },
+            output: plain(&bytes[output_start..biases_start]),
+            output_biases: plain(&bytes[biases_start..contents]),
         };
         if network.cannot_overflow() {
             Ok(network)
