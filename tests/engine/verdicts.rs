@@ -101,7 +101,12 @@ fn a_second_review_replaces_the_first_and_keeps_a_persons_notes() {
         15. Bxd7+ Nxd7 16. Qb8+ Nxb8 17. Rd8# 1-0";
     let annotate = |depth, pgn: &str| review(&["--pgn", "--depth", depth], pgn);
     let (shallow, deep) = (annotate("1", plain), annotate("10", plain));
-    assert_ne!(shallow.matches('$').count(), deep.matches('$').count());
+    let marked = |pgn: &str| -> Vec<String> {
+        let words: Vec<_> = pgn.split_whitespace().collect();
+        let marks = words.windows(2).filter(|pair| pair[1].starts_with('$'));
+        marks.map(|pair| pair.join(" ")).collect()
+    };
+    assert_ne!(marked(&shallow), marked(&deep));
     assert_eq!(annotate("10", &shallow), deep);
     assert_eq!(
         annotate("10", include_str!("../fixtures/reviewed-by-0.1.0.pgn")),
