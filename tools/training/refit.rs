@@ -13,7 +13,7 @@ use clap::Args;
 
 use crate::checkpoint::write_atomically;
 use crate::samples::Sample;
-use crate::win_model::{Results, fit};
+use crate::win_model::{FEWEST_PIECES, Results, fit};
 use crate::{about, network};
 
 /// Fits the win model to the scores and results of a match, and leaves the weights alone
@@ -68,7 +68,7 @@ fn samples(mut game: Record, model: [i32; 4], player: Option<&str>) -> Vec<Sampl
 
 pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let (mut file, path) = (network(arguments.network.as_ref())?, &arguments.games);
-    let (mut results, mut count) = (Results::default(), 0);
+    let mut results = Results::default();
     for game in Reader::new(decoded(File::open(path).map_err(about(path))?)) {
         let samples = samples(
             game.map_err(about(path))?.map_err(about(path))?,
@@ -76,13 +76,15 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             arguments.player.as_deref(),
         );
         samples.iter().for_each(|sample| results.add(sample));
-        count += samples.len();
     }
+    let count = results.count();
     if count == 0 {
         let whose = arguments.player.as_deref().unwrap_or("either side");
-        return Err(
-            about(path)(format!("no move by {whose} in a finished game has a score")).into(),
+        let cause = format!(
+            "no move by {whose} in a finished game has an undecided score, \
+             with {FEWEST_PIECES} pieces or more on the board"
         );
+        return Err(about(path)(cause).into());
     }
     file.win_model = fit(&results);
     write_atomically(&arguments.output, &file.to_bytes())?;

@@ -9,7 +9,7 @@ use crate::samples::Sample;
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;
 /// Smaller endings are few and long, and their fortresses would tilt the model for all the others.
-const FEWEST_PIECES: u32 = 7;
+pub const FEWEST_PIECES: u32 = 7;
 
 /// Losses, draws and wins, by the number of pieces and the score.
 #[derive(Default)]
@@ -22,6 +22,11 @@ impl Results {
             self.0.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
                 1.0;
         }
+    }
+
+    /// How many samples were taken in.
+    pub fn count(&self) -> usize {
+        self.0.values().flatten().sum::<f64>() as usize
     }
 }
 
@@ -58,4 +63,23 @@ pub fn fit(Results(tallies): &Results) -> [i32; 4] {
         }
     }
     best
+}
+
+#[cfg(test)]
+mod tests {
+    use cavalcade::chess::Position;
+    use cavalcade::notation::fen;
+
+    use super::*;
+
+    #[test]
+    fn small_endings_and_decided_games_are_not_counted() {
+        let ending = fen::parse("7k/P7/8/8/8/8/8/K7 w - - 0 60").unwrap();
+        let mut results = Results::default();
+        results.add(&Sample::new(&ending, 50, 0.0, None));
+        results.add(&Sample::new(&Position::start(), 2000, 0.0, None));
+        assert_eq!(results.count(), 0);
+        results.add(&Sample::new(&Position::start(), 50, 0.0, None));
+        assert_eq!(results.count(), 1);
+    }
 }
