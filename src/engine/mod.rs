@@ -277,7 +277,7 @@ impl Engine {
     pub fn clear_hash(&mut self) {
         self.stop_and_wait();
         if std::mem::replace(&mut self.contents, Contents::Nothing) != Contents::Nothing {
-            self.pool.start(|worker, _| worker.forget());
+            self.pool.forget();
             self.clear_table();
         }
     }

@@ -13,5 +13,6 @@ pub use control::config::SearchConfig;
 pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::SharedState;
+pub use ordering::correction::Corrections;
 pub use parallel::verdict::best_line;
 pub use searcher::Worker;

@@ -34,7 +34,6 @@ pub type Searched<T = Score> = Result<T, Aborted>;
 #[derive(Zeroable)]
 pub(super) struct Memory {
     pub history: History,
-    pub corrections: Corrections,
     /// The moves that each ply has yet to search. A node's own side searches, which share its
     /// ply, are over before it fills this.
     pub moves: [ScoredMoves; MAX_PLY],
@@ -42,11 +41,12 @@ pub(super) struct Memory {
 }
 
 // A thread's memory is one huge page.
-const _: () = assert!(size_of::<Memory>() <= 2 << 20);
+const _: () = assert!(size_of::<(Memory, Corrections)>() <= 2 << 20);
 
 /// All that one thread needs to search.
 pub struct Worker {
-    memory: Pages<Memory>,
+    /// These corrections are for when the thread searches alone.
+    memory: Pages<(Memory, Corrections)>,
     evaluator: Evaluator,
     variations: Box<[Variation; MAX_PLY]>,
     path: CodePath,
@@ -67,9 +67,9 @@ impl Worker {
 
     /// Returns to the state before any search.
     pub fn forget(&mut self) {
-        let memory = &mut self.memory[0];
+        let (memory, corrections) = &mut self.memory[0];
         bytemuck::write_zeroes(&mut memory.history);
-        bytemuck::write_zeroes(&mut memory.corrections);
+        bytemuck::write_zeroes(corrections);
     }
 
     /// Runs `shared` as its `thread`th thread. Returns the best lines, best first: none only if the
@@ -133,6 +133,7 @@ pub(super) struct Searcher<'a, C> {
     pub shared: &'a SharedState,
     pub table: Access<'a>,
     pub memory: &'a mut Memory,
+    pub corrections: &'a Corrections,
     pub evaluator: &'a mut Evaluator,
     pub thread: usize,
     pub nodes: u64,
@@ -141,8 +142,6 @@ pub(super) struct Searcher<'a, C> {
     pub selective_depth: usize,
     /// No null move is tried before this ply, while one is being verified.
     pub null_move_floor: usize,
-    /// Whether an abort ends the search, or only this iteration.
-    pub is_over: bool,
     /// The node counts at which this thread must stop, end its round, and poll.
     pub node_share: u64,
     pub round_end: u64,
@@ -183,12 +182,17 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             lookback: earlier.len(),
             occupied: Bitboard::EMPTY,
         };
-        worker.memory[0].division.begin(shared.settings.threads);
+        let (memory, own_corrections) = &mut worker.memory[0];
+        memory.division.begin(shared.settings.threads);
         Self {
             cpu,
             shared,
             table: Access::new(table, shared.team.defers_writes()),
-            memory: &mut worker.memory[0],
+            memory,
+            corrections: shared
+                .settings
+                .shared_corrections(thread)
+                .unwrap_or(own_corrections),
             evaluator: &mut worker.evaluator,
             thread,
             nodes: 0,
@@ -196,7 +200,6 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             root_depth: 0,
             selective_depth: 0,
             null_move_floor: 0,
-            is_over: false,
             node_share: shared
                 .limits
                 .nodes
@@ -236,9 +239,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
             child.play(self.cpu, parent, mv);
             // They arrive while the network works.
-            self.memory
-                .corrections
-                .prefetch(child, self.recent_moves(ply + 1));
+            self.corrections.prefetch(child, self.recent_moves(ply + 1));
             let raw = self.evaluator.push(self.cpu, child, mv);
             self.arrive(child, ply + 1, raw);
         });
@@ -365,10 +366,5 @@ impl<'a, C: Cpu> Searcher<'a, C> {
 
     pub fn root_variation(&self) -> &Variation {
         &self.variations[0]
-    }
-
-    /// Starts the line at the root, wherever an abort or an earlier search left it.
-    pub fn rewind(&mut self) {
-        self.evaluator.reset(self.cpu, &self.shared.position);
     }
 }

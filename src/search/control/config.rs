@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::eval::Network;
+use crate::search::ordering::correction::Corrections;
 use crate::tablebase::Tablebases;
 
 /// What a search takes from the engine's options.
@@ -10,6 +11,8 @@ pub struct SearchConfig {
     pub threads: usize,
     /// Whether several threads advance in rounds.
     pub is_repeatable: bool,
+    /// The corrections that each thread shares with some others.
+    pub corrections: Vec<Arc<Corrections>>,
     /// How many of the best moves get an exact score and a line.
     pub lines: usize,
     pub overhead: Duration,
@@ -24,11 +27,23 @@ pub struct SearchConfig {
     pub has_fifty_move_rule: bool,
 }
 
+impl SearchConfig {
+    /// In a repeatable search all threads have the same, as the groups differ between machines.
+    pub(in crate::search) fn shared_corrections(&self, thread: usize) -> Option<&Corrections> {
+        let owner = if self.is_repeatable { 0 } else { thread };
+        self.corrections
+            .get(owner)
+            .filter(|_| self.threads > 1)
+            .map(Arc::as_ref)
+    }
+}
+
 impl Default for SearchConfig {
     fn default() -> Self {
         Self {
             threads: 1,
             is_repeatable: false,
+            corrections: Vec::new(),
             lines: 1,
             overhead: Duration::ZERO,
             network: Some(Network::embedded()),

@@ -14,17 +14,29 @@ const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
 /// Reductions hide a mate for a while: this many plies beyond its length should uncover it.
 const MATE_SLACK: u32 = 16;
 
-/// The root depth of work that no other thread can overtake.
-const BETWEEN_ITERATIONS: i32 = i32::MAX;
 /// A mate search first finds a move to play should there be no mate.
 const DEPTH_BEFORE_SOLVING: u32 = 10;
 
 impl<C: Cpu> Searcher<'_, C> {
     /// The best lines of the deepest search that there was time for, best first.
     pub fn deepen(&mut self, observer: &mut dyn FnMut(Progress)) -> Vec<Line> {
-        self.rewind();
+        self.evaluator.reset(self.cpu, &self.shared.position);
         self.schedule_poll();
         let mut lines = self.unsearched_lines();
+        if !lines.is_empty() {
+            // Whatever cuts it off, the lines so far are the answer.
+            let _ = self.improve(&mut lines, observer);
+        }
+        self.leave();
+        lines
+    }
+
+    /// Replaces `lines` with deeper ones, until a limit is reached.
+    fn improve(
+        &mut self,
+        lines: &mut Vec<Line>,
+        observer: &mut dyn FnMut(Progress),
+    ) -> Searched<()> {
         let mut fresh = Vec::with_capacity(lines.len());
         let mut root = Root {
             candidates: Default::default(),
@@ -33,52 +45,36 @@ impl<C: Cpu> Searcher<'_, C> {
             observer,
         };
         let (mut pace, mut hunts) = (Pace::default(), MateHunts::default());
-        let last_depth = if lines.is_empty() {
-            0
-        } else {
-            self.last_depth()
-        };
-        let mut depth = self.shared.limits.skipped_depths;
+        let (mut depth, last_depth) = (self.shared.limits.skipped_depths, self.last_depth());
         if let Some(line) = self.recall(last_depth) {
-            depth = self.exchange_lines(line.depth, &[line], &mut lines);
-            (root.observer)(Progress::Iteration(&lines));
+            depth = self.exchange_lines(line.depth, &[line], lines);
+            (root.observer)(Progress::Iteration(lines));
         }
-        while depth < last_depth && !self.is_over {
+        while depth < last_depth {
             let next = self.depth_after(depth).min(last_depth);
             self.root_depth = next as i32;
-            if self.iterate(&mut root, &lines, &mut fresh).is_err() {
-                if self.is_over {
-                    self.record(&lines[0]);
-                    adopt_partial_result(&mut lines, root.leader.take());
-                    break;
-                }
-                fresh.clear();
-                self.rewind();
+            if let Err(aborted) = self.iterate(&mut root, lines, &mut fresh) {
+                self.record(&lines[0]);
+                adopt_partial_result(lines, root.leader.take());
+                return Err(aborted);
             }
-            depth = self.exchange_lines(next, &fresh, &mut lines);
-            self.root_depth = BETWEEN_ITERATIONS;
-            if self.hunts_mates()
-                && let Ok(Some(mate)) = hunts.hunt(self, &lines[0])
-            {
-                depth = self.exchange_lines(depth, &[mate], &mut lines);
+            depth = self.exchange_lines(next, &fresh, lines);
+            let hunted = self.hunts_mates().then(|| hunts.hunt(self, &lines[0]));
+            if let Some(Ok(Some(mate))) = &hunted {
+                depth = self.exchange_lines(depth, std::slice::from_ref(mate), lines);
             }
             self.record(&lines[0]);
             self.publish_counters();
-            (root.observer)(Progress::Iteration(&lines));
+            (root.observer)(Progress::Iteration(lines));
+            hunted.transpose()?;
             if self.thread == 0 && self.has_searched_enough(&root, &lines[0], &mut pace) {
                 break;
             }
         }
-        if let Some(moves) = self
-            .shared
-            .limits
-            .mate
-            .filter(|_| !self.is_over && depth > 0)
-        {
-            let _ = self.solve_mate(moves, &mut lines, root.observer);
+        match self.shared.limits.mate {
+            Some(moves) => self.solve_mate(moves, lines, root.observer),
+            None => Ok(()),
         }
-        self.leave();
-        lines
     }
 
     /// Something to answer with, should not even the first iteration finish.

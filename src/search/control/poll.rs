@@ -11,16 +11,12 @@ impl<C: Cpu> Searcher<'_, C> {
     #[cold]
     #[inline(never)]
     pub fn poll(&mut self) -> Searched<()> {
-        let is_overtaken = self.meet_others();
-        self.schedule_poll();
-        self.is_over |= self.nodes >= self.node_share
+        let is_over = self.meet_others()
+            || self.nodes >= self.node_share
             || self.shared.is_stopped()
             || self.shared.is_out_of_time();
-        if self.is_over || is_overtaken {
-            Err(Aborted)
-        } else {
-            Ok(())
-        }
+        self.schedule_poll();
+        if is_over { Err(Aborted) } else { Ok(()) }
     }
 
     pub fn schedule_poll(&mut self) {

@@ -4,6 +4,7 @@ use super::{Failures, Node};
 use crate::chess::{Move, ShortMove};
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
+use crate::search::ordering::correction::Lesson;
 use crate::search::ordering::history::{Context, bonus, malus};
 use crate::search::params;
 use crate::search::searcher::Searcher;
@@ -73,9 +74,8 @@ impl<C: Cpu> Searcher<'_, C> {
             bound.is_upper()
         };
         if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
-            self.memory
-                .corrections
-                .learn(node.position, node.context.recent, node.depth, error);
+            let lesson = Lesson::new(node.position, node.context.recent, node.depth, error);
+            self.table.teach(self.corrections, lesson);
         }
     }
 

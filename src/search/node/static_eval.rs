@@ -14,7 +14,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Gives the frame at `ply` its static evaluation, from the evaluator's `raw` one.
     #[inline(always)]
     pub fn correct_eval(&mut self, position: &Position, ply: usize, raw: Score) {
-        let learnt = self.memory.corrections.of(position, self.recent_moves(ply));
+        let learnt = self.corrections.of(position, self.recent_moves(ply));
         // What was learnt where the defender went wrong must not move a known draw.
         let is_known_draw = raw == Score::DRAW && endings::might_apply(position);
         let correction = if is_known_draw { 0 } else { learnt };

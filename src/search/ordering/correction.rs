@@ -1,10 +1,12 @@
 //! Correction history: where search keeps disagreeing with the evaluation about positions that
 //! share a pawn structure, a set of pieces or their last moves, the evaluation is shifted to match.
 
-use bytemuck::Zeroable;
+use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
+
+use bytemuck::{Zeroable, must_cast};
 
 use super::history::{HistoryScore, PieceTo};
-use crate::chess::Position;
+use crate::chess::{Color, Position};
 use crate::platform::prefetch;
 use crate::search::params;
 
@@ -13,8 +15,29 @@ const LIMIT: i32 = 1024;
 const WEIGHT_UNIT: i32 = 512;
 const FEATURES: usize = 6;
 
+/// Threads may share these. A lesson that is lost in a race does no harm.
 #[derive(Zeroable)]
-pub struct Corrections([[[HistoryScore<LIMIT>; 2]; SIZE]; FEATURES]);
+pub struct Corrections([[[AtomicI16; 2]; SIZE]; FEATURES]);
+
+/// What one node has to teach the corrections.
+#[derive(Clone, Copy)]
+pub struct Lesson {
+    features: [usize; FEATURES],
+    side: Color,
+    bonus: i32,
+}
+
+impl Lesson {
+    /// A search to `depth` came out `error` above the corrected evaluation.
+    #[inline(always)]
+    pub fn new(position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) -> Self {
+        Self {
+            features: features(position, recent),
+            side: position.side_to_move(),
+            bonus: (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4),
+        }
+    }
+}
 
 /// The position's four partial keys, its last move, and its last two together.
 #[inline(always)]
@@ -54,17 +77,24 @@ impl Corrections {
         let (side, features) = (position.side_to_move().index(), features(position, recent));
         let mut sum = 0;
         for index in 0..FEATURES {
-            sum += weights[index] * self.0[index][features[index] % SIZE][side].get();
+            let score = self.0[index][features[index] % SIZE][side].load(Relaxed);
+            sum += weights[index] * i32::from(score);
         }
         sum / WEIGHT_UNIT
     }
 
-    /// Learns that a search to `depth` came out `error` above the corrected evaluation.
     #[inline(always)]
-    pub fn learn(&mut self, position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) {
-        let bonus = (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4);
-        for (table, feature) in self.0.iter_mut().zip(features(position, recent)) {
-            table[feature % SIZE][position.side_to_move().index()].push(bonus);
+    pub fn learn(&self, lesson: Lesson) {
+        for (table, feature) in self.0.iter().zip(lesson.features) {
+            let slot = &table[feature % SIZE][lesson.side.index()];
+            let mut score: HistoryScore<LIMIT> = must_cast(slot.load(Relaxed));
+            score.push(lesson.bonus);
+            slot.store(must_cast(score), Relaxed);
         }
+    }
+
+    pub fn clear(&self) {
+        let slots = self.0.as_flattened().as_flattened();
+        slots.iter().for_each(|slot| slot.store(0, Relaxed));
     }
 }

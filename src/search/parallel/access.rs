@@ -1,8 +1,9 @@
-//! One thread's access to the table. In a repeatable search, the thread keeps its writes to itself
-//! until they are published.
+//! One thread's access to what all of them write: the table and the corrections. In a repeatable
+//! search, the thread keeps its writes to itself until they are published.
 
 use std::ops::Deref;
 
+use crate::search::ordering::correction::{Corrections, Lesson};
 use crate::tt::{Table, Word};
 
 /// Twice the positions that a round can write, so that probes stay short.
@@ -10,20 +11,24 @@ const INDEX_SLOTS: usize = 1 << 14;
 /// How many writes ahead a bucket is fetched while publishing.
 const LOOKAHEAD: usize = 12;
 
-/// Keys with their words, in the order in which each was first written.
 #[derive(Default)]
-pub struct Writes(Vec<(u64, Word)>);
+pub struct Writes {
+    /// Keys with their words, in the order in which each was first written.
+    words: Vec<(u64, Word)>,
+    lessons: Vec<Lesson>,
+}
 
 impl Writes {
-    /// Moves them into `table`.
-    pub fn publish(&mut self, table: &Table) {
-        for (index, &(key, word)) in self.0.iter().enumerate() {
-            if let Some(&(later, _)) = self.0.get(index + LOOKAHEAD) {
+    /// Moves them into `table` and `corrections`.
+    pub fn publish(&mut self, table: &Table, corrections: &Corrections) {
+        for (index, &(key, word)) in self.words.iter().enumerate() {
+            if let Some(&(later, _)) = self.words.get(index + LOOKAHEAD) {
                 table.prefetch(later);
             }
             table.write(key, word);
         }
-        self.0.clear();
+        self.words.clear();
+        self.lessons.drain(..).for_each(|it| corrections.learn(it));
     }
 }
 
@@ -39,7 +44,7 @@ impl Pending {
     fn find(&self, key: u64) -> Result<usize, usize> {
         let mut slot = key as usize % INDEX_SLOTS;
         while let Some(place) = usize::from(self.index[slot]).checked_sub(1) {
-            if self.writes.0[place].0 == key {
+            if self.writes.words[place].0 == key {
                 return Ok(place);
             }
             slot = (slot + 1) % INDEX_SLOTS;
@@ -50,19 +55,24 @@ impl Pending {
     #[inline(never)]
     fn read(&self, table: &Table, key: u64) -> Word {
         self.find(key)
-            .map_or_else(|_| table.read(key), |place| self.writes.0[place].1)
+            .map_or_else(|_| table.read(key), |place| self.writes.words[place].1)
     }
 
     #[inline(never)]
     fn write(&mut self, table: &Table, key: u64, word: Word) {
         match self.find(key) {
-            Ok(place) => self.writes.0[place].1 = word.over(self.writes.0[place].1),
-            Err(slot) if self.writes.0.len() < INDEX_SLOTS / 2 => {
-                self.writes.0.push((key, word.over(table.read(key))));
-                self.index[slot] = self.writes.0.len() as u16;
+            Ok(place) => self.writes.words[place].1 = word.over(self.writes.words[place].1),
+            Err(slot) if self.writes.words.len() < INDEX_SLOTS / 2 => {
+                self.writes.words.push((key, word.over(table.read(key))));
+                self.index[slot] = self.writes.words.len() as u16;
             }
             Err(_) => {}
         }
+    }
+
+    #[inline(never)]
+    fn teach(&mut self, lesson: Lesson) {
+        self.writes.lessons.push(lesson);
     }
 }
 
@@ -115,13 +125,22 @@ impl<'a> Access<'a> {
             Some(pending) => pending.write(self.shared, key, word),
         }
     }
+
+    #[inline(always)]
+    pub fn teach(&mut self, corrections: &Corrections, lesson: Lesson) {
+        match &mut self.pending {
+            None => corrections.learn(lesson),
+            Some(pending) => pending.teach(lesson),
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::ShortMove;
+    use crate::chess::{Position, ShortMove};
     use crate::eval::Score;
+    use crate::search::ordering::history::PieceTo;
     use crate::tt::{Bound, Entry};
 
     #[test]
@@ -138,6 +157,10 @@ mod tests {
         first.write(7, table.pack(deep));
         second.write(7, table.pack(shallow));
         second.write(8, table.pack_note(99, 3));
+        let corrections = bytemuck::zeroed_box::<Corrections>();
+        let (start, recent) = (Position::start(), [PieceTo::NONE; 2]);
+        second.teach(&corrections, Lesson::new(&start, recent, 9, 100));
+        assert_eq!(corrections.of(&start, recent), 0);
         assert_eq!(
             [
                 first.read(7).entry(),
@@ -148,8 +171,9 @@ mod tests {
         );
         for access in [&mut first, &mut second] {
             access.hand_over(&mut writes);
-            writes.publish(&table);
+            writes.publish(&table, &corrections);
         }
+        assert!(corrections.of(&start, recent) > 0);
         assert_eq!(
             (second.read(7).entry(), first.read(8).note()),
             (Some(deep), Some(99))

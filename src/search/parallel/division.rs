@@ -7,6 +7,7 @@ use crate::chess::Move;
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
 use crate::search::node::Node;
+use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 
 /// A move that is still being searched after this many delays needs help.
@@ -44,8 +45,8 @@ impl<C: Cpu> Searcher<'_, C> {
         Some(next.mv)
     }
 
-    /// Another thread's word is taken even if this one would have reduced the move less. Or each
-    /// move would be searched as deeply as the most hopeful thread likes, and often twice.
+    /// Another thread's word is taken even if this one would have searched a little deeper. Or
+    /// each move would be searched as deeply as the most hopeful thread likes, and often twice.
     #[inline(always)]
     fn take_turn(
         &mut self,
@@ -56,7 +57,9 @@ impl<C: Cpu> Searcher<'_, C> {
     ) -> Searched<Option<Score>> {
         let is_anothers = match self.table.claim_on(node.position, mv) {
             Claim::FailedLow { depth, score }
-                if depth >= node.depth && score <= node.alpha && node.trusts_table() =>
+                if depth + params::claim_slack() >= node.depth
+                    && score <= node.alpha
+                    && node.trusts_table() =>
             {
                 return Ok(Some(score));
             }

@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::rounds::Next;
-use super::standing::StandingResult;
 use super::team::Counts;
 use crate::platform::Cpu;
 use crate::search::control::line::Line;
@@ -11,15 +10,16 @@ use crate::search::searcher::Searcher;
 
 /// With more threads than cores, each yields once in about this many nodes.
 const YIELD_INTERVAL: u64 = 256;
-/// Once this depth is finished, every second thread works ahead of the others.
+/// Once this depth is finished, the threads spread over the next few.
 const DEPTH_BEFORE_LEADING: u32 = 4;
+const DEPTHS_AT_ONCE: u32 = 3;
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Exchanges news at a poll. Returns whether another thread has finished this iteration.
+    /// Exchanges news at a poll. Returns whether the search is over.
     pub fn meet_others(&mut self) -> bool {
-        let team = &self.shared.team;
+        let (team, mut is_over) = (&self.shared.team, false);
         if self.nodes >= self.round_end {
-            self.end_round(Next::Wait);
+            is_over = self.end_round(Next::Wait);
         } else if team.is_crowded
             && team.rounds.is_none()
             && self.nodes % YIELD_INTERVAL >= YIELD_INTERVAL / 2
@@ -28,23 +28,22 @@ impl<C: Cpu> Searcher<'_, C> {
             std::thread::yield_now();
         }
         self.publish_counters();
-        self.is_over |= team.is_dismissed.load(Relaxed);
-        self.standing().depth() as i32 >= self.root_depth
+        is_over || team.is_dismissed.load(Relaxed)
     }
 
-    /// Offers the others the `fresh` lines of `depth`, if there are any. Takes the best lines that
-    /// any thread has, and returns their depth.
+    /// Offers the others the `fresh` lines of `depth`. Takes the best lines that any thread has,
+    /// and returns their depth.
     pub fn exchange_lines(&self, depth: u32, fresh: &[Line], lines: &mut Vec<Line>) -> u32 {
-        if !fresh.is_empty() {
-            self.standing().offer(depth, fresh);
-        }
-        self.standing().collect(lines)
+        let results = &self.shared.team.results;
+        let standing = &results[self.thread % results.len()];
+        standing.offer(depth, fresh);
+        standing.collect(lines)
     }
 
-    /// One iteration has too little work for all the threads, so half of them start on the next.
+    /// One iteration has too little work for all the threads, so some start on deeper ones.
     pub fn depth_after(&self, finished: u32) -> u32 {
-        let leads = self.thread % 2 == 1 && finished >= DEPTH_BEFORE_LEADING;
-        finished + 1 + u32::from(leads)
+        let lead = self.thread as u32 % DEPTHS_AT_ONCE;
+        finished + 1 + lead * u32::from(finished >= DEPTH_BEFORE_LEADING)
     }
 
     /// In a repeatable search, the first thread must not see how far into a round the others are.
@@ -69,11 +68,6 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    fn standing(&self) -> &StandingResult {
-        let results = &self.shared.team.results;
-        &results[self.thread % results.len()]
-    }
-
     fn counts(&self) -> Counts {
         Counts {
             nodes: self.nodes,
@@ -81,15 +75,18 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    fn end_round(&mut self, next: Next) {
+    /// Returns whether that round was the last.
+    fn end_round(&mut self, next: Next) -> bool {
         let (team, counts) = (&self.shared.team, self.counts());
-        if let Some(rounds) = &team.rounds {
-            self.is_over |= rounds.hand_in(self.thread, &mut self.table, counts, next, |all| {
-                all.enumerate()
-                    .for_each(|(thread, counts)| team.publish(thread, counts));
-                team.join_results();
-            });
-            self.round_end = rounds.end_after(self.nodes);
-        }
+        let Some(rounds) = &team.rounds else {
+            return false;
+        };
+        self.round_end = rounds.end_after(self.nodes);
+        let (table, corrections) = (&mut self.table, self.corrections);
+        rounds.hand_in(self.thread, table, corrections, counts, next, |all| {
+            all.enumerate()
+                .for_each(|(thread, counts)| team.publish(thread, counts));
+            team.join_results();
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! All that search threads do for each other. Each searches the same position, and they share the
 //! table (Lazy SMP). The rest of the search reaches this module by three ways: a move loop through
-//! `division.rs`, the table through `access.rs`, and the control of a thread through `meeting.rs`.
+//! `division.rs`, shared memory through `access.rs`, and a thread's control through `meeting.rs`.
 
 pub(super) mod access;
 mod claims;

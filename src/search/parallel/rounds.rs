@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::access::{Access, Writes};
+use crate::search::ordering::correction::Corrections;
 
 const SHORTEST_ROUND: u64 = 16;
 const LONGEST_ROUND: u64 = 4096;
@@ -23,7 +24,7 @@ pub enum Next {
     EndSearch,
 }
 
-/// Each thread hands in its writes to the table, and a report of type `T`.
+/// Each thread hands in its writes, and a report of type `T`.
 pub struct Rounds<T> {
     threads: u64,
     spins: usize,
@@ -83,6 +84,7 @@ impl<T: Copy + Default> Rounds<T> {
         &self,
         thread: usize,
         table: &mut Access,
+        corrections: &Corrections,
         report: T,
         next: Next,
         publish: impl FnOnce(&mut dyn Iterator<Item = T>),
@@ -104,7 +106,7 @@ impl<T: Copy + Default> Rounds<T> {
         state
             .results
             .iter_mut()
-            .for_each(|(writes, _)| writes.publish(table));
+            .for_each(|(writes, _)| writes.publish(table, corrections));
         publish(&mut state.results.iter().map(|&(_, report)| report));
         let is_over = state.is_last_round;
         (state.waiting, state.is_over) = (0, is_over);

@@ -1,36 +1,27 @@
-//! The deepest iteration that any thread has finished. A thread that is still on that depth takes
-//! the result and moves on, so each depth costs only as long as its luckiest search.
-
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+//! The deepest iteration that any thread has finished. Each thread goes on from there, so no depth
+//! is begun again once it has a result.
 
 use parking_lot::Mutex;
 
 use crate::search::control::line::{Line, promote};
 
-pub struct StandingResult {
-    /// The depth of `lines`, which the search reads without the lock.
-    depth: AtomicU32,
-    lines: Mutex<Vec<Line>>,
+pub struct StandingResult(Mutex<Vec<Line>>);
+
+fn depth_of(lines: &[Line]) -> u32 {
+    lines.first().map_or(0, |line| line.depth)
 }
 
 impl StandingResult {
     pub fn new(line_count: usize) -> Self {
-        Self {
-            depth: AtomicU32::new(0),
-            lines: Mutex::new(Vec::with_capacity(line_count)),
-        }
-    }
-
-    pub fn depth(&self) -> u32 {
-        self.depth.load(Relaxed)
+        Self(Mutex::new(Vec::with_capacity(line_count)))
     }
 
     /// Takes in the lines of a finished iteration. The deepest stand, except that pruning can
     /// lose sight of a mate, which stays proven.
     pub fn offer(&self, depth: u32, fresh: &[Line]) {
-        let mut lines = self.lines.lock();
-        let mut other = fresh.first().cloned();
-        if depth > self.depth() {
+        let mut lines = self.0.lock();
+        let (mut other, standing_depth) = (fresh.first().cloned(), depth_of(&lines));
+        if depth > standing_depth {
             other = lines.first().cloned();
             lines.clear();
             lines.extend_from_slice(fresh);
@@ -42,22 +33,20 @@ impl StandingResult {
         if let Some(proof) = other.filter(is_news) {
             promote(&mut lines, proof);
         }
-        self.depth.fetch_max(depth, Relaxed);
-        lines.iter_mut().for_each(|line| line.depth = self.depth());
+        let deepest = depth.max(standing_depth);
+        lines.iter_mut().for_each(|line| line.depth = deepest);
     }
 
     /// Takes in the standing result of another thread.
     pub fn absorb(&self, other: &Self) {
-        if other.depth() > 0 {
-            self.offer(other.depth(), &other.lines.lock());
-        }
+        let lines = other.0.lock();
+        self.offer(depth_of(&lines), &lines);
     }
 
     /// Copies the standing result into `lines`, and returns its depth.
     pub fn collect(&self, lines: &mut Vec<Line>) -> u32 {
-        let standing = self.lines.lock();
-        lines.clone_from(&standing);
-        self.depth()
+        lines.clone_from(&self.0.lock());
+        depth_of(lines)
     }
 }
 
