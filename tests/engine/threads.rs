@@ -54,6 +54,7 @@ fn a_repeatable_search_repeats_on_every_path() {
         (2, 1, Limits::to_depth(9)),
         (4, 3, nodes(30_001)),
         (7, 1, nodes(50_000)),
+        (10, 1, nodes(50_000)),
         (3, 1, mate),
     ] {
         let runs: Vec<_> = std::thread::scope(|scope| {
@@ -117,6 +118,30 @@ fn no_thread_works_past_the_depth_limit() {
             assert_eq!(answer.analysis.lines[0].depth, depth);
         }
     }
+}
+
+/// The first thread reports each depth that it knows of, and the others are often further.
+#[test]
+fn several_lines_come_from_the_thread_that_went_deepest() {
+    let mut engine = engine_with(&[
+        Setting::Threads(3),
+        Setting::Repeatable(true),
+        Setting::MultiPv(2),
+    ]);
+    let gains = (1..=20).map(|thousands| {
+        engine.new_game();
+        engine.start(&Game::default(), nodes(5000 * thousands));
+        let mut reported = 0;
+        loop {
+            match engine.reports().recv().unwrap() {
+                Report::Analysis(it) if it.lines.len() == 2 => reported = it.lines[0].depth,
+                Report::Finished(answer) => break answer.analysis.lines[1].depth.cmp(&reported),
+                _ => {}
+            }
+        }
+    });
+    let gains: Vec<_> = gains.collect();
+    assert!(gains.iter().all(|it| it.is_ge()) && gains.iter().any(|it| it.is_gt()));
 }
 
 /// Threads that all searched the same tree would need eight times the nodes.
