@@ -32,6 +32,7 @@ use games::FileError;
 use model::{Model, Shape};
 use optimiser::{Optimiser, Step, mean_loss, outputs};
 use samples::{Foresight, Sample};
+use win_model::{FEWEST_PIECES, Results};
 
 const DEFAULT_WIDTH: usize = 256;
 const DEFAULT_BUCKETS: usize = 4;
@@ -210,6 +211,19 @@ fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
     Ok(arguments.growth.grow(&file).map_err(about(path))?)
 }
 
+/// Games of small endings alone have nothing to fit a win model to, so the earlier one stays.
+fn win_model_for(results: &Results, arguments: &Arguments) -> Result<[i32; 4], Box<dyn Error>> {
+    if results.count() > 0 {
+        return Ok(win_model::fit(results));
+    }
+    writeln!(
+        stdout(),
+        "the win model is kept: the last file has no undecided position of {FEWEST_PIECES} pieces or more"
+    )?;
+    let start = arguments.start.as_ref().filter(|&path| path != "shipped");
+    Ok(network(start)?.win_model)
+}
+
 fn train_epoch(
     optimiser: &mut Optimiser,
     data: &mut Dataset,
@@ -287,7 +301,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     if data.positions == 0 || data.validation.is_empty() {
         return Err("too few games to train on and to hold some out".into());
     }
-    let win_model = win_model::fit(&data.results);
+    let win_model = win_model_for(&data.results, arguments)?;
 
     let checkpoint = arguments.output.with_added_extension("checkpoint");
     let run = checksum(arguments.identity(data.positions).as_bytes());
@@ -344,6 +358,21 @@ fn main() -> ExitCode {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn with_nothing_to_fit_the_win_model_is_the_starting_networks() {
+        let path = "tests/fixtures/network-1.nnue";
+        let [own, shipped] = [Some(&path.into()), None].map(|it| network(it).unwrap().win_model);
+        assert_ne!(own, shipped);
+        for (start, kept) in [(&["--start", path][..], own), (&[], shipped)] {
+            let arguments =
+                Arguments::parse_from([&["train", "a", "--output", "b"], start].concat());
+            assert_eq!(
+                win_model_for(&Results::default(), &arguments).unwrap(),
+                kept
+            );
+        }
+    }
 
     #[test]
     fn a_run_keeps_the_identity_that_released_checkpoints_hold() {
