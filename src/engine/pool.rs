@@ -167,7 +167,10 @@ impl Pool {
         let corrections = self.corrections.clone();
         self.start(move |worker, number| {
             worker.forget();
-            corrections[number].clear();
+            let (earlier, own) = (&corrections[..number], &corrections[number]);
+            if !earlier.iter().any(|other| Arc::ptr_eq(other, own)) {
+                own.clear();
+            }
         });
     }
 

@@ -120,18 +120,14 @@ impl RunningSearch {
 
     /// The best of all threads' lines. Where a certain depth or several lines were asked for, they
     /// are those of the first thread that went deepest.
-    fn answer(&self, mut by_thread: Vec<Vec<Line>>) -> Answer {
-        if self.shared.settings.lines == 1 && self.shared.limits.depth.is_none() {
-            by_thread = vec![
-                best_line(&by_thread.concat())
-                    .into_iter()
-                    .cloned()
-                    .collect(),
-            ];
-        }
-        let depth = |lines: &Vec<Line>| lines.first().map(|line| line.depth);
-        let deepest = by_thread.into_iter().rev().max_by_key(depth);
-        let mut lines = deepest.unwrap_or_default();
+    fn answer(&self, by_thread: Vec<Vec<Line>>) -> Answer {
+        let mut lines = if self.shared.settings.lines == 1 && self.shared.limits.depth.is_none() {
+            Vec::from_iter(best_line(&by_thread.concat()).cloned())
+        } else {
+            let depth = |lines: &Vec<Line>| lines.first().map(|line| line.depth);
+            let deepest = by_thread.into_iter().rev().max_by_key(depth);
+            deepest.unwrap_or_default()
+        };
         let found = lines.first().and_then(|line| line.score.mate_moves());
         let unmet = self.shared.limits.mate.filter(|&wanted| {
             !found.is_some_and(|found| found > 0 && found.unsigned_abs() <= wanted)
