@@ -173,6 +173,7 @@ params! {
     sharing_depth = 3 in 2..=12;
     sharing_depth_of_two = 11 in 2..=16;
     claim_slack = 1 in 0..=3;
+    narrow_window_percent = 55 in 40..=100;
 
     time_horizon = 22 in 12..=40;
     time_hard_percent = 450 in 200..=700;

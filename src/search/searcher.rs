@@ -25,6 +25,9 @@ const MARGIN: usize = 2;
 /// Room for the frames or the keys of any line. A power of two needs no bounds checks.
 const SLOTS: usize = (REMEMBERED_PLIES + MAX_PLY).next_power_of_two();
 
+/// The root depth of work that no other thread can overtake.
+pub(super) const BETWEEN_ITERATIONS: i32 = i32::MAX;
+
 /// The search was cut off. This travels by `?`, so that no half-finished score is used or stored.
 pub struct Aborted;
 
@@ -142,6 +145,8 @@ pub(super) struct Searcher<'a, C> {
     pub selective_depth: usize,
     /// No null move is tried before this ply, while one is being verified.
     pub null_move_floor: usize,
+    /// Whether the last abort ends only the iteration, which another thread has finished.
+    pub is_overtaken: bool,
     /// The node counts at which this thread must stop, end its round, and poll.
     pub node_share: u64,
     pub round_end: u64,
@@ -184,22 +189,24 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         };
         let (memory, own_corrections) = &mut worker.memory[0];
         memory.division.begin(shared.settings.threads);
+        let corrections = shared
+            .settings
+            .shared_corrections(thread)
+            .unwrap_or(own_corrections);
         Self {
             cpu,
             shared,
-            table: Access::new(table, shared.team.defers_writes()),
+            table: Access::new(table, corrections, shared.team.defers_writes()),
             memory,
-            corrections: shared
-                .settings
-                .shared_corrections(thread)
-                .unwrap_or(own_corrections),
+            corrections,
             evaluator: &mut worker.evaluator,
             thread,
             nodes: 0,
             tablebase_hits: 0,
-            root_depth: 0,
+            root_depth: BETWEEN_ITERATIONS,
             selective_depth: 0,
             null_move_floor: 0,
+            is_overtaken: false,
             node_share: shared
                 .limits
                 .nodes

@@ -120,7 +120,7 @@ fn no_thread_works_past_the_depth_limit() {
     }
 }
 
-/// The first thread reports each depth that it knows of, and the others are often further.
+/// The first thread reports each depth that it knows of, but another may finish one at the very end.
 #[test]
 fn several_lines_come_from_the_thread_that_went_deepest() {
     let mut engine = engine_with(&[
@@ -128,9 +128,9 @@ fn several_lines_come_from_the_thread_that_went_deepest() {
         Setting::Repeatable(true),
         Setting::MultiPv(2),
     ]);
-    let gains = (1..=20).map(|thousands| {
+    let gains = (1..=300).map(|step| {
         engine.new_game();
-        engine.start(&Game::default(), nodes(5000 * thousands));
+        engine.start(&Game::default(), nodes(500 + 23 * step));
         let mut reported = 0;
         loop {
             match engine.reports().recv().unwrap() {

@@ -6,7 +6,7 @@ use crate::chess::MAX_MOVES;
 use crate::eval::MAX_PLY;
 use crate::platform::{Cpu, enter};
 use crate::search::mate::MateHunts;
-use crate::search::searcher::{Searched, Searcher};
+use crate::search::searcher::{BETWEEN_ITERATIONS, Searched, Searcher};
 use crate::search::{Line, Progress, SharedState};
 use crate::tt::Bound;
 
@@ -53,10 +53,16 @@ impl<C: Cpu> Searcher<'_, C> {
         while depth < last_depth {
             let next = self.depth_after(depth).min(last_depth);
             self.root_depth = next as i32;
-            if let Err(aborted) = self.iterate(&mut root, lines, &mut fresh) {
+            let iterated = self.iterate(&mut root, lines, &mut fresh);
+            self.root_depth = BETWEEN_ITERATIONS;
+            if self.is_overtaken {
+                self.evaluator.reset(self.cpu, &self.shared.position);
+                self.is_overtaken = false;
+                fresh.clear();
+            } else if iterated.is_err() {
                 self.record(&lines[0]);
                 adopt_partial_result(lines, root.leader.take());
-                return Err(aborted);
+                return iterated;
             }
             depth = self.exchange_lines(next, &fresh, lines);
             let hunted = self.hunts_mates().then(|| hunts.hunt(self, &lines[0]));

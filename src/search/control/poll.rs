@@ -16,7 +16,12 @@ impl<C: Cpu> Searcher<'_, C> {
             || self.shared.is_stopped()
             || self.shared.is_out_of_time();
         self.schedule_poll();
-        if is_over { Err(Aborted) } else { Ok(()) }
+        self.is_overtaken = !is_over && self.has_fallen_behind();
+        if is_over || self.is_overtaken {
+            Err(Aborted)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn schedule_poll(&mut self) {

@@ -25,7 +25,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Aspiration windows: the score is probably near the `previous` line's, and a narrow window
     /// is cheaper. It is widened until the score falls inside. Returns the best candidate's line.
     pub fn aspire(&mut self, root: &mut Root, previous: &Line) -> Searched<Line> {
-        let mut width = params::aspiration_width() + previous.score.0.abs() / 32;
+        let mut width = self.own_width(params::aspiration_width() + previous.score.0.abs() / 32);
         let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
         if self.root_depth >= params::aspiration_depth() && previous.depth > 0 {
             (alpha, beta) = (
@@ -68,8 +68,8 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             self.publish_counters();
             (root.observer)(Progress::Bounded(&line));
-            width =
-                (width + width * params::aspiration_growth_percent() / 100).min(Score::INFINITE.0);
+            let growth = width * params::aspiration_growth_percent() / 100;
+            width = (width + growth.max(1)).min(Score::INFINITE.0);
         }
     }
 

@@ -75,7 +75,7 @@ impl<C: Cpu> Searcher<'_, C> {
         };
         if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
             let lesson = Lesson::new(node.position, node.context.recent, node.depth, error);
-            self.table.teach(self.corrections, lesson);
+            self.table.teach(lesson);
         }
     }
 

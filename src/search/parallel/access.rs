@@ -19,8 +19,9 @@ pub struct Writes {
 }
 
 impl Writes {
-    /// Moves them into `table` and `corrections`.
-    pub fn publish(&mut self, table: &Table, corrections: &Corrections) {
+    /// Moves them into the memory that all threads see.
+    pub fn publish(&mut self, access: &Access) {
+        let (table, corrections) = (access.shared, access.corrections);
         for (index, &(key, word)) in self.words.iter().enumerate() {
             if let Some(&(later, _)) = self.words.get(index + LOOKAHEAD) {
                 table.prefetch(later);
@@ -78,6 +79,7 @@ impl Pending {
 
 pub struct Access<'a> {
     shared: &'a Table,
+    corrections: &'a Corrections,
     pending: Option<Box<Pending>>,
 }
 
@@ -92,14 +94,18 @@ impl Deref for Access<'_> {
 }
 
 impl<'a> Access<'a> {
-    pub fn new(shared: &'a Table, defers_writes: bool) -> Self {
+    pub fn new(shared: &'a Table, corrections: &'a Corrections, defers_writes: bool) -> Self {
         let pending = defers_writes.then(|| {
             Box::new(Pending {
                 writes: Writes::default(),
                 index: [0; _],
             })
         });
-        Self { shared, pending }
+        Self {
+            shared,
+            corrections,
+            pending,
+        }
     }
 
     /// Swaps the deferred writes for an `empty` list.
@@ -127,9 +133,9 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn teach(&mut self, corrections: &Corrections, lesson: Lesson) {
+    pub fn teach(&mut self, lesson: Lesson) {
         match &mut self.pending {
-            None => corrections.learn(lesson),
+            None => self.corrections.learn(lesson),
             Some(pending) => pending.teach(lesson),
         }
     }
@@ -146,7 +152,8 @@ mod tests {
     #[test]
     fn deferred_writes_are_private_until_they_are_published() {
         let (table, mut writes) = (Table::new(1).unwrap(), Writes::default());
-        let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, true));
+        let corrections = bytemuck::zeroed_box();
+        let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, &corrections, true));
         let [deep, shallow] = [9, 1].map(|depth| Entry {
             best: ShortMove(1),
             score: Score(depth),
@@ -157,9 +164,8 @@ mod tests {
         first.write(7, table.pack(deep));
         second.write(7, table.pack(shallow));
         second.write(8, table.pack_note(99, 3));
-        let corrections = bytemuck::zeroed_box::<Corrections>();
         let (start, recent) = (Position::start(), [PieceTo::NONE; 2]);
-        second.teach(&corrections, Lesson::new(&start, recent, 9, 100));
+        second.teach(Lesson::new(&start, recent, 9, 100));
         assert_eq!(corrections.of(&start, recent), 0);
         assert_eq!(
             [
@@ -171,7 +177,7 @@ mod tests {
         );
         for access in [&mut first, &mut second] {
             access.hand_over(&mut writes);
-            writes.publish(&table, &corrections);
+            writes.publish(access);
         }
         assert!(corrections.of(&start, recent) > 0);
         assert_eq!(

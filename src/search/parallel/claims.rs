@@ -68,7 +68,8 @@ mod tests {
             |clock: u32| fen::parse(&format!("7k/P7/8/8/8/8/8/K7 w - - {clock} 60")).unwrap();
         let (fresh, stale) = (position(0), position(60));
         let (table, moves) = (Table::new(1).unwrap(), fresh.legal_moves());
-        let mut access = Access::new(&table, false);
+        let corrections = bytemuck::zeroed_box();
+        let mut access = Access::new(&table, &corrections, false);
         let failed = Claim::FailedLow {
             depth: 9,
             score: Score(-35),

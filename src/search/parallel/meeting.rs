@@ -3,9 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::rounds::Next;
+use super::standing::StandingResult;
 use super::team::Counts;
 use crate::platform::Cpu;
 use crate::search::control::line::Line;
+use crate::search::params;
 use crate::search::searcher::Searcher;
 
 /// With more threads than cores, each yields once in about this many nodes.
@@ -31,19 +33,33 @@ impl<C: Cpu> Searcher<'_, C> {
         is_over || team.is_dismissed.load(Relaxed)
     }
 
-    /// Offers the others the `fresh` lines of `depth`. Takes the best lines that any thread has,
-    /// and returns their depth.
+    /// Whether another thread has finished the depth that this one is searching.
+    pub fn has_fallen_behind(&self) -> bool {
+        self.standing().depth() as i32 >= self.root_depth
+    }
+
+    /// Offers the others the `fresh` lines of `depth`, if there are any. Takes the best lines that
+    /// any thread has, and returns their depth.
     pub fn exchange_lines(&self, depth: u32, fresh: &[Line], lines: &mut Vec<Line>) -> u32 {
-        let results = &self.shared.team.results;
-        let standing = &results[self.thread % results.len()];
-        standing.offer(depth, fresh);
-        standing.collect(lines)
+        if !fresh.is_empty() {
+            self.standing().offer(depth, fresh);
+        }
+        self.standing().collect(lines)
     }
 
     /// One iteration has too little work for all the threads, so some start on deeper ones.
     pub fn depth_after(&self, finished: u32) -> u32 {
         let lead = self.thread as u32 % DEPTHS_AT_ONCE;
         finished + 1 + lead * u32::from(finished >= DEPTH_BEFORE_LEADING)
+    }
+
+    /// Every second thread bets on a narrower aspiration window. The others cover for a lost bet.
+    pub fn own_width(&self, usual: i32) -> i32 {
+        if self.thread % 2 == 1 {
+            usual * params::narrow_window_percent() / 100
+        } else {
+            usual
+        }
     }
 
     /// In a repeatable search, the first thread must not see how far into a round the others are.
@@ -68,6 +84,11 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
+    fn standing(&self) -> &StandingResult {
+        let results = &self.shared.team.results;
+        &results[self.thread % results.len()]
+    }
+
     fn counts(&self) -> Counts {
         Counts {
             nodes: self.nodes,
@@ -82,11 +103,50 @@ impl<C: Cpu> Searcher<'_, C> {
             return false;
         };
         self.round_end = rounds.end_after(self.nodes);
-        let (table, corrections) = (&mut self.table, self.corrections);
-        rounds.hand_in(self.thread, table, corrections, counts, next, |all| {
+        rounds.hand_in(self.thread, &mut self.table, counts, next, |all| {
             all.enumerate()
                 .for_each(|(thread, counts)| team.publish(thread, counts));
             team.join_results();
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::chess::{Game, Position};
+    use crate::eval::Score;
+    use crate::platform::CodePath;
+    use crate::search::control::line::example as line;
+    use crate::search::{Limits, Progress, SearchConfig, SharedState, Worker};
+    use crate::tt::Table;
+
+    #[test]
+    fn a_thread_drops_an_iteration_that_another_has_finished_and_goes_on_from_there() {
+        let limits = Limits {
+            depth: Some(12),
+            ..Limits::default()
+        };
+        let settings = SearchConfig {
+            threads: 2,
+            ..SearchConfig::default()
+        };
+        let shared = SharedState::new(&Game::new(Position::start()), limits, settings);
+        let (theirs, mut begun, mut finished) = ([line(7, 11, Score(5))], 0, Vec::new());
+        let mut observer = |progress: Progress| match progress {
+            Progress::Considering { depth: 10, .. } => {
+                shared.team.results[0].offer(11, &theirs);
+                begun += 1;
+            }
+            Progress::Iteration([best]) if best.depth >= 10 => finished.push(best.clone()),
+            _ => {}
+        };
+        let mut worker = Worker::new(CodePath::chosen()).unwrap();
+        let lines = worker.search(&shared, &Table::new(1).unwrap(), 0, &mut observer);
+        assert!(
+            (1..shared.root_moves.len()).contains(&begun),
+            "{begun} moves"
+        );
+        assert_eq!(finished, [theirs[0].clone(), lines[0].clone()]);
+        assert_eq!(lines[0].depth, 12);
     }
 }

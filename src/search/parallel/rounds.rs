@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::access::{Access, Writes};
-use crate::search::ordering::correction::Corrections;
 
 const SHORTEST_ROUND: u64 = 16;
 const LONGEST_ROUND: u64 = 4096;
@@ -83,14 +82,13 @@ impl<T: Copy + Default> Rounds<T> {
     pub fn hand_in(
         &self,
         thread: usize,
-        table: &mut Access,
-        corrections: &Corrections,
+        access: &mut Access,
         report: T,
         next: Next,
         publish: impl FnOnce(&mut dyn Iterator<Item = T>),
     ) -> bool {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        table.hand_over(&mut state.results[thread].0);
+        access.hand_over(&mut state.results[thread].0);
         state.results[thread].1 = report;
         state.is_last_round |= next == Next::EndSearch;
         if next == Next::Wait {
@@ -106,7 +104,7 @@ impl<T: Copy + Default> Rounds<T> {
         state
             .results
             .iter_mut()
-            .for_each(|(writes, _)| writes.publish(table, corrections));
+            .for_each(|(writes, _)| writes.publish(access));
         publish(&mut state.results.iter().map(|&(_, report)| report));
         let is_over = state.is_last_round;
         (state.waiting, state.is_over) = (0, is_over);

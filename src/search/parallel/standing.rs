@@ -1,27 +1,36 @@
-//! The deepest iteration that any thread has finished. Each thread goes on from there, so no depth
-//! is begun again once it has a result.
+//! The deepest iteration that any thread has finished. A thread that is still on that depth takes
+//! the result and moves on, so each depth costs only as long as its luckiest search.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
 use crate::search::control::line::{Line, promote};
 
-pub struct StandingResult(Mutex<Vec<Line>>);
-
-fn depth_of(lines: &[Line]) -> u32 {
-    lines.first().map_or(0, |line| line.depth)
+pub struct StandingResult {
+    /// The depth of `lines`, which the search reads without the lock.
+    depth: AtomicU32,
+    lines: Mutex<Vec<Line>>,
 }
 
 impl StandingResult {
     pub fn new(line_count: usize) -> Self {
-        Self(Mutex::new(Vec::with_capacity(line_count)))
+        Self {
+            depth: AtomicU32::new(0),
+            lines: Mutex::new(Vec::with_capacity(line_count)),
+        }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.depth.load(Relaxed)
     }
 
     /// Takes in the lines of a finished iteration. The deepest stand, except that pruning can
     /// lose sight of a mate, which stays proven.
     pub fn offer(&self, depth: u32, fresh: &[Line]) {
-        let mut lines = self.0.lock();
-        let (mut other, standing_depth) = (fresh.first().cloned(), depth_of(&lines));
-        if depth > standing_depth {
+        let mut lines = self.lines.lock();
+        let mut other = fresh.first().cloned();
+        if depth > self.depth() {
             other = lines.first().cloned();
             lines.clear();
             lines.extend_from_slice(fresh);
@@ -33,20 +42,22 @@ impl StandingResult {
         if let Some(proof) = other.filter(is_news) {
             promote(&mut lines, proof);
         }
-        let deepest = depth.max(standing_depth);
-        lines.iter_mut().for_each(|line| line.depth = deepest);
+        self.depth.fetch_max(depth, Relaxed);
+        lines.iter_mut().for_each(|line| line.depth = self.depth());
     }
 
     /// Takes in the standing result of another thread.
     pub fn absorb(&self, other: &Self) {
-        let lines = other.0.lock();
-        self.offer(depth_of(&lines), &lines);
+        if other.depth() > 0 {
+            self.offer(other.depth(), &other.lines.lock());
+        }
     }
 
     /// Copies the standing result into `lines`, and returns its depth.
     pub fn collect(&self, lines: &mut Vec<Line>) -> u32 {
-        lines.clone_from(&self.0.lock());
-        depth_of(lines)
+        let standing = self.lines.lock();
+        lines.clone_from(&standing);
+        self.depth()
     }
 }
 
