@@ -18,6 +18,8 @@ pub struct Lines {
     pub sources: [u64; 8],
     /// By direction, those from which it could reach this one or one beside it.
     pub approaches: [u64; 8],
+    /// The squares from which a step could bring a king or a pawn to attack one beside this.
+    pub vicinity: u64,
     /// The attacks along the rank, by what stands on files a to d, and on e to h.
     rank_attacks: [[u8; 16]; 2],
 }
@@ -32,8 +34,7 @@ static LINES: [Lines; 64] = {
 };
 
 /// Which of a square's lines a direction lies on.
-#[inline(always)]
-pub const fn line_of(direction: usize) -> usize {
+const fn line_of(direction: usize) -> usize {
     direction / 4 * 2 + direction % 2
 }
 
@@ -62,12 +63,20 @@ impl Lines {
             rank_attacks[index / 16][index % 16] = attacks_on_rank(square % 8, blockers as u8);
             index += 1;
         }
+        let (mut vicinity, mut other) = (0, 0usize);
+        while other < 64 {
+            if (other % 8).abs_diff(square % 8) <= 3 && (other / 8).abs_diff(square / 8) <= 3 {
+                vicinity |= 1 << other;
+            }
+            other += 1;
+        }
         Self {
             bit: 1 << square,
             swapped_bit: 1 << (square ^ 56),
             masks,
             sources,
             approaches,
+            vicinity,
             rank_attacks,
         }
     }
@@ -86,6 +95,24 @@ impl Lines {
         let down = blockers.swap_bytes().minus(mask.splat(self.swapped_bit));
         (up ^ down.swap_bytes()) & mask
     }
+
+    /// Those of a direction's `sources` that nothing hides. It should be a constant.
+    #[inline(always)]
+    pub fn sight<V: Lanes>(&self, direction: usize, occupied: V) -> V {
+        let sources = occupied.splat(self.sources[direction]);
+        sources
+            & match DIRECTIONS[direction] {
+                (_, -1) | (-1, 0) => up_to_first(occupied & sources),
+                (_, 1) => up_to_first((occupied & sources).swap_bytes()).swap_bytes(),
+                _ => self.attacks(0, occupied),
+            }
+    }
+}
+
+/// Every bit up to and including the lowest of `squares`.
+#[inline(always)]
+fn up_to_first<V: Lanes>(squares: V) -> V {
+    squares ^ squares.minus(squares.splat(1))
 }
 
 const fn attacks_on_rank(file: usize, blockers: u8) -> u8 {
@@ -120,6 +147,11 @@ pub fn step<V: Lanes>(squares: V, (files, ranks): Direction) -> V {
 #[inline(always)]
 pub fn fill<V: Lanes>(mut sliders: V, empty: V, direction: usize) -> V {
     let (files, ranks) = DIRECTIONS[direction];
+    if (files, ranks) == (1, 0) {
+        // Eastward, an addition carries as far as the first blocker.
+        let open = empty & empty.splat(landings(-1));
+        return open.plus(step(sliders, (1, 0))) ^ open;
+    }
     let (bits, mut open) = (
         (files + 8 * ranks) as i32,
         empty & empty.splat(landings(files)),
@@ -131,18 +163,17 @@ pub fn fill<V: Lanes>(mut sliders: V, empty: V, direction: usize) -> V {
     step(sliders | open & sliders.shift(4 * bits), (files, ranks))
 }
 
-/// What a king, some knights and some pawns that advance by `ranks` attack together.
 #[inline(always)]
-pub fn of_leapers<V: Lanes>(king: V, knights: V, pawns: V, ranks: isize) -> V {
-    let [king_beside, knights_beside, pawns_beside] =
-        [beside(king, 1), beside(knights, 1), beside(pawns, 1)];
-    let one_rank_off = king | king_beside | beside(knights, 2);
-    king_beside
-        | pawns_beside.shift(8 * ranks as i32)
-        | one_rank_off.shift(8)
-        | one_rank_off.shift(-8)
-        | knights_beside.shift(16)
-        | knights_beside.shift(-16)
+pub fn of_knights<V: Lanes>(knights: V) -> V {
+    let (near, far) = (beside(knights, 1), beside(knights, 2));
+    near.shift(16) | near.shift(-16) | far.shift(8) | far.shift(-8)
+}
+
+/// What a king and some pawns that advance by `forward` attack together, with the king's square.
+#[inline(always)]
+pub fn of_king_and_pawns<V: Lanes>(king: V, pawns: V, forward: i8) -> V {
+    let row = king | beside(king, 1);
+    row | (row | beside(pawns, 1)).shift(forward.into()) | row.shift((-forward).into())
 }
 
 #[inline(always)]

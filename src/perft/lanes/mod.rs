@@ -5,7 +5,7 @@ mod replies;
 
 use crate::chess::movegen::{MoveSink, Movement, Successors};
 use crate::chess::{Bitboard, Board, Color, MAX_MOVES, PieceKind, Square, castling};
-use crate::platform::{Cpu, Lanes, MAX_LANES, enter};
+use crate::platform::{Cpu, Lanes, MAX_LANES};
 pub(super) use attacks::Lines;
 use replies::Boards;
 
@@ -32,31 +32,28 @@ impl Queue {
     /// the passes, and to the first alone.
     #[inline(always)]
     fn count<const WHITE: bool>(&mut self, cpu: impl Cpu, board: &Board, len: usize) -> (u32, u32) {
-        enter!(cpu, {
-            let (us, zero) = (Color::white_if(!WHITE), cpu.lanes());
-            let mut rooks = Bitboard::EMPTY;
-            for rook in board.castling_rooks() & board.by_color(us) {
-                if (castling::path(board.king(us), rook).must_be_empty & board.by_color(us))
-                    .is_empty()
-                {
-                    rooks |= rook.bit();
-                }
+        let (us, zero) = (Color::white_if(!WHITE), cpu.lanes());
+        let mut rooks = Bitboard::EMPTY;
+        for rook in board.castling_rooks() & board.by_color(us) {
+            if (castling::path(board.king(us), rook).must_be_empty & board.by_color(us)).is_empty()
+            {
+                rooks |= rook.bit();
             }
-            *self.at(len) = [PASS; MAX_LANES];
-            let (mut total, mut first) = (zero, zero);
-            for vector in 0..len.div_ceil(lanes_in(zero)) {
-                let moves = zero.widen(self.at(vector * lanes_in(zero)));
-                let (from, to) = (moves.shift(-8).bit(), (moves & zero.splat(0xff)).bit());
-                let counts = Boards::new(board, us, from, to).count(rooks);
-                let is_lifted = to.equals(zero);
-                let weights = moves & zero.splat(63) & is_lifted | zero.splat(1) & !is_lifted;
-                total = total.plus(counts.times(weights));
-                if vector == 0 {
-                    first = counts;
-                }
+        }
+        *self.at(len) = [PASS; MAX_LANES];
+        let (mut total, mut first) = (zero, 0);
+        for vector in 0..len.div_ceil(lanes_in(zero)) {
+            let moves = zero.widen(self.at(vector * lanes_in(zero)));
+            let (from, to) = (moves.shift(-8).bit(), (moves & zero.splat(0xff)).bit());
+            let counts = Boards::new(board, us, from, to).count(rooks);
+            let is_lifted = to.equals(zero);
+            let weights = moves & zero.splat(63) & is_lifted | zero.splat(1) & !is_lifted;
+            total = total.plus(counts.times(weights));
+            if vector == 0 {
+                first = counts.first();
             }
-            (total.sum() as u32, first.first() as u32)
-        })
+        }
+        (total.sum() as u32, first as u32)
     }
 }
 

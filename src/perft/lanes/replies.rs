@@ -1,7 +1,7 @@
 //! Counts the legal moves on several boards at once. Each lane holds the same parent after a
 //! different move, so the side to reply has its men on the same squares in all, but for a capture.
 
-use super::attacks::{Lines, fill, line_of, of_leapers, step};
+use super::attacks::{Lines, fill, of_king_and_pawns, of_knights, step};
 use crate::chess::{Bitboard, Board, Color, PieceKind, attacks, castling};
 use crate::platform::Lanes;
 
@@ -50,17 +50,18 @@ impl<'a, V: Lanes> Boards<'a, V> {
             checkers,
             meetings,
         } = self.pressure(rooks.any());
-        let at_most_one = (checkers & checkers.minus(self.all(1))).equals(zero);
-        let check_mask = (checkers | meetings & !occupied | checkers.equals(zero)) & at_most_one;
-        let (pinned, allowed) = (meetings & self.ours, check_mask & !self.ours);
+        let pinned = meetings & self.ours;
 
         // Sums are kept by rank, in a byte each: no square is the target of more than 25 moves.
         let steps = self.all(attacks::king(self.parent.king(self.us)).0);
         let mut counts = (steps & !self.ours & !attacked).count_in_bytes();
-        counts = counts.plus(if pinned.intersects(pinned) {
-            self.count_men(pinned, allowed)
+        counts = counts.plus(if (checkers | pinned).intersects(checkers | pinned) {
+            let at_most_one = (checkers & checkers.minus(self.all(1))).equals(zero);
+            let check_mask =
+                (checkers | meetings & !occupied | checkers.equals(zero)) & at_most_one;
+            self.count_men(pinned, check_mask & !self.ours)
         } else {
-            self.count_men(zero, allowed)
+            self.count_men(zero, !self.ours)
         });
         for rook in rooks {
             let path = castling::path(self.parent.king(self.us), rook);
@@ -84,36 +85,59 @@ impl<'a, V: Lanes> Boards<'a, V> {
         men ^ (self.from | self.to) & (men & self.from).equals(self.from)
     }
 
+    /// Men that the opponent lacks, or that are too far away, cost nothing.
     #[inline(always)]
     fn pressure(&self, may_castle: bool) -> Pressure<V> {
         let (parent, us) = (self.parent, self.us);
-        let (pawns, knights) = (self.moved(parent.pawns()), self.moved(parent.knights()));
-        let their_king = self.moved(parent.king(!us).bit());
+        let (king, theirs) = (parent.king(us), parent.by_color(!us));
         let mut pressure = Pressure {
-            attacked: of_leapers(their_king, knights, pawns, isize::from(-us.forward() / 8)),
-            checkers: pawns & self.all(attacks::pawn(us, parent.king(us)).0)
-                | knights & self.all(attacks::knight(parent.king(us)).0),
+            attacked: self.all(0),
+            checkers: self.all(0),
             meetings: self.all(0),
         };
+        if self.is_king_or_pawn_near(may_castle) {
+            let their_king = self.moved(parent.king(!us).bit());
+            let pawns = self.moved(parent.pawns());
+            pressure.attacked = of_king_and_pawns(their_king, pawns, -us.forward());
+            pressure.checkers = pawns & self.all(attacks::pawn(us, king).0);
+        }
+        if (parent.knights() & theirs).any() {
+            let knights = self.moved(parent.knights());
+            pressure.attacked = pressure.attacked | of_knights(knights);
+            pressure.checkers = pressure.checkers | knights & self.all(attacks::knight(king).0);
+        }
         let approaches = if may_castle {
             &[!0; 8]
         } else {
             &self.king.approaches
         };
-        let (straights, diagonals) = (
-            self.moved(parent.straights()),
-            self.moved(parent.diagonals()),
-        );
         macro_rules! in_directions {
-            ($sliders:expr, $($direction:literal)*) => {$(
-                if $sliders.intersects(self.all(approaches[$direction])) {
-                    self.trace_sliders(&mut pressure, $sliders, $direction);
+            ($kind:ident, $($direction:literal)*) => {
+                if (parent.$kind() & theirs).any() {
+                    let sliders = self.moved(parent.$kind());
+                    $(if sliders.intersects(self.all(approaches[$direction])) {
+                        self.trace_sliders(&mut pressure, sliders, $direction);
+                    })*
                 }
-            )*};
+            };
         }
         in_directions!(straights, 0 1 2 3);
         in_directions!(diagonals, 4 5 6 7);
         pressure
+    }
+
+    /// Whether, after a move, the opponent's king or pawns might attack a square that ours needs.
+    #[inline(always)]
+    fn is_king_or_pawn_near(&self, may_castle: bool) -> bool {
+        let (us, mut near) = (self.us, Bitboard(self.king.vicinity));
+        if may_castle {
+            for rank in 0..3 {
+                near |= Bitboard::relative_rank(us, rank);
+            }
+        }
+        let pawns = self.parent.pieces(!us, PieceKind::Pawn);
+        let half_way = (pawns & Bitboard::relative_rank(!us, 1)).shift(-us.forward());
+        ((self.parent.king(!us).bit() | pawns | half_way) & near).any()
     }
 
     #[inline(always)]
@@ -121,8 +145,7 @@ impl<'a, V: Lanes> Boards<'a, V> {
         let occupied = self.ours | self.theirs;
         // Sliders see through the king, which cannot escape along their line.
         let attacked = fill(sliders, !occupied | self.all(self.king.bit), direction);
-        let sight = self.king.attacks(line_of(direction), occupied)
-            & self.all(self.king.sources[direction]);
+        let sight = self.king.sight(direction, occupied);
         pressure.attacked = pressure.attacked | attacked;
         pressure.checkers = pressure.checkers | sight & sliders;
         pressure.meetings = pressure.meetings | sight & attacked;
@@ -190,12 +213,18 @@ impl<'a, V: Lanes> Boards<'a, V> {
             (0, ranks),
         ) & empty;
         let east = step(pawns & !(pinned & !self.all(eastward)), (1, ranks)) & self.theirs;
-        let west = step(pawns & !(pinned & !self.all(westward)), (-1, ranks)) & self.theirs;
-        let counts = ((once | twice | east) & allowed)
-            .count_in_bytes()
-            .plus((west & allowed).count_in_bytes());
+        let targets = (once | twice | east) & allowed;
+        // Westward captures count where they start. No move ends there, so one count does for all.
+        let west =
+            pawns & !(pinned & !self.all(westward)) & step(self.theirs & allowed, (1, -ranks));
+        let counts = (targets | west).count_in_bytes();
+        let promoting = self.parent.pieces(us, PieceKind::Pawn) & Bitboard::relative_rank(us, 6);
+        if promoting.is_empty() {
+            return counts;
+        }
         // A promotion is four moves.
-        let promotions = counts & self.all(Bitboard::relative_rank(us, 7).0);
+        let last_rank = self.all(Bitboard::relative_rank(us, 7).0);
+        let promotions = (targets & last_rank | west & self.all(promoting.0)).count_in_bytes();
         counts.plus(promotions).plus(promotions.plus(promotions))
     }
 }
