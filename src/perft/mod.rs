@@ -1,6 +1,7 @@
 //! Perft: counting the move sequences of a given length.
 
 mod bulk;
+mod checks;
 mod classify;
 mod lanes;
 mod make;
