@@ -171,7 +171,7 @@ params! {
     proof_patience = 6 in 1..=20;
 
     sharing_depth = 3 in 2..=12;
-    sharing_depth_of_two = 11 in 2..=16;
+    sharing_depth_of_three = 7 in 2..=16;
     claim_slack = 1 in 0..=3;
     narrow_window_percent = 55 in 40..=100;
 

@@ -26,13 +26,13 @@ pub struct Division {
 
 impl Division {
     /// A claim sends a cache line from core to core, so the pieces are only as small as it takes
-    /// to keep this many threads apart.
+    /// to keep this many threads apart. Two play better if both search the best moves first.
     pub fn begin(&mut self, threads: usize) {
         self.is_line_shared = true;
-        self.depth = if threads == 1 {
+        self.depth = if threads <= 2 {
             i32::MAX
         } else {
-            (2 * params::sharing_depth_of_two() / threads as i32).max(params::sharing_depth())
+            (3 * params::sharing_depth_of_three() / threads as i32).max(params::sharing_depth())
         };
     }
 }

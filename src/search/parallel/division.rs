@@ -11,7 +11,7 @@ use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 
 /// A move that is still being searched after this many delays needs help.
-const MOST_DELAYS: usize = 2;
+const MOST_DELAYS: u8 = 2;
 
 impl<C: Cpu> Searcher<'_, C> {
     /// The score of `mv`, or none if it has been put off. Every thread searches the first move,
@@ -97,13 +97,11 @@ impl<C: Cpu> Searcher<'_, C> {
         self.memory.division.is_line_shared && !node.is_cut_node && owner != self.thread as u32
     }
 
-    /// Whether `mv` could be put off. Two threads do so only once: each gains more by helping
-    /// with the other's move than by taking a later one, which a cutoff may make needless.
+    /// Whether `mv` could be put off.
     #[inline(always)]
     fn defer(&mut self, node: &Node, deferred: &mut Deferred, mv: Move) -> bool {
-        let most_delays = MOST_DELAYS.min(self.shared.settings.threads - 1);
         let room = self.memory.division.moves[node.ply].get_mut(usize::from(deferred.count));
-        let Some(room) = room.filter(|_| usize::from(deferred.delays) < most_delays) else {
+        let Some(room) = room.filter(|_| deferred.delays < MOST_DELAYS) else {
             return false;
         };
         *room = DeferredMove {
