@@ -37,8 +37,8 @@ def cargo(*arguments: str | Path, folder: Path = ROOT, **variables: str) -> None
         sys.exit(f"error: cargo {arguments[0]} failed")
 
 
-def build_working_tree() -> Path:
-    cargo("build", "--release", "--quiet", "--bin", "cavalcade")
+def build_working_tree(features: str = "") -> Path:
+    cargo("build", "--release", "--quiet", "--bin", "cavalcade", "--features", features)
     return TARGET / "release" / f"cavalcade{SUFFIX}"
 
 
