@@ -1,15 +1,19 @@
 //! Learning what each move costs on the clock beyond the time spent searching.
 //!
-//! The clock that comes with a search shows what the same side's last move was charged.
+//! The clock that comes with a search shows what the same side's last move was charged. What was
+//! charged and not spent is that move's loss. A rounded clock makes some losses negative.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::lag_estimate::estimate;
 use crate::chess::Position;
 use crate::search::{GameClock, Lag};
 
 /// How many of the latest moves' losses are remembered.
-const REMEMBERED: usize = 32;
+const REMEMBERED: usize = 256;
+/// No client is taken to round its clock more coarsely than this.
+const COARSEST_TICK: Duration = Duration::from_secs(1);
 
 /// One move on the clock.
 #[derive(Clone, Copy)]
@@ -19,13 +23,17 @@ struct Turn {
     /// The clock at the first of an unbroken run of turns, and how many came before this one.
     first_clock: Duration,
     played: u32,
-    /// What the turn before this one lost, if the two clocks tell.
-    loss: Option<Duration>,
+    /// The most milliseconds that divide every clock of that run.
+    tick: u64,
+    /// Whether any of those clocks differed. One that stands still tells nothing.
+    is_running: bool,
+    /// The seconds that the turn before this one lost, if the two clocks tell.
+    loss: Option<f64>,
 }
 
 #[derive(Default)]
 pub struct LagMeter {
-    losses: VecDeque<Duration>,
+    losses: VecDeque<Option<f64>>,
     /// Each side's last move, with the time spent on it. One engine may play both sides.
     last: [Option<(Turn, Duration)>; 2],
     /// The search under way. It comes to nothing if it ponders on the wrong move.
@@ -44,31 +52,34 @@ impl LagMeter {
     pub fn begin(&mut self, position: &Position, clock: GameClock) -> Lag {
         let side = position.side_to_move().index();
         let ply = 2 * u64::from(position.fullmove_number()) + side as u64;
-        let mut last = self.last[side];
-        if std::mem::take(&mut self.is_new_game) && last.is_none_or(|(last, _)| last.ply + 2 != ply)
-        {
+        // A client that sends only a FEN may not count the moves.
+        let mut last = self.last[side].filter(|(last, _)| last.ply + 2 == ply || last.ply == ply);
+        let carries_on =
+            last.is_some_and(|(last, spent)| last.ply != ply || could_follow(last, spent, clock));
+        if std::mem::take(&mut self.is_new_game) && !carries_on {
             (*self, last) = (Self::default(), None);
         }
-        // A client that sends only a FEN may not count the moves.
-        let last = last.filter(|(last, _)| last.ply + 2 == ply || last.ply == ply);
+        let tick = last.map_or(COARSEST_TICK.as_millis() as u64, |(last, _)| last.tick);
+        let is_running = last
+            .is_some_and(|(last, _)| last.is_running || last.clock.remaining != clock.remaining);
         let turn = Turn {
             ply,
             clock,
             first_clock: last.map_or(clock.remaining, |(last, _)| last.first_clock),
             played: last.map_or(0, |(last, _)| last.played.saturating_add(1)),
-            loss: last.and_then(|(last, spent)| loss_between(last.clock, spent, clock)),
+            tick: greatest_common_divisor(tick, clock.remaining.subsec_millis().into()),
+            is_running,
+            loss: last
+                .filter(|_| is_running)
+                .and_then(|(last, spent)| loss_between(last.clock, spent, clock)),
         };
         self.present = Some(turn);
-        let losses: Vec<_> = self.losses.iter().copied().chain(turn.loss).collect();
-        let worst = losses.iter().copied().max().unwrap_or_default();
-        // One stall is not lag, but two slow moves in a row are a change that cannot wait for the mean.
-        let mean = (losses.iter().sum::<Duration>() - worst) / (losses.len().max(2) - 1) as u32;
-        let latest = losses.last_chunk().map(|&[one, other]| one.min(other));
+        let losses: Vec<_> = self.losses.iter().copied().chain([turn.loss]).collect();
+        let tick = Duration::from_millis(if is_running { turn.tick } else { 1 });
         Lag {
-            usual: mean.max(latest.unwrap_or_default()),
-            worst,
             first_clock: turn.first_clock,
             played: turn.played,
+            ..estimate(&losses, tick)
         }
     }
 
@@ -78,21 +89,34 @@ impl LagMeter {
             return;
         };
         self.last[turn.ply as usize % 2] = Some((turn, spent));
-        self.losses.extend(turn.loss);
+        self.losses.push_back(turn.loss);
         if self.losses.len() > REMEMBERED {
             self.losses.pop_front();
         }
     }
 }
 
-/// None across a change of time control, and from a clock that stands still.
-fn loss_between(before: GameClock, spent: Duration, after: GameClock) -> Option<Duration> {
-    let is_comparable = before.moves_to_go != Some(1)
-        && before.increment == after.increment
-        && before.remaining != after.remaining;
-    let expected = before.remaining.saturating_add(before.increment);
-    let loss = expected
-        .saturating_sub(spent)
-        .saturating_sub(after.remaining);
-    is_comparable.then(|| loss.min(GameClock::LONGEST))
+/// None across a change of time control, and where the clock was given more time.
+fn loss_between(before: GameClock, spent: Duration, after: GameClock) -> Option<f64> {
+    let seconds = |time: Duration| time.min(GameClock::LONGEST).as_secs_f64();
+    let loss = seconds(before.remaining) + seconds(before.increment)
+        - seconds(spent)
+        - seconds(after.remaining);
+    let is_comparable = before.moves_to_go != Some(1) && before.increment == after.increment;
+    (is_comparable && loss >= -seconds(COARSEST_TICK)).then_some(loss)
+}
+
+/// Whether `clock` looks like the next one of the same game. After a lone move, one that is much
+/// shorter is more likely another game's.
+fn could_follow(last: Turn, spent: Duration, clock: GameClock) -> bool {
+    let most = (last.clock.remaining / 2).as_secs_f64();
+    let loss = loss_between(last.clock, spent, clock);
+    last.clock.moves_to_go == Some(1) || loss.is_some_and(|loss| last.played > 0 || loss <= most)
+}
+
+fn greatest_common_divisor(one: u64, other: u64) -> u64 {
+    match other {
+        0 => one,
+        _ => greatest_common_divisor(other, one % other),
+    }
 }

@@ -5,6 +5,7 @@ mod book;
 mod configure;
 mod hash_file;
 mod lag;
+mod lag_estimate;
 pub mod openings;
 mod pool;
 mod report;

@@ -2,100 +2,19 @@
 
 use std::time::Duration;
 
-use cavalcade::chess::Position;
-use cavalcade::engine::{Engine, LagMeter, Report};
+use cavalcade::engine::{Engine, Report};
 use cavalcade::platform::Random;
-use cavalcade::search::{Budget, GameClock, Lag, Limits};
+use cavalcade::search::{GameClock, Lag, Limits};
 
+use crate::paper_clock::*;
 use crate::support::*;
-
-const OVERHEAD: Duration = ms(10);
-
-const fn ms(millis: u64) -> Duration {
-    Duration::from_millis(millis)
-}
-
-fn at_move(number: u32) -> Position {
-    position(&format!("4k3/8/8/8/8/8/4P3/4K3 w - - 0 {number}"))
-}
-
-fn clock(remaining: u64, increment: u64) -> GameClock {
-    GameClock {
-        remaining: ms(remaining),
-        increment: ms(increment),
-        moves_to_go: None,
-    }
-}
-
-fn budget(clock: GameClock, lag: Lag) -> (Duration, Duration) {
-    let clock = Some(clock);
-    let budget = Budget::new(
-        &Limits {
-            clock,
-            lag,
-            ..Limits::default()
-        },
-        OVERHEAD,
-    );
-    (budget.soft.unwrap(), budget.hard.unwrap())
-}
-
-/// One side of a game. `control.moves_to_go` is the length of a period.
-struct Player {
-    meter: LagMeter,
-    control: GameClock,
-    clock: GameClock,
-    number: u32,
-    /// How many times its soft limit each search would like to take.
-    greed: u32,
-}
-
-impl Player {
-    fn new(control: GameClock, greed: u32) -> Self {
-        Self {
-            meter: LagMeter::default(),
-            control,
-            clock: control,
-            number: 1,
-            greed,
-        }
-    }
-
-    /// Makes a move that loses `loss` on its way. Returns the lag that was allowed for.
-    fn play(&mut self, loss: Duration) -> Lag {
-        let remaining = ms(self.clock.remaining.as_millis() as u64);
-        let told = GameClock {
-            remaining,
-            ..self.clock
-        };
-        let lag = self.meter.begin(&at_move(self.number), told);
-        let (soft, hard) = budget(told, lag);
-        assert!(soft <= hard);
-        let spent = (soft * self.greed).min(hard);
-        self.meter.end(Some(spent));
-        let Some(left) = self.clock.remaining.checked_sub(spent + loss) else {
-            panic!(
-                "the flag fell at move {} of {:?}, with {loss:?} lost and a greed of {}",
-                self.number, self.control, self.greed
-            );
-        };
-        self.clock.remaining = left + self.clock.increment;
-        self.clock.moves_to_go = self.clock.moves_to_go.map(|moves| moves - 1);
-        if self.clock.moves_to_go == Some(0) {
-            self.clock.remaining += self.control.remaining;
-            self.clock.moves_to_go = self.control.moves_to_go;
-        }
-        self.number += 1;
-        lag
-    }
-
-    fn play_many(&mut self, moves: u32, loss: Duration) -> Lag {
-        (0..moves).map(|_| self.play(loss)).last().unwrap()
-    }
-}
 
 fn is_near(measured: Duration, millis: u64) -> bool {
     measured.abs_diff(ms(millis)) <= ms(1)
+}
+
+fn is_steady(lag: Lag, millis: u64) -> bool {
+    is_near(lag.usual, millis) && lag.most <= ms(millis + 5)
 }
 
 #[test]
@@ -108,12 +27,12 @@ fn no_flag_falls_however_long_each_search_wants() {
         (clock(3000, 250), 200, 1000),
         (clock(12_000, 0), 8, 300),
         (clock(60_000, 0), 10, 300),
-        (clock(60_000, 0), 100, 300),
+        (clock(60_000, 0), 100, 200),
         (clock(60_000, 0), 200, 150),
-        (clock(180_000, 0), 300, 300),
+        (clock(180_000, 0), 300, 200),
         (clock(2000, 0), 2, 300),
         (clock(10_000, 100), 100, 500),
-        (clock(10_000, 100), 115, 300),
+        (clock(10_000, 100), 115, 200),
         (clock(1000, 10), 9, 1000),
         (clock(15_000, 1000), 700, 1000),
         (periods(40, 10_000), 100, 400),
@@ -147,9 +66,9 @@ fn no_flag_falls_when_the_lag_varies() {
 fn lag_that_begins_late_is_learnt_in_two_moves() {
     let mut player = Player::new(clock(3000, 250), 1);
     player.play_many(80, ms(0));
-    assert!(is_near(player.play_many(3, ms(200)).usual, 200));
+    assert!(is_steady(player.play_many(3, ms(200)), 200));
     player.play_many(200, ms(200));
-    assert!(player.play_many(40, ms(0)).worst <= ms(1));
+    assert!(is_steady(player.play_many(3, ms(0)), 0));
 }
 
 #[test]
@@ -176,9 +95,90 @@ fn one_stall_is_kept_in_reserve_and_is_not_taken_for_lag() {
         let mut player = Player::new(clock(60_000, 0), 1);
         (0..before).for_each(|_| _ = player.play(ms(0)));
         player.play(ms(3000));
+        let lag = player.play(ms(0));
+        assert!(is_near(lag.usual, 0) && is_near(lag.stall, 3000), "{lag:?}");
         let (clock, lag) = (player.clock, player.play(ms(0)));
-        assert!(is_near(lag.usual, 0) && is_near(lag.worst, 3000), "{lag:?}");
         assert!(budget(clock, lag).0 > budget(clock, Lag::default()).0 * 9 / 10);
+    }
+}
+
+/// Each of the first 40 moves gets at least two fifths of what its clock would give without lag.
+fn assert_unhurried(mut player: Player, loss_at: impl Fn(u32) -> Duration) {
+    while player.number <= 40 {
+        let plain = budget(player.clock, Lag::default()).0;
+        let lag = player.play(loss_at(player.number));
+        let thought = *player.thoughts.last().unwrap();
+        assert!(
+            thought >= plain * 2 / 5,
+            "{thought:?} of {plain:?} before move {}: {lag:?}",
+            player.number
+        );
+    }
+    player.play_many(160, ms(0));
+}
+
+#[test]
+fn thinking_goes_on_after_isolated_stalls() {
+    for (time, stall) in [(180_000, 5000), (20_000, 700)] {
+        let loss_at = |number| ms(stall) * [3, 8].contains(&number).into();
+        assert_unhurried(Player::new(clock(time, 0), 1), loss_at);
+    }
+}
+
+#[test]
+fn a_rounded_clock_is_no_lag() {
+    for (control, tick) in [
+        (clock(60_000, 0), 1000),
+        (clock(60_000, 1000), 1000),
+        (clock(10_000, 0), 100),
+    ] {
+        for offset in [0, tick / 2, tick - 1] {
+            let mut player = Player::new(control, 1);
+            player.habits = Habits {
+                tick,
+                offset,
+                ..EXACT
+            };
+            assert_unhurried(player, |_| ms(0));
+        }
+    }
+}
+
+#[test]
+fn a_clock_that_stands_still_is_neither_lag_nor_rounding() {
+    let (mut player, control) = (Player::new(clock(1000, 500), 1), clock(1000, 500));
+    for _ in 0..10 {
+        player.clock = control;
+        assert_eq!(
+            budget(control, player.play(ms(0))),
+            budget(control, Lag::default())
+        );
+    }
+}
+
+#[test]
+fn what_the_lag_leaves_is_mostly_spent_early_even_for_a_stateless_client() {
+    for is_stateless in [false, true] {
+        let mut player = Player::new(clock(60_000, 0), 1);
+        player.habits.is_stateless = is_stateless;
+        player.play_many(200, ms(100));
+        // The lag of 200 moves leaves 40 seconds.
+        assert!(player.thought_in(60) > ms(32_000));
+    }
+}
+
+#[test]
+fn a_game_lasts_nearly_as_long_as_the_lag_allows() {
+    for (control, calm_moves, loss) in [(clock(60_000, 0), 29, 100), (clock(10_000, 100), 0, 150)] {
+        let mut player = Player::new(control, 1);
+        (0..calm_moves).for_each(|_| _ = player.play(ms(0)));
+        // It takes two moves to tell lag from a stall.
+        player.play_many(2, ms(loss));
+        let allowed = player
+            .clock
+            .remaining
+            .div_duration_f64(ms(loss) - control.increment);
+        player.play_many((0.95 * allowed) as u32, ms(loss));
     }
 }
 
@@ -200,7 +200,7 @@ fn only_the_clocks_of_two_moves_in_a_row_are_compared() {
         change(&mut player);
         player.clock.remaining = ms(5000);
         let lag = player.play(ms(50));
-        assert!(is_near(lag.usual, 50) && is_near(lag.worst, 50), "{lag:?}");
+        assert!(is_steady(lag, 50) && lag.stall <= ms(2), "{lag:?}");
     }
 }
 
@@ -211,10 +211,10 @@ fn a_new_game_forgets_the_lag_unless_the_old_one_goes_on() {
         player.meter.new_game();
         player.play(ms(50));
     }
-    assert!(is_near(player.play(ms(50)).usual, 50));
+    assert!(is_steady(player.play(ms(50)), 50));
     player.meter.new_game();
     (player.number, player.clock) = (20, clock(5000, 100));
-    assert_eq!(player.play(ms(0)).worst, ms(0));
+    assert_eq!(player.play(ms(0)).most, ms(0));
 }
 
 /// The searches are one ply deep, and spend next to nothing of what the clock loses.

@@ -2,15 +2,10 @@
 
 use std::time::Duration;
 
+use super::reserve::STALL_RESERVE;
 use crate::chess::Move;
 use crate::eval::Score;
-use crate::search::{GameClock, Lag, Limits, Line, params};
-
-/// Overheads that are never planned for, so that even a period's last move survives a stall.
-const STALL_RESERVE: u32 = 6;
-/// In sudden death, the lag is set aside for a game of this many moves, and always for some more.
-const LONG_GAME: u32 = 350;
-const FEWEST_MOVES_LEFT: u32 = 50;
+use crate::search::{GameClock, Limits, Line, params};
 
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,9 +25,11 @@ impl Budget {
         let fixed = limits
             .move_time
             .map(|time| time.saturating_sub(overhead).max(time / 4));
-        let shares = limits
-            .clock
-            .map(|clock| share_with_lag(clock, overhead, limits.lag));
+        let shares = limits.clock.map(|clock| {
+            let (soft, hard) = share(limits.lag.deducted_from(clock, overhead), overhead);
+            let least = limits.lag.least_thought(clock, overhead);
+            (soft.max(least), hard.max(least))
+        });
         let hard = fixed.into_iter().chain(shares.map(|(_, hard)| hard)).min();
         Self {
             soft: shares.map(|(soft, _)| soft),
@@ -49,39 +46,6 @@ impl GameClock {
     pub fn usual_share(self) -> Duration {
         share(self, Duration::ZERO).0
     }
-}
-
-/// Sets the worst stall aside. Where the increment does not make up for the lag, the clock also
-/// drains with every move, so it must hold that deficit for all the moves to come.
-fn share_with_lag(mut clock: GameClock, overhead: Duration, lag: Lag) -> (Duration, Duration) {
-    // A lag that varies has runs of slow moves, and time that was spent before them never comes back.
-    let expected = lag.usual + lag.worst.saturating_sub(lag.usual).min(lag.usual) / 2;
-    let overhead = overhead.max(expected);
-    let remaining = clock.remaining.min(GameClock::LONGEST);
-    // A first loss may be a stall, or may come again with every move of the period.
-    let stalls = clock.moves_to_go.filter(|_| lag.played == 1).unwrap_or(1);
-    let stall = lag.worst.saturating_sub(overhead);
-    clock.remaining = remaining - stall.saturating_mul(stalls).min(remaining / 2);
-    let (soft, hard) = share(clock, overhead);
-    let deficit = expected.saturating_sub(clock.increment);
-    if deficit.is_zero() {
-        return (soft, hard);
-    }
-    // Even a move paid for by the reserve gets a little thought.
-    let (least, horizon) = (deficit / 8, params::time_horizon() as u32);
-    let cost = deficit + least;
-    let (reserve, moves) = match clock.moves_to_go {
-        Some(moves @ 1..=LONG_GAME) => (cost * moves, moves.min(horizon)),
-        // However great the lag, a sixth of the game's time is left to think with.
-        _ => {
-            let for_game = (cost * LONG_GAME).min(lag.first_clock / 6 * 5);
-            let unused = for_game.saturating_sub(cost * lag.played.min(LONG_GAME));
-            (unused.max(cost * FEWEST_MOVES_LEFT), horizon)
-        }
-    };
-    let spare = remaining.saturating_sub(reserve) / moves;
-    let most = (spare * params::time_hard_percent() as u32 / 100).min(spare * moves);
-    (soft.min(spare + least / 2), hard.min(most + least))
 }
 
 /// Divides what the next moves will have between them, each paying its overhead. That also keeps

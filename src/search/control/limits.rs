@@ -40,9 +40,15 @@ pub struct GameClock {
 /// What moves have cost on the clock, beyond the time that their searches were given.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lag {
+    /// The steady loss of each move, as far as it is certain, and the most that it may be.
     pub usual: Duration,
-    /// The longest recent stall.
-    pub worst: Duration,
+    pub most: Duration,
+    /// The most that one move has lost beyond the usual.
+    pub stall: Duration,
+    /// How far chance moves one loss either way.
+    pub jitter: Duration,
+    /// What the client rounds the clock to.
+    pub tick: Duration,
     /// The clock when measuring began, and the moves made since.
     pub first_clock: Duration,
     pub played: u32,

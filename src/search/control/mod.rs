@@ -6,6 +6,7 @@ mod deepening;
 pub mod limits;
 pub mod line;
 mod poll;
+mod reserve;
 mod resume;
 mod root;
 mod root_moves;
