@@ -100,7 +100,7 @@ fn annotating_keeps_the_games_notes_and_adds_nothing_twice() {
         "] [%clk 0:01:00] café} ( 1. d4 {[%eval 8.88]} ( 1. c4 ) ) 1... e5 $14 {",
         "3... Nf6 $4 {[%eval #1] [%review ??] a ) b} ( 3... ",
         "4. Qf3 $5 {[%eval ",
-        "( 4. Qxf7# {#1} ) 1-0",
+        "( 4. Qxf7# {#1 [%review]} ) 1-0",
     ] {
         assert!(text.contains(part), "{part}: {text}");
     }

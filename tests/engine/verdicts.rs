@@ -108,10 +108,6 @@ fn a_second_review_replaces_the_first_and_keeps_a_persons_notes() {
     };
     assert_ne!(marked(&shallow), marked(&deep));
     assert_eq!(annotate("10", &shallow), deep);
-    assert_eq!(
-        annotate("10", include_str!("../fixtures/reviewed-by-0.1.0.pgn")),
-        deep
-    );
     let words = deep.split_whitespace().collect::<Vec<_>>().join(" ");
     for kept in [
         "Bg4 $2",
@@ -128,6 +124,26 @@ fn a_second_review_replaces_the_first_and_keeps_a_persons_notes() {
         1
     );
     assert_eq!(signed.matches("Cavalcade").count(), 1);
+}
+
+#[test]
+fn a_review_replaces_only_what_is_signed() {
+    let annotate = |pgn: &str| review(&["--pgn", "--depth", "4"], pgn).replace('\n', " ");
+    let scored = annotate("1. e4 {[%eval 0.2]} e5 {[%eval 0.2]} (1... c5 2. Nf3 {+0.25}) *");
+    assert!(scored.contains("( 1... c5 2. Nf3 {+0.25} )"), "{scored}");
+    let marked = annotate(
+        "1. e4 $4 {[%review ??]} (1. a3 {+0.25}) (1. b3 {+0.25 [%review]}) (1. c3 {+0.25 Why? [%review]}) *",
+    );
+    assert!(!marked.contains("$4") && !marked.contains("b3"), "{marked}");
+    assert!(
+        marked.contains("1. a3") && marked.contains("Why?"),
+        "{marked}"
+    );
+    let old = annotate(include_str!("../fixtures/reviewed-by-0.1.0.pgn"));
+    assert!(
+        old.contains("Bxd7+ $2") && old.contains("Bxg7 {+4.28}"),
+        "{old}"
+    );
 }
 
 const TOURNAMENT: &str = "[White \"A\"] [Black \"B\"] 1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0

@@ -2,36 +2,38 @@
 
 use super::{ReviewedMove, Verdict};
 use crate::engine::{NAME, ReportedScore};
-use crate::notation::pgn::{Element, Record, judgement_symbol};
+use crate::notation::pgn::{Element, Record, Tag, judgement_symbol};
 
 const SCORE_COMMAND: &str = "[%eval ";
-/// It tells a later review which notes are not a person's. It holds the mark that was added, or `-`
-/// if only lines were.
+/// These tell a later review which notes are not a person's: the one holds the mark that was added
+/// to a move, and the other ends a line that was added.
 const REVIEW_COMMAND: &str = "[%review ";
+const LINE_SIGNATURE: &str = "[%review]";
 
 /// `notes` are what follows each of `moves`. Only the tags of `heading` are used.
 pub fn annotate(heading: &mut Record, notes: &mut [&mut Vec<Element>], moves: &[ReviewedMove]) {
-    let annotators = heading.text("Annotator");
-    let is_ours = |name: &&str| name.starts_with("Cavalcade");
-    // Version 0.1 signed nothing, but gave every move a score.
-    let is_unsigned_review = !annotators.split(", ").any(|name| is_ours(&name))
-        && notes
-            .iter()
-            .all(|notes| command(notes, SCORE_COMMAND).is_some());
+    let tags = heading.tags.iter().filter(|tag| tag.is("Annotator"));
+    let annotators = Vec::from_iter(tags.map(Tag::value)).join(&b", "[..]);
+    let annotators = String::from_utf8_lossy(&annotators);
     let people = annotators
         .split(", ")
-        .filter(|name| !is_ours(name) && !matches!(*name, "" | "?"));
+        .filter(|name| !is_a_release(name) && !matches!(*name, "" | "?"));
     heading.set_tag(
         "Annotator",
         Some(&Vec::from_iter(people.chain([NAME])).join(", ")),
     );
     for (notes, reviewed) in notes.iter_mut().zip(moves) {
         let mut sorted = Notes::new(notes);
-        sorted.remove_review(command(notes, REVIEW_COMMAND), is_unsigned_review);
+        sorted.remove_review(command(notes, REVIEW_COMMAND));
         sorted.add_review(reviewed);
         let glyphs = sorted.glyphs.into_iter().map(Element::Glyph);
         **notes = glyphs.chain(sorted.rest.into_iter().flatten()).collect();
     }
+}
+
+fn is_a_release(name: &str) -> bool {
+    let version = name.strip_prefix("Cavalcade ").unwrap_or_default();
+    version.starts_with(|first: char| first.is_ascii_digit()) && !version.contains(' ')
 }
 
 /// What follows one move of the main line.
@@ -57,16 +59,11 @@ impl Notes {
     }
 
     /// Earlier scores go too, whoever gave them: a reader could not tell which of two to believe.
-    fn remove_review(&mut self, signature: Option<String>, is_unsigned_review: bool) {
-        let had_lines = self.rest.iter().any(|note| is_better_line(note));
-        let is_our_mark = |verdict: &Verdict| match &signature {
-            Some(symbol) => symbol == verdict.symbol(),
-            None => is_unsigned_review && had_lines && *verdict != Verdict::Inaccuracy,
-        };
-        for mark in Verdict::ALL.into_iter().filter(is_our_mark) {
-            self.glyphs.retain(|&glyph| glyph != mark.glyph());
+    fn remove_review(&mut self, mark: Option<String>) {
+        let is_ours = |&glyph: &u8| mark.is_some() && judgement_symbol(glyph) == mark.as_deref();
+        if let Some(place) = self.glyphs.iter().position(is_ours) {
+            self.glyphs.remove(place);
         }
-        let has_our_lines = signature.is_some() || is_unsigned_review;
         self.rest.retain_mut(|note| match &mut note[..] {
             [Element::Comment(text)] => {
                 let is_old = |command: &str| {
@@ -75,7 +72,7 @@ impl Notes {
                 *text = without_commands(&String::from_utf8_lossy(text), is_old).into();
                 !text.is_empty()
             }
-            variation => !(has_our_lines && is_better_line(variation)),
+            variation => !is_our_line(variation),
         });
     }
 
@@ -87,7 +84,6 @@ impl Notes {
             .any(|&glyph| judgement_symbol(glyph).is_some());
         let mark = reviewed.verdict.filter(|_| !is_judged);
         self.glyphs.splice(0..0, mark.map(Verdict::glyph));
-        let persons_notes = self.rest.len();
         for (score, line) in reviewed.better_lines() {
             let first_move = |note: &Vec<Element>| note.iter().find_map(Element::ply)?.mv;
             if !self
@@ -96,7 +92,8 @@ impl Notes {
                 .any(|note| first_move(note) == Some(line[0]))
             {
                 let moves = line.iter().map(|&mv| Element::from(mv));
-                let end = [Element::Comment(score.to_string().into()), Element::Close];
+                let comment = format!("{score} {LINE_SIGNATURE}");
+                let end = [Element::Comment(comment.into()), Element::Close];
                 self.rest.push(
                     [Element::Open]
                         .into_iter()
@@ -107,9 +104,7 @@ impl Notes {
             }
         }
         let mut commands = score_command(reviewed.score_after());
-        if mark.is_some() || self.rest.len() > persons_notes {
-            commands += &format!(" {REVIEW_COMMAND}{}]", mark.map_or("-", Verdict::symbol));
-        }
+        commands.extend(mark.map(|mark| format!(" {REVIEW_COMMAND}{}]", mark.symbol())));
         match self.rest.first_mut().map(|note| &mut note[..]) {
             Some([Element::Comment(text)]) => *text = [commands.as_bytes(), b" ", text].concat(),
             _ => self.rest.insert(0, vec![Element::Comment(commands.into())]),
@@ -124,8 +119,8 @@ fn score_command(score: ReportedScore) -> String {
     )
 }
 
-/// Whether a variation has the form of a review's: bare moves, and then a score.
-fn is_better_line(note: &[Element]) -> bool {
+/// Whether a variation is a review's, to which nobody has added: bare moves, and a signed score.
+fn is_our_line(note: &[Element]) -> bool {
     let [
         Element::Open,
         moves @ ..,
@@ -135,8 +130,8 @@ fn is_better_line(note: &[Element]) -> bool {
     else {
         return false;
     };
-    let is_number = |digits: &[u8]| String::from_utf8_lossy(digits).parse::<f64>().is_ok();
-    matches!(&text[..], [b'+' | b'-' | b'#', digits @ ..] if is_number(digits))
+    let score = text.strip_suffix(LINE_SIGNATURE.as_bytes());
+    score.is_some_and(|score| !score.trim_ascii().contains(&b' '))
         && moves.iter().all(|element| element.ply().is_some())
 }
 
