@@ -43,7 +43,7 @@ pub(super) struct Draft {
     words: usize,
     /// Whether it has a tag, a move, a move number or a result, as stray text has not.
     pub is_game: bool,
-    is_past_tags: bool,
+    pub is_past_tags: bool,
     pub is_finished: bool,
     last: Last,
     fault: Option<(usize, Fault)>,
@@ -113,11 +113,7 @@ impl Draft {
         match &lexeme.token {
             Token::Comment(_) => return,
             Token::Tag(tag) => {
-                // Comments before the tags belong to no game.
-                if !std::mem::replace(&mut self.is_game, true) {
-                    *self = Self::new(self.record.start);
-                    self.is_game = true;
-                }
+                self.is_game = true;
                 if let (Ok(tag), None) = (tag, &self.fault) {
                     self.tag_names.insert(tag.name.clone());
                 }
@@ -155,8 +151,9 @@ impl Draft {
             Token::Close => self.push(Element::Close)?,
             Token::Word(word) => self.add_word(&word, line, last)?,
             Token::Result(result) if self.is_finished => self.add_result(result)?,
+            Token::Result(NO_RESULT) => {}
             // A variation may quote another game, down to its result.
-            Token::Result(_) => {}
+            Token::Result(result) => self.push(Element::Comment(result.into()))?,
             Token::Number { .. } => (self.is_game, self.last) = (true, Last::Number),
             Token::Fault(fault) => return Err(fault),
         }

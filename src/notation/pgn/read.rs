@@ -17,6 +17,7 @@ pub struct Reader<R> {
     start: Position,
     games: usize,
     lines: Range<usize>,
+    has_only_tags: bool,
     waits_for_remarks: bool,
 }
 
@@ -28,6 +29,7 @@ impl<R: BufRead> Reader<R> {
             start: Position::start(),
             games: 0,
             lines: 0..0,
+            has_only_tags: false,
             waits_for_remarks: true,
         }
     }
@@ -44,9 +46,14 @@ impl<R: BufRead> Reader<R> {
         self.games
     }
 
-    /// The lines that the last game stood on, from its first tag or move.
+    /// The lines that the last game stood on.
     pub fn lines(&self) -> Range<usize> {
         self.lines.clone()
+    }
+
+    /// Whether the last game had neither moves nor a result after its tags.
+    pub fn has_only_tags(&self) -> bool {
+        self.has_only_tags
     }
 
     fn read_draft(&mut self) -> Draft {
@@ -90,6 +97,7 @@ impl<R: BufRead> Reader<R> {
     fn number(&mut self, draft: Draft) -> Option<Result<Record, PgnError>> {
         self.games += usize::from(draft.is_game);
         self.lines = draft.lines.clone().unwrap_or_default();
+        self.has_only_tags = draft.is_game && !draft.is_past_tags;
         let game = draft.is_game.then_some(self.games);
         let outcome = draft.finish()?;
         Some(outcome.map_err(|(line, fault)| PgnError { game, line, fault }))

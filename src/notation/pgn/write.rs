@@ -65,14 +65,26 @@ impl Record {
     /// The seven required tags, supplied if missing, and then the others in their order. Those that
     /// give the result and the start are made to agree with the game.
     fn export_tags(&self) -> Vec<Tag> {
-        let required = ROSTER.map(|name| match (name, self.tag(name)) {
-            ("Result", _) => Tag::new(name, self.result_tag()),
-            (_, Some(value)) => Tag::new(name, value),
-            ("Date", None) => Tag::new(name, UNKNOWN_DATE),
-            (_, None) => Tag::new(name, "?"),
-        });
+        let mut tags = Vec::new();
+        for name in ROSTER {
+            let given: Vec<_> = self.tags.iter().filter(|tag| tag.is(name)).collect();
+            let value = match (name, self.tag(name)) {
+                ("Result", _) => self.result_tag().into(),
+                (_, Some(value)) => value,
+                ("Date", None) => UNKNOWN_DATE.into(),
+                (_, None) => "?".into(),
+            };
+            // Tags that repeat keep their spelling, since a second `Event` would start a game.
+            if let [earlier @ .., last] = &given[..]
+                && !earlier.is_empty()
+            {
+                tags.extend(earlier.iter().copied().cloned());
+                tags.push(Tag::new(&last.name, value));
+            } else {
+                tags.push(Tag::new(name, value));
+            }
+        }
         let is_other = |tag: &&Tag| !ROSTER.iter().any(|name| tag.is(name));
-        let mut tags = Vec::from(required);
         tags.extend(self.tags.iter().filter(is_other).cloned());
 
         let (mut fen, mut variant) = (self.text("FEN"), self.text("Variant"));
@@ -95,14 +107,21 @@ impl Record {
         tags
     }
 
-    /// A tag's own words for a result that we do not know are kept.
+    /// The tag's own words are kept where they say more than the result does, as `+:-` and `1-0 ff` do.
     fn result_tag(&self) -> String {
         let own = self.text("Result");
-        let is_unknown = self.result == NO_RESULT && words::tagged_result(&own).is_none();
-        if is_unknown && own.contains(char::is_alphanumeric) {
-            own
-        } else {
-            self.result.into()
+        let says_more = match words::tagged_result(&own) {
+            Some(result) => result == self.result && own.trim().starts_with(['+', '-']),
+            None => self.termination_marker() == self.result && !matches!(own.trim(), "" | "?"),
+        };
+        if says_more { own } else { self.result.into() }
+    }
+
+    /// The standard ends move text with no arbiter's result, and most readers would castle at `0-0`.
+    fn termination_marker(&self) -> &'static str {
+        match self.result {
+            DOUBLE_FORFEIT | "1/2-0" | "0-1/2" => NO_RESULT,
+            result => result,
         }
     }
 
@@ -131,11 +150,7 @@ impl Record {
             debug_assert_eq!(followed, Ok(()));
         }
         words.extend(cursor.outer.iter().map(|_| ")".into()));
-        // The standard ends move text with no other result, and most readers would castle at `0-0`.
-        words.push(match self.result {
-            DOUBLE_FORFEIT | "1/2-0" | "0-1/2" => NO_RESULT.into(),
-            result => result.into(),
-        });
+        words.push(self.termination_marker().into());
         words
     }
 }
