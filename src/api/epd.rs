@@ -37,7 +37,7 @@ impl<R: Read> Iterator for EpdReader<R> {
     fn next(&mut self) -> Option<Self::Item> {
         Some(match inner::next_record(self.0.as_mut()?)? {
             Ok((line, record)) => record
-                .map(EpdRecord)
+                .map(EpdRecord::wrap)
                 .map_err(|cause| ReadError::Text { line, cause }),
             Err(cause) => {
                 self.0 = None;
@@ -69,6 +69,12 @@ impl<R> fmt::Debug for EpdReader<R> {
 pub struct EpdRecord(inner::Record);
 
 impl EpdRecord {
+    /// Records are equal however their FENs were written.
+    fn wrap(mut record: inner::Record) -> Self {
+        record.repair = None;
+        Self(record)
+    }
+
     /// A record with no operations.
     pub fn new(position: Position) -> Self {
         Self(inner::Record::new(position.inner()))
@@ -152,7 +158,7 @@ impl FromStr for EpdRecord {
     type Err = ReadError;
 
     fn from_str(line: &str) -> Result<Self, ReadError> {
-        let record = inner::parse(line).map(Self);
+        let record = inner::parse(line).map(Self::wrap);
         record.map_err(|cause| ReadError::Text {
             line: 1,
             cause: cause.to_string(),

@@ -93,7 +93,7 @@ impl Setup {
         usable.fold(Bitboard::EMPTY, |set, rook| set | rook.bit())
     }
 
-    fn was_just_crossed(&self, square: Square) -> bool {
+    pub fn was_just_crossed(&self, square: Square) -> bool {
         let mover = !self.side_to_move;
         let on = |steps: i8| self.pieces[square.offset(steps * mover.forward()).index()];
         square.relative_to(mover).rank() == 2

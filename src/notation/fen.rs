@@ -43,6 +43,33 @@ pub fn parse_guessing_variant(text: &str) -> Result<Position, FenError> {
 
 /// As [`parse`], but with `chess960`, `K` and `Q` name the outermost rooks, as in X-FEN.
 pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
+    Ok(read_setup(text, chess960)?.into_position()?)
+}
+
+/// Says what `text` claims that `position`, which was read from it, cannot have. An en-passant
+/// square that no pawn can take on is no fault: the standard gives one after every double step.
+pub fn repair(text: &str, position: &Position) -> Option<String> {
+    let setup = read_setup(text, false).ok()?;
+    let is_kept = |letter: char| {
+        let color = Color::white_if(letter.is_ascii_uppercase());
+        let mut rooks = (position.castling_rooks() & position.by_color(color)).into_iter();
+        rooks.any(|rook| match letter.to_ascii_lowercase() {
+            'k' => castling::is_kingside(position.king(color), rook),
+            'q' => !castling::is_kingside(position.king(color), rook),
+            file => rook.file_letter() == file,
+        })
+    };
+    let claimed = text.split_whitespace().nth(2).unwrap_or_default();
+    let rights = claimed.replace(|letter| letter == '-' || is_kept(letter), "");
+    let square = setup.en_passant.filter(|&it| !setup.was_just_crossed(it));
+    let mut dropped = Vec::new();
+    dropped.extend((!rights.is_empty()).then(|| format!("castling rights {rights}")));
+    dropped.extend(square.map(|square| format!("en-passant square {square}")));
+    let list = dropped.join(" and ");
+    (!list.is_empty()).then(|| format!("dropped the FEN's {list}, which its board rules out"))
+}
+
+fn read_setup(text: &str, chess960: bool) -> Result<Setup, FenError> {
     let mut rest = text;
     let mut fields = (0..).map_while(|index| {
         let field = first_field(rest.trim_start(), index);
@@ -73,7 +100,7 @@ pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
     setup.fullmove_number = read_counter(fields.next(), "move number")?;
     match fields.next() {
         Some(surplus) => Err(FenError::Surplus(surplus.into())),
-        None => Ok(setup.into_position()?),
+        None => Ok(setup),
     }
 }
 

@@ -1,17 +1,15 @@
 //! Text as people really save and send it.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// A longer line is skipped rather than stored.
 pub const LONGEST_LINE: usize = 1 << 20;
-/// A longer line is decoded in pieces, which end at a space so that no character is cut in two.
-const LONG_PIECE: usize = 1 << 16;
-/// A word this long is cut anywhere, as every reader refuses it.
-const LONGEST_PIECE: usize = 8 << 20;
+/// How much of a file in an older encoding is read ahead, to tell which.
+const SAMPLE: u64 = 1 << 20;
 
 const DOS_END_OF_FILE: u8 = 0x1a;
 
@@ -48,18 +46,26 @@ impl<R: BufRead> Bytes<R> {
 
 /// A file's text in UTF-8, however it was saved. It stands in front of every reader of files.
 ///
-/// It decodes a line at a time, so a pipe need not end first, and files that were joined may differ
-/// in their encodings.
+/// It is passed on as it arrives for as long as it is UTF-8, so a pipe need not end first.
 pub struct Decoded<R> {
-    input: Bytes<BufReader<DecodeReaderBytes<R, Vec<u8>>>>,
-    piece: Cursor<Vec<u8>>,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    decoder: Decoder,
+    block: Cursor<String>,
 }
 
 pub fn decoded<R: Read>(file: R) -> Decoded<R> {
     Decoded {
-        input: Bytes::new(without_byte_order_mark(file)),
-        piece: Cursor::default(),
+        input: without_byte_order_mark(file),
+        decoder: UTF_8.new_decoder_without_bom_handling(),
+        block: Cursor::default(),
     }
+}
+
+/// The encoding of what [`without_byte_order_mark`] gives.
+pub fn encoding_of(file: impl Read) -> io::Result<&'static Encoding> {
+    let mut text = decoded(file);
+    io::copy(&mut text, &mut io::sink())?;
+    Ok(text.decoder.encoding())
 }
 
 /// A file's bytes as they are, but for UTF-16, which becomes UTF-8.
@@ -72,75 +78,52 @@ pub fn without_byte_order_mark<R: Read>(file: R) -> BufReader<DecodeReaderBytes<
     )
 }
 
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    /// The detector's way to ask for Western text where there is doubt, as PGN's standard does.
-    const WESTERN: &[u8] = b"fr";
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let encoding = detector.guess(Some(WESTERN), Utf8Detection::Allow);
-    encoding.decode_without_bom_handling(bytes).0
+impl<R: Read> Decoded<R> {
+    fn next_bytes(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = self.input.fill_buf()?.to_vec();
+        self.input.consume(bytes.len());
+        while self.decoder.encoding() == UTF_8
+            && let Err(error) = str::from_utf8(&bytes)
+        {
+            // A block may end in the middle of a character.
+            let wanted = error.error_len().map_or(1, |_| SAMPLE);
+            let found = (&mut self.input).take(wanted).read_to_end(&mut bytes)?;
+            if wanted == SAMPLE || found == 0 {
+                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                detector.feed(&bytes, (found as u64) < wanted);
+                let encoding = detector.guess(None, Utf8Detection::Deny);
+                self.decoder = encoding.new_decoder_without_bom_handling();
+            }
+        }
+        Ok(bytes)
+    }
 }
 
 impl<R: Read> BufRead for Decoded<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.piece.fill_buf()?.is_empty() {
-            let mut bytes = Vec::new();
-            while let Some(byte) = self.input.next()? {
-                bytes.push(byte);
-                let is_full = bytes.len() >= [LONGEST_PIECE, LONG_PIECE][usize::from(byte == b' ')];
-                if matches!(byte, b'\n' | b'}') || is_full {
-                    break;
-                }
-            }
+        while self.block.fill_buf()?.is_empty() {
+            let bytes = self.next_bytes()?;
             if bytes.is_empty() {
                 break;
             }
-            // The brace that ends a comment must never be taken for half of a character.
-            let brace = bytes.pop_if(|last| *last == b'}');
+            let room = self.decoder.max_utf8_buffer_length(bytes.len());
+            let mut text = String::with_capacity(room.unwrap_or_default());
+            let _ = self.decoder.decode_to_string(&bytes, &mut text, false);
             // Files that were joined have a byte-order mark at each seam.
-            self.piece = Cursor::new(decode(&bytes).replace('\u{feff}', "").into());
-            self.piece.get_mut().extend(brace);
+            self.block = Cursor::new(text.replace('\u{feff}', ""));
         }
-        self.piece.fill_buf()
+        self.block.fill_buf()
     }
 
     fn consume(&mut self, amount: usize) {
-        self.piece.consume(amount);
+        self.block.consume(amount);
     }
 }
 
 impl<R: Read> Read for Decoded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?;
-        self.piece.read(buffer)
-    }
-}
-
-/// Lines as bytes, blank ones too. It never waits for a byte past the end of a line.
-pub struct ByteLines<R>(Bytes<R>);
-
-impl<R: BufRead> ByteLines<R> {
-    pub fn new(input: R) -> Self {
-        Self(Bytes::new(input))
-    }
-}
-
-impl<R: BufRead> Iterator for ByteLines<R> {
-    type Item = io::Result<Result<Vec<u8>, TooLong>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let mut line = Vec::new();
-        loop {
-            match self.0.next() {
-                Err(cause) => return Some(Err(cause)),
-                Ok(None) if line.is_empty() => return None,
-                Ok(None | Some(b'\n')) if line.len() > LONGEST_LINE => {
-                    return Some(Ok(Err(TooLong)));
-                }
-                Ok(None | Some(b'\n')) => return Some(Ok(Ok(line))),
-                Ok(byte) => line.extend(byte.filter(|_| line.len() <= LONGEST_LINE)),
-            }
-        }
+        self.block.read(buffer)
     }
 }
 
@@ -153,7 +136,7 @@ pub struct TextLine {
 
 /// The lines of a text that are not blank.
 pub struct Lines<R> {
-    input: ByteLines<R>,
+    input: Bytes<R>,
     number: usize,
 }
 
@@ -165,19 +148,26 @@ impl<R: Read> Lines<Decoded<R>> {
 }
 
 impl<R: BufRead> Lines<R> {
-    /// The lines that a client sends. This never waits for a byte past the end of a line, as
+    /// The lines that a client sends in UTF-8. This never waits for a byte past the end of a line, as
     /// looking for a byte-order mark would after a first line as short as `d`.
     pub fn conversation(input: R) -> Self {
         Self {
-            input: ByteLines::new(input),
+            input: Bytes::new(input),
             number: 0,
         }
     }
-}
 
-/// One line that a client sent.
-pub fn text_of(line: &[u8]) -> String {
-    decode(line).replace('\u{feff}', "").trim().into()
+    /// The next line, blank or not, cut off just past the longest.
+    fn next_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        loop {
+            match self.input.next()? {
+                None if line.is_empty() => return Ok(None),
+                None | Some(b'\n') => return Ok(Some(line)),
+                byte => line.extend(byte.filter(|_| line.len() <= LONGEST_LINE)),
+            }
+        }
+    }
 }
 
 impl<R: BufRead> Iterator for Lines<R> {
@@ -185,8 +175,9 @@ impl<R: BufRead> Iterator for Lines<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let text = match self.input.next()? {
-                Ok(line) => line.map(|line| text_of(&line)),
+            let text = match self.next_bytes().transpose()? {
+                Ok(line) if line.len() > LONGEST_LINE => Err(TooLong),
+                Ok(line) => Ok(String::from_utf8_lossy(&line).trim().to_owned()),
                 Err(cause) => return Some(Err(cause)),
             };
             self.number += 1;

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use cavalcade::notation::pgn::{Element, Reader};
 use cavalcade::notation::text::decoded;
-use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
 
 use crate::pgn::{movetext, records, summaries};
@@ -150,7 +150,7 @@ fn a_game_from_a_pipe_need_not_wait_for_the_next() {
             panic!("this would wait for ever")
         }
     }
-    let pipe = decoded(b"1. e4 {caf\xe9 {} 1-0 {a}\n\n".chain(Silent));
+    let pipe = decoded("1. e4 {café {} 1-0 {a}\n\n".as_bytes().chain(Silent));
     let game = Reader::new(pipe).without_final_remarks().next();
     assert_eq!(
         movetext(&game.unwrap().unwrap().unwrap()),
@@ -162,17 +162,32 @@ fn a_game_from_a_pipe_need_not_wait_for_the_next() {
 fn a_game_reads_the_same_in_any_encoding() {
     let western = "[White \"Šulskis\"]\n[Black \"Bjørn Hübner\"]\n\n\
         1.\u{a0}e4 {«D»} e5± {l’œuvre} 2.Nf3 2…Nc6 ½–½\n\n";
-    let russian = "[White \"Таль\"]\n\n1. e4 {Лучший ход} *\n\n";
-    let late = format!("1. e4 {{{}é}} *\n", "x ".repeat(100_000));
-    let clean = exported(format!("{western}{russian}{western}{late}"));
+    let clean = exported(western);
     assert!(clean.contains("\"Šulskis\"") && clean.contains("Nc6 1/2-1/2"));
-    let joined = [
-        WINDOWS_1252.encode(western).0,
-        WINDOWS_1251.encode(russian).0,
-        format!("\u{feff}{western}").into_bytes().into(),
-        WINDOWS_1252.encode(&late).0,
-    ];
-    assert_eq!(exported(joined.concat()), clean);
+    assert_eq!(
+        exported(format!("\u{feff}{western}").repeat(2)),
+        clean.repeat(2)
+    );
+    let late = format!("{}1. e4 {{très bien}} *", "\n".repeat(1_100_000));
+    for (encoding, text) in [
+        (WINDOWS_1252, western),
+        (WINDOWS_1252, &late),
+        (WINDOWS_1251, "[White \"Таль\"]\n\n1. e4 {Лучший ход} *"),
+        (
+            WINDOWS_1250,
+            "[White \"Dvořák, Šimon\"]\n\n1. e4 {Černý měl příliš málo času} *",
+        ),
+        (SHIFT_JIS, "1. e4 {マスターの手です} e5 *"),
+        (
+            SHIFT_JIS,
+            "[Event \"ソフトの能力表\"]\n1. e4 {ボードのマス} e5 *",
+        ),
+        (GBK, "1. e4 {这是一步好棋，白方占优} e5 *"),
+        (BIG5, "1. e4 {這是一步好棋，白方成功了} e5 *"),
+        (EUC_KR, "1. e4 {아주 좋은 수입니다} e5 *"),
+    ] {
+        assert_eq!(exported(encoding.encode(text).0), exported(text));
+    }
     assert_eq!(summaries(b"1.\xa0e4 e5 \xbd-\xbd"), ["e2e4 e7e5 1/2-1/2"]);
 
     let long = "é♘ ".repeat(30_000);

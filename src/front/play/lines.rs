@@ -6,11 +6,11 @@ use super::commands::GREETING;
 use super::{Contest, clock};
 use crate::chess::Color;
 use crate::front::diagram;
-use crate::notation::text::Lines;
+use crate::notation::text::{self, Lines};
 
 pub fn run(mut contest: Contest) -> io::Result<()> {
-    let (mut input, mut out) = (Lines::new(io::stdin().lock()), io::stdout());
-    let mut shown = String::new();
+    let mut input = Lines::conversation(text::without_byte_order_mark(io::stdin().lock()));
+    let (mut out, mut shown) = (io::stdout(), String::new());
     writeln!(out, "{GREETING}")?;
     while !contest.has_quit {
         contest.study();

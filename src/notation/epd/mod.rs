@@ -29,6 +29,8 @@ pub struct Record {
     pub perft_counts: Vec<(u32, u128)>,
     /// Every other opcode, with its operands as they were written.
     pub others: Vec<(String, String)>,
+    /// What was dropped from its FEN.
+    pub repair: Option<String>,
 }
 
 /// A line's number, and its record or what is wrong with it.
@@ -49,8 +51,21 @@ pub fn is_comment(line: &str) -> bool {
     line.starts_with('#') || line.starts_with("//")
 }
 
+/// The start's FEN if `word` is `startpos`, or else `word`.
+pub fn spelt_out(word: &str) -> &str {
+    if word.eq_ignore_ascii_case("startpos") {
+        "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
+    } else {
+        word
+    }
+}
+
+pub fn starts_with_position(line: &str) -> bool {
+    split_fen(line).0.first().is_some_and(|word| is_board(word))
+}
+
 /// Whether a word has the shape of a FEN's first field.
-pub fn is_board(word: &str) -> bool {
+fn is_board(word: &str) -> bool {
     let is_rank = |rank: &str| rank.starts_with(|letter: char| letter.is_ascii_alphanumeric());
     word.split('/').count() == 8 && word.split('/').all(is_rank)
 }
@@ -69,7 +84,9 @@ pub fn parse(line: &str) -> Result<Record, EpdError> {
         fields.resize(6, "-");
         fields[index] = operation.operands[0].text;
     }
-    let mut record = Record::new(fen::parse_guessing_variant(&fields.join(" "))?);
+    let fen = fields.join(" ");
+    let mut record = Record::new(fen::parse_guessing_variant(&fen)?);
+    record.repair = fen::repair(&fen, &record.position);
     if rest.starts_with(|letter: char| !letter.is_alphabetic() && letter != ';') {
         return Err(EpdError::Operation(
             rest.into(),
@@ -150,6 +167,7 @@ impl Record {
             mate: None,
             perft_counts: Vec::new(),
             others: Vec::new(),
+            repair: None,
         }
     }
 
@@ -179,7 +197,7 @@ impl Record {
                 self.perft_counts.push((depth, operation.number(expected)?));
             }
             // Its operations would be taken for this position's.
-            Opcode::Unknown if is_board(operation.name) => {
+            Opcode::Unknown if starts_with_position(operation.name) => {
                 return Err(operation.malformed("on a line of its own"));
             }
             Opcode::Moves if operation.moves().iter().any(|text| is_move_shaped(text)) => {
@@ -246,7 +264,12 @@ fn split_fen(mut text: &str) -> (Vec<&str>, &str) {
         if word.is_empty() || is_operation {
             return (fields, text);
         }
-        fields.push(word);
+        let spelt = if fields.is_empty() {
+            spelt_out(word)
+        } else {
+            word
+        };
+        fields.extend(spelt.split(' '));
         text = &text[word.len()..];
     }
 }

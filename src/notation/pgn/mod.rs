@@ -111,6 +111,11 @@ impl Record {
         Ok((start, says_960 == Some(true) || start.needs_chess960()))
     }
 
+    /// What was dropped from its `FEN` tag.
+    pub fn repair(&self) -> Option<String> {
+        fen::repair(&self.text("FEN"), &self.start)
+    }
+
     pub fn main_line(&self) -> impl Iterator<Item = Ply> {
         let mut depth = 0;
         self.movetext.iter().filter_map(move |element| {

@@ -74,7 +74,9 @@ pub fn open(path: &Path) -> io::Result<(Format, Input)> {
         if input.read_until(b'\n', &mut head)? == 0 {
             break;
         }
-        format = format_of(&head[start..]);
+        format = head[start..]
+            .split(|&byte| byte == b'\r')
+            .find_map(format_of);
     }
     let is_named_pgn = path
         .extension()
@@ -91,8 +93,7 @@ pub fn open(path: &Path) -> io::Result<(Format, Input)> {
 }
 
 fn format_of(line: &[u8]) -> Option<Format> {
-    let text = String::from_utf8_lossy(line);
-    if text.split_whitespace().next().is_some_and(epd::is_board) {
+    if epd::starts_with_position(&String::from_utf8_lossy(line)) {
         Some(Format::Epd)
     } else {
         pgn::opens_a_game(line).then_some(Format::Pgn)
