@@ -9,6 +9,13 @@ use std::time::SystemTime;
 
 use time::OffsetDateTime;
 
+use crate::notation::{printable, printable_lines};
+
+/// Writes a line to standard error. If that fails, there is nobody left to tell.
+pub fn warn(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
 /// Where the conversation is copied to, if anywhere.
 #[derive(Clone, Default)]
 pub struct Log(Option<Arc<File>>);
@@ -25,7 +32,7 @@ impl Log {
 
     /// Sends `text` and a newline to the client, in one write.
     pub fn say(&self, text: impl Display) -> io::Result<()> {
-        let text = format!("{text}\n");
+        let text = printable_lines(&format!("{text}\n"));
         io::stdout().write_all(text.as_bytes())?;
         text.lines().for_each(|line| self.note("<<", line));
         Ok(())

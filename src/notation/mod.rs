@@ -21,7 +21,18 @@ pub fn quoted(text: &str) -> String {
     format!("'{shown}{ellipsis}'")
 }
 
-/// Someone's text, without the control characters that a terminal would obey.
+/// Whether a terminal would obey this character, or reorder a line for it, rather than show it.
+pub fn is_command(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
+}
+
+/// As [`printable`], for text whose line breaks are ours.
+pub fn printable_lines(text: &str) -> String {
+    text.replace(|letter| letter != '\n' && is_command(letter), "?")
+}
+
+/// Someone's text, without the characters that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "?")
+    text.replace(is_command, "?")
 }

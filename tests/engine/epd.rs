@@ -198,6 +198,27 @@ fn a_mate_is_solved_if_one_as_short_is_found() {
 }
 
 #[test]
+fn a_line_may_start_with_startpos() {
+    let suite = "startpos ;D1 20\nStartPos;D2 400\nstartpos moves e2e4 e7e5 D1 29";
+    assert!(output(&["perft", "--suite", "-"], suite).contains("3 passed, 0 failed"));
+    let text = output(
+        &["analyse", "-", "--depth", "1"],
+        "startpos am f3\nstartpos\n",
+    );
+    assert!(text.contains("2 analysed, 1 of 1 solved"), "{text}");
+}
+
+#[test]
+fn names_of_any_script_line_up() {
+    let input = format!("{P} id Re\u{301}ti\n{P} id 羽生");
+    let text = output(&["analyse", "-", "--depth", "1"], input);
+    assert!(
+        text.contains("ti         Ra8") && text.contains("生         Ra8"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_suite_that_checks_nothing_fails() {
     for form in [&[][..], &["--json"]] {
         let arguments = [&["perft", "--suite", "-", "--max-depth", "2"], form].concat();

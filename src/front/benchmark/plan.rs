@@ -9,6 +9,7 @@ use std::path::Path;
 use super::work::Limit;
 use crate::chess::Game;
 use crate::engine::bench;
+use crate::front::log::warn;
 use crate::notation::text::Lines;
 use crate::notation::{epd, fen, pgn, quoted};
 
@@ -84,7 +85,12 @@ pub fn read_games(
         if must_stop() {
             return Err("reading it was stopped".into());
         } else if !epd::is_comment(&text) {
-            games.push(read_game(&text).map_err(|cause| format!("line {}: {cause}", line.number))?);
+            let (game, repair) =
+                read_game(&text).map_err(|cause| format!("line {}: {cause}", line.number))?;
+            if let Some(repair) = repair {
+                warn(format_args!("line {}: {repair}", line.number));
+            }
+            games.push(game);
         }
     }
     if games.is_empty() {
@@ -93,11 +99,15 @@ pub fn read_games(
     Ok(games)
 }
 
-fn read_game(line: &str) -> Result<Game, Box<dyn Error>> {
+/// The game, and what was dropped from its FEN.
+fn read_game(line: &str) -> Result<(Game, Option<String>), Box<dyn Error>> {
     if let Some((start, moves)) = line.split_once("moves")
-        && let Ok(start) = fen::parse_guessing_variant(start)
+        && let start = epd::spelt_out(start.trim())
+        && let Ok(position) = fen::parse_guessing_variant(start)
     {
-        return Ok(pgn::read_moves(&start, moves)?);
+        let game = pgn::read_moves(&position, moves)?;
+        return Ok((game, fen::repair(start, &position)));
     }
-    Ok(Game::new(epd::parse(line)?.position))
+    let record = epd::parse(line)?;
+    Ok((Game::new(record.position), record.repair))
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::Outcome;
-use super::shared::{emit, seconds};
+use super::shared::{emit, read_position, seconds};
 use crate::api::{Engine, Game, Limits, Position};
-use crate::notation::san;
+use crate::notation::{fen, san};
 
 /// For loading the program before it could read the clock, and for leaving.
 const OUTSIDE_MAIN: Duration = Duration::from_millis(25);
@@ -29,10 +29,7 @@ pub struct Choose {
 impl Choose {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let position = match self.fen.as_str() {
-            "startpos" => Position::start(),
-            fen => fen.parse()?,
-        };
+        let position: Position = fen::write(&read_position(&self.fen)?).parse()?;
         let texts = san::split_moves(&self.moves);
         let moves: Vec<_> = texts
             .iter()

@@ -10,13 +10,13 @@ mod show;
 
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use super::benchmark::Speedtest;
 use super::console::{Console, Event};
+use super::log::warn;
 use super::options::ProtocolEngine;
 use super::uci::{self, command::Verb};
 use super::xboard;
@@ -61,12 +61,16 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         // The reader has gone, as `head` does. There is nobody left to tell.
         Err(cause) if cause.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(cause) => {
-            // clap has its own way to print, and counts `--help` as an error of code 0.
+            // clap counts `--help` as an error of code 0, and quotes arguments as they came.
             if let Some(usage) = cause.downcast_ref::<clap::Error>() {
-                let _ = usage.print();
+                if usage.use_stderr() {
+                    usage.to_string().lines().for_each(warn);
+                } else {
+                    let _ = usage.print();
+                }
                 return ExitCode::from(usage.exit_code() as u8);
             }
-            let _ = writeln!(io::stderr(), "error: {cause}");
+            warn(format_args!("error: {cause}"));
             ExitCode::from(2)
         }
     }

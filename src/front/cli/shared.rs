@@ -2,19 +2,20 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use ratatui::text::Span;
 use serde::Serialize;
 
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
+use crate::front::log::warn;
 pub use crate::front::machine::Machine;
-use crate::notation::text;
-use crate::notation::{fen, pgn};
+use crate::notation::{fen, is_command, pgn, printable_lines, text};
 use crate::perft::standard_fen;
 
 pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -22,14 +23,35 @@ pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 /// Prints a line, and returns the error that `println!` would panic with.
 macro_rules! emit {
     ($($format:tt)*) => {
-        std::io::Write::write_all(&mut std::io::stdout(), (format!($($format)*) + "\n").as_bytes())
+        $crate::front::cli::shared::emit_lines(&format!($($format)*))
     };
 }
 pub(super) use emit;
 
+pub fn emit_lines(text: &str) -> io::Result<()> {
+    io::stdout().write_all((printable_lines(text) + "\n").as_bytes())
+}
+
+/// How wide a terminal shows `text`, in which an accent may take no column and a letter two.
+pub fn columns(text: &str) -> usize {
+    Span::from(text).width()
+}
+
+pub fn padded(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(columns(text)))
+}
+
 /// Prints one line of JSON, whose keys are in alphabetical order.
 pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
-    emit!("{}", serde_json::to_value(report)?)
+    let mut line = String::new();
+    for letter in serde_json::to_value(report)?.to_string().chars() {
+        if is_command(letter) {
+            line += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            line.push(letter);
+        }
+    }
+    emit!("{line}")
 }
 
 #[derive(Args)]
@@ -62,8 +84,14 @@ impl Start {
     }
 }
 
+/// It says on standard error what it had to drop.
 pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
-    fen::parse_guessing_variant(standard_fen(text).unwrap_or(text))
+    let text = standard_fen(text).unwrap_or(text);
+    let position = fen::parse_guessing_variant(text)?;
+    if let Some(repair) = fen::repair(text, &position) {
+        warn(repair);
+    }
+    Ok(position)
 }
 
 /// An engine with these settings.

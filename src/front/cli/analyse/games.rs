@@ -1,7 +1,7 @@
 //! A file of PGN: each game's review, for people, as JSON or as PGN.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
@@ -15,8 +15,9 @@ use crate::engine::Engine;
 use crate::engine::review::annotate::annotate;
 use crate::engine::review::{self, ReviewedMove, Stretch, Verdict};
 use crate::front::cli::shared::{emit, emit_json};
+use crate::front::log::warn;
 use crate::notation::pgn::{Element, Ply, Reader, Record};
-use crate::notation::{coordinate, printable, san};
+use crate::notation::{coordinate, printable, printable_lines, san};
 use crate::search::Limits;
 
 pub struct NumberedGame {
@@ -113,6 +114,13 @@ impl Report for Games {
         moves: &[ReviewedMove],
         flags: &Analyse,
     ) -> io::Result<()> {
+        if let Some(repair) = game.record.repair() {
+            let file = game
+                .file
+                .as_ref()
+                .map_or(String::new(), |it| format!("{it}: "));
+            warn(format_args!("{file}game {}: {repair}", game.number));
+        }
         self.games += 1;
         moves.iter().for_each(|reviewed| self.total.add(reviewed));
         for side in Color::BOTH {
@@ -181,7 +189,13 @@ fn print_pgn(mut record: Record, moves: &[ReviewedMove]) -> io::Result<()> {
         record.movetext.push(Element::Ply(ply));
         record.movetext.extend(notes);
     }
-    io::stdout().write_all(&record.to_bytes())
+    let (mut out, pgn) = (io::stdout(), record.to_bytes());
+    // A file keeps the marks of direction that Arabic and Hebrew need.
+    if out.is_terminal() {
+        out.write_all(printable_lines(&String::from_utf8_lossy(&pgn)).as_bytes())
+    } else {
+        out.write_all(&pgn)
+    }
 }
 
 fn print_review(game: &NumberedGame, moves: &[ReviewedMove]) -> io::Result<()> {

@@ -1,13 +1,13 @@
 //! Many searches at once, whose findings come back in the order of the input.
 
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 use std::thread;
 
 use crossbeam::channel::{Receiver, Sender, bounded};
 
 use crate::engine::Engine;
-use crate::notation::printable;
+use crate::front::log::warn;
 use crate::search::Limits;
 
 /// How many tasks each job may be ahead of the output. This is what keeps memory flat.
@@ -51,10 +51,7 @@ impl<S: Subject> Searches<S> {
             thread::Builder::new().spawn(move || {
                 assignments.iter().try_for_each(|(task, deliver)| {
                     let findings = S::perform(&task, &mut engine, &limits);
-                    engine
-                        .take_messages()
-                        .iter()
-                        .for_each(|message| tell(message));
+                    engine.take_messages().iter().for_each(warn);
                     deliver.send(findings).ok()
                 })
             })?;
@@ -83,9 +80,4 @@ impl<S: Subject> Searches<S> {
         let tasks = self.findings.iter().flat_map(|task| task.recv());
         tasks.flatten().take(subject.size())
     }
-}
-
-/// Passes on what an engine says of its tablebases.
-pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", printable(message));
 }

@@ -21,6 +21,7 @@ use super::Outcome;
 use super::shared::{Fallible, NetworkFlag, emit, engine_with, progress_bar};
 use crate::engine::review::DEFAULT_DEPTH;
 use crate::engine::{Engine, Setting};
+use crate::front::log::warn;
 use crate::perft::Shard;
 use crate::platform::core_count;
 use crate::search::Limits;
@@ -131,7 +132,7 @@ impl Analyse {
     fn report<R: Report>(&self, opened: (Format, Input)) -> Outcome {
         if let Some(folders) = &self.syzygy {
             match Tablebases::open(folders) {
-                (Some(_), messages) => messages.iter().for_each(|message| jobs::tell(message)),
+                (Some(_), messages) => messages.iter().for_each(warn),
                 (None, messages) => return Err(format!("--syzygy: {}", messages.join("; ")).into()),
             }
         }
@@ -155,7 +156,7 @@ impl Analyse {
                     good += 1;
                 }
                 Err(cause) => {
-                    bar.suspend(|| writeln!(io::stderr(), "{cause}"))?;
+                    bar.suspend(|| warn(cause));
                     bad += 1;
                 }
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::engine::review::{ReviewedMove, Verdict};
+use crate::front::cli::shared::{columns, padded};
 
 /// Sums over some moves.
 #[derive(Clone, Copy, Default)]
@@ -73,7 +74,7 @@ pub struct Player {
 /// A row for each player, the highest score first.
 pub fn table(players: &BTreeMap<String, Player>) -> String {
     const WIDEST_NAME: usize = 32;
-    let longest = players.keys().map(|name| name.chars().count()).max();
+    let longest = players.keys().map(|name| columns(name)).max();
     let width = longest.unwrap_or(0).clamp("Player".len(), WIDEST_NAME);
     let mut text = format!(
         "{:width$}  Games  Score  Accuracy  Average loss    ?!     ?    ??\n",
@@ -92,7 +93,8 @@ pub fn table(players: &BTreeMap<String, Player>) -> String {
     {
         let (score, [accuracy, loss]) = (*half_points as f64 / 2.0, tally.averages());
         let marks = tally.marks.map(|count| format!(" {count:5}")).concat();
-        text += &format!("{name:width$} {games:6} {score:6.1} {accuracy:>9} {loss:>13}{marks}\n");
+        let name = padded(name, width);
+        text += &format!("{name} {games:6} {score:6.1} {accuracy:>9} {loss:>13}{marks}\n");
     }
     text
 }

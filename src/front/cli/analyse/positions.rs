@@ -11,7 +11,8 @@ use super::{Analyse, Report};
 use crate::chess::{Game, Move};
 use crate::engine::review::Finding;
 use crate::engine::{self, Engine, ReportedScore};
-use crate::front::cli::shared::{emit, emit_json};
+use crate::front::cli::shared::{columns, emit, emit_json, padded};
+use crate::front::log::warn;
 use crate::notation::epd::{self, Record};
 use crate::notation::{printable, san};
 use crate::search::Limits;
@@ -111,6 +112,13 @@ impl Report for Positions {
         flags: &Analyse,
     ) -> io::Result<()> {
         let (Entry { file, line, record }, &(ref finding, found)) = (entry, &findings[0]);
+        let place = || match file {
+            Some(file) => format!("{file} line {line}"),
+            None => format!("line {line}"),
+        };
+        if let Some(repair) = &record.repair {
+            warn(format_args!("{}: {repair}", place()));
+        }
         let solved = is_solved(record, finding);
         let expected = (solved == Some(false)).then(|| expectation(record));
         self.analysed += 1;
@@ -126,13 +134,6 @@ impl Report for Positions {
                 expected,
             });
         }
-        let place = || {
-            format!(
-                "{} {line}",
-                file.as_ref()
-                    .map_or("line".into(), |it| format!("{it} line"))
-            )
-        };
         let name = record.id.as_deref().map_or_else(place, printable);
         let (verdict, remark) = match (found, expected) {
             (Some(Found { depth, nodes }), _) => (
@@ -142,7 +143,11 @@ impl Report for Positions {
             (_, Some(expected)) => ("missed  ", format!("(expected {expected}) ")),
             _ => ("", String::new()),
         };
-        print_lines(&format!("{name:12} {verdict}"), &remark, finding)
+        print_lines(
+            &format!("{} {verdict}", padded(&name, 12)),
+            &remark,
+            finding,
+        )
     }
 
     fn summary(&self) -> String {
@@ -203,7 +208,7 @@ fn print_lines(label: &str, remark: &str, finding: &Finding) -> io::Result<()> {
         emit!("{label}{first:7} {score:>7}  depth {depth:<3} nodes {nodes:<9} {remark}{moves}")
     };
     print(label, remark, finding.score(), finding.best_line())?;
-    let indent = " ".repeat(label.chars().count());
+    let indent = " ".repeat(columns(label));
     let mut others = finding.lines.iter().skip(1);
     others.try_for_each(|(score, moves)| print(&indent, "", *score, moves))
 }

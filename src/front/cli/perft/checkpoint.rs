@@ -10,7 +10,6 @@ use parking_lot::Mutex;
 
 use crate::chess::Move;
 use crate::eval::network::checksum;
-use crate::notation::printable;
 use crate::perft::{Journal, Statistics};
 
 const MAGIC: &[u8; 8] = b"CAVPERFT";
@@ -34,7 +33,7 @@ pub enum Problem {
     Foreign,
     #[error("format version {0}, but this program reads up to {VERSION}")]
     Version(u32),
-    #[error("it belongs to another count: {}", printable(.0))]
+    #[error("it belongs to another count: {0}")]
     OtherCount(String),
     #[error("damaged at byte {0}")]
     Damaged(usize),

@@ -72,11 +72,10 @@ pub fn run(files: &[PathBuf], as_json: bool) -> Outcome {
 
 /// A file may hold several results, one after another.
 fn read(file: &Path, parts: &mut Vec<Part>) -> Fallible<()> {
-    let (name, earlier) = (printable(&file.to_string_lossy()), parts.len());
+    let (name, earlier) = (file.display().to_string(), parts.len());
     for tally in serde_json::Deserializer::from_reader(open(file)?).into_iter::<Tally>() {
-        let mut tally = tally.map_err(|cause| {
-            printable(&format!("{name} is not a result of perft --json: {cause}"))
-        })?;
+        let mut tally =
+            tally.map_err(|cause| format!("{name} is not a result of perft --json: {cause}"))?;
         // This text is printed again, and a terminal must find no commands in it.
         tally.fen = printable(&tally.fen);
         let by_move = tally.divide_stats.iter_mut().flat_map(BTreeMap::values_mut);

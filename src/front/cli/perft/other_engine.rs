@@ -78,7 +78,7 @@ impl OtherEngine {
                 self.ask(&format!("go perft {depth}"), time, read)?;
                 Ok(moves)
             })
-            .map_err(|cause| format!("{cause}\n{position}"))
+            .map_err(|cause| format!("{cause}; it had been sent '{position}'"))
     }
 
     /// A program that has closed its input is found out when its answer does not come.

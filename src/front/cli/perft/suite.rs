@@ -1,6 +1,5 @@
 //! `perft --suite`.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
@@ -11,6 +10,7 @@ use super::tally::per_second;
 use super::{Arguments, Conditions};
 use crate::front::cli::Outcome;
 use crate::front::cli::shared::{emit, emit_json, open};
+use crate::front::log::warn;
 use crate::notation::epd;
 use crate::notation::epd::Record;
 use crate::notation::fen;
@@ -105,7 +105,7 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
         emit!("{nodes} nodes in {seconds:.3} s\n{passed} passed, {failed} failed")?;
     }
     if passed + failed == 0 {
-        writeln!(io::stderr(), "nothing was checked: raise --max-depth")?;
+        warn("nothing was checked: raise --max-depth");
     }
     Ok(passed > 0 && failed == 0)
 }
@@ -118,6 +118,9 @@ fn check(
     max_depth: u32,
     results: &mut Results,
 ) -> Result<bool, String> {
+    if let Some(repair) = &record.repair {
+        warn(format_args!("line {line}: {repair}"));
+    }
     if record.perft_counts.is_empty() {
         return Err("there is no count to check, such as ';D1 20'".into());
     }
