@@ -223,3 +223,90 @@ fn the_engine_replies_hints_and_promotion_is_asked_about() {
         assert!(text.contains(part), "{part}: {text}");
     }
 }
+
+#[test]
+fn every_command_says_what_it_drops_from_a_fen() {
+    let stale = "r3k2r/8/8/8/8/8/8/4K3 w KQkq e6";
+    let (folder, game) = (scratch_folder("stale-fen"), format!("[FEN \"{stale}\"] *"));
+    let paths = [("a.pgn", game), ("a.epd", format!("{stale} ;D1 5"))].map(|(name, text)| {
+        std::fs::write(folder.join(name), text).unwrap();
+        folder.join(name).display().to_string()
+    });
+    let [pgn, epd] = paths.each_ref().map(String::as_str);
+    for arguments in [
+        &["perft", "2", "--fen", stale][..],
+        &["perft", "--suite", epd, "--json"],
+        &["perftree", "1", stale],
+        &["show", "--fen", stale],
+        &["choose", stale, "Kd2", "1"],
+        &["play", "--fen", stale],
+        &["play", "--open", pgn],
+        &["analyse", epd, "--depth", "1"],
+        &["analyse", pgn],
+        &["bench", "1", "1", "1", epd],
+    ] {
+        let result = run(arguments, "");
+        let said = String::from_utf8(result.stderr).unwrap();
+        let dropped = "dropped the FEN's castling rights KQ and en-passant square e6";
+        assert!(result.status.success(), "{arguments:?}");
+        assert_eq!(said.matches(dropped).count(), 1, "{arguments:?}: {said}");
+    }
+    for (fen, dropped) in [
+        ("4k3/8/8/8/4P3/8/8/4K2R b K e3", None),
+        ("1r2k3/8/8/8/8/8/8/5KR1 w Kq -", None),
+        ("1r2k3/8/8/8/8/8/8/5KR1 w GAb -", Some("rights A,")),
+        ("4k3/8/8/8/8/8/8/RR2K3 w AB -", Some("rights B,")),
+        ("4k3/8/8/8/4P3/8/8/4K3 w - e3", Some("square e3,")),
+    ] {
+        let said = String::from_utf8(run(&["show", "--fen", fen], "").stderr).unwrap();
+        assert!(
+            dropped.map_or(said.is_empty(), |it| said.contains(it)),
+            "{fen}: {said}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn no_name_or_tag_commands_the_terminal() {
+    const COMMANDS: [char; 6] = ['\x1b', '\x07', '\u{9b}', '\u{202e}', '\u{2067}', '\u{200f}'];
+    let odd = String::from_iter(COMMANDS);
+    let name = scratch_folder("odd-names").join(&odd).display().to_string();
+    let [pgn, epd, empty, absent] =
+        ["pgn", "epd", "txt", "no/x"].map(|end| format!("{name}.{end}"));
+    std::fs::write(
+        &pgn,
+        format!("[White \"{odd}\"] e4 {{{odd}}} *\ne4 {odd} *"),
+    )
+    .unwrap();
+    std::fs::write(&epd, format!("{MATE_IN_ONE} id \"{odd}\"")).unwrap();
+    std::fs::write(&empty, "").unwrap();
+    let typed = format!("save {pgn}\nno\nsave {absent}\n");
+    for arguments in [
+        &["analyse", &pgn, &pgn, "--depth", "1"][..],
+        &["analyse", &epd, "--depth", "1"],
+        &["analyse", &epd, "--depth", "1", "--json"],
+        &["analyse", &epd, "--pgn"],
+        &["analyse", &empty],
+        &["analyse", &absent],
+        &["perft", "--suite", &empty],
+        &["perft", "1", "--checkpoint", &absent],
+        &["bench", "--eval-file", &absent],
+        &["play", "--open", &pgn, "--black", "human"],
+        &["play", "--open", &absent],
+        &["play", "--white", &odd],
+        &[
+            &format!("setoption name EvalFile value {absent}"),
+            "isready",
+        ],
+    ] {
+        let result = run(arguments, &typed);
+        let said = String::from_utf8([result.stdout, result.stderr].concat()).unwrap();
+        assert!(
+            !said.is_empty() && !said.contains(COMMANDS),
+            "{arguments:?}: {said:?}"
+        );
+    }
+    let row = run(&["analyse", &epd, "--depth", "1", "--json"], "").stdout;
+    assert_eq!(serde_json::from_slice::<Value>(&row).unwrap()["id"], odd);
+}

@@ -13,6 +13,7 @@ mod long_counts;
 mod mates;
 mod networks;
 mod notation;
+mod nothing_lost;
 mod options;
 mod paper_clock;
 mod perft;

@@ -33,7 +33,7 @@ fn attempt_in(folder: &Path, flags: &[&str], typed: &str) -> Output {
     child.wait_with_output().unwrap()
 }
 
-fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
+pub fn play_in(folder: &Path, flags: &[&str], typed: &str) -> String {
     let output = attempt_in(folder, flags, typed);
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
@@ -388,4 +388,90 @@ fn a_review_marks_the_game_and_its_notes_are_shown() {
         &fs::read_to_string(folder.join("game.pgn")).unwrap(),
         &["g5 $4", "[Annotator "],
     );
+}
+
+#[test]
+fn a_ruling_stands_until_the_game_is_changed() {
+    for result in ["1/2-0", "0-0", "+:-", "adjourned"] {
+        let tags = format!("[Result \"{result}\"]\n[Termination \"ruled\"]\n[PlyCount \"2\"]\n");
+        let file = format!("{tags}\n1. e4 e5 *\n");
+        let open = ["--open", "db.pgn"];
+        assert_has(
+            &collection_after("play-ruling", &file, &open, "SAVE\n"),
+            &[&tags],
+        );
+        let changed = collection_after("play-ruling", &file, &open, "undo\nSAVE\n");
+        assert_has(&changed, &["[Result \"*\"]\n[PlyCount \"1\"]\n\n1. e4 *"]);
+    }
+}
+
+#[test]
+fn a_saved_game_never_runs_into_the_one_before() {
+    let games = |text: &str| crate::pgn::summaries(text).split_off(1);
+    for last in [
+        "[White \"A\"]",
+        "[Event \"A\"]\n\n",
+        "[White \"A\"]\n{postponed}\n",
+        "[White \"cut sh",
+    ] {
+        let file = format!("1. d4 *\n\n{last}");
+        let saved = collection_after("play-apart", &file, &[], "e4\nSAVE\ne5\nSAVE\n");
+        let added = saved.strip_prefix(&file).expect(&saved);
+        assert!(added.trim_start().starts_with("*\n\n[Event "), "{saved}");
+        assert_eq!(games(&saved)[1..], ["e2e4 e7e5 *"]);
+    }
+    let file = "[White \"A\"]\n\n[White \"B\"]\n1. e4 *\n";
+    let saved = collection_after(
+        "play-apart",
+        file,
+        &["--open", "db.pgn", "--game", "2"],
+        "SAVE\n",
+    );
+    assert_eq!(games(&saved), ["e2e4 *"]);
+
+    let (folder, file) = (scratch_folder("play-apart"), "1. d4 *\n1. c4 *\n[Eve");
+    fs::write(folder.join("db.pgn"), file).unwrap();
+    let refusal = attempt_in(&folder, &PEOPLE, "save db.pgn\ny\n").stderr;
+    assert_has(&String::from_utf8_lossy(&refusal), &["cut short"]);
+    assert_eq!(fs::read_to_string(folder.join("db.pgn")).unwrap(), file);
+}
+
+#[test]
+fn a_collection_keeps_its_encoding() {
+    let folder = scratch_folder("play-encoding");
+    let game = "[White \"Dvořák, Šimon\"]\n\n1. e4 {Černý měl příliš málo času} *\n\n";
+    let encoded = |text: &str| encoding_rs::WINDOWS_1250.encode(text).0.into_owned();
+    fs::write(folder.join("db.pgn"), encoded(&game.repeat(2))).unwrap();
+    play_in(
+        &folder,
+        &["--open", "db.pgn", "--black", "human"],
+        "e5\nsave db.pgn\ny\n",
+    );
+    let saved = fs::read(folder.join("db.pgn")).unwrap();
+    assert!(saved.ends_with(&encoded(&format!("času}} 1... e5 *\n\n{game}"))));
+    assert_eq!(crate::pgn::records(&saved).len(), 2);
+
+    fs::write(folder.join("in.pgn"), "[White \"Таль\"] *").unwrap();
+    let refusal = attempt_in(&folder, &["--open", "in.pgn"], "save db.pgn\ny\n").stderr;
+    assert_has(
+        &String::from_utf8_lossy(&refusal),
+        &["windows-1250, which lacks"],
+    );
+    assert_eq!(fs::read(folder.join("db.pgn")).unwrap(), saved);
+}
+
+#[test]
+fn fen_sets_a_position_up_and_no_command_ignores_what_follows_it() {
+    let typed = format!("e4\nundo 2\nfen 8/8 w\nfen\nFEN {MATE_IN_ONE}\nRa8\n");
+    let parts = [
+        "'undo 2' is not a move or",
+        "2 ranks",
+        "/4P3/",
+        "White wins",
+    ];
+    assert_has(&output(&["play", "--black", "human"], &typed), &parts);
+    let file = saved("play-fen", "", &PEOPLE, &typed);
+    assert_has(&file, &[MATE_IN_ONE, "\n1. Ra8# 1-0"]);
+    let text = output(&["play"], "fen 4k3/7p/8/8/8/8/8/4K3 w K\n");
+    assert_has(&text, &["dropped the FEN's castling rights K,"]);
 }

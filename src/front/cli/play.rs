@@ -10,6 +10,7 @@ use super::Outcome;
 use super::shared::{engine_with, read_position, seconds};
 use crate::chess::Position;
 use crate::engine::{Setting, Settings};
+use crate::front::log::warn;
 use crate::front::play::{self, Archived, Player, Strength, Terms, TimeControl};
 
 const RATINGS: std::ops::RangeInclusive<i64> =
@@ -74,6 +75,9 @@ impl Play {
             .map(|path| open(path, number))
             .transpose()?;
         let file = opened.as_ref();
+        if let Some(repair) = file.and_then(Archived::repair) {
+            warn(repair);
+        }
         let start = match (file, self.chess960) {
             (Some(game), _) => Some(game.start()),
             (None, Some(Some(number))) => Some(Position::chess960(number.into())),

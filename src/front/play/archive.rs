@@ -9,11 +9,11 @@ use super::clock::{self, TimeControl};
 use super::saving::Place;
 use super::scoresheet::{Scoresheet, Verdict};
 use super::{Player, Strength};
-use crate::chess::{Color, Game, Position};
+use crate::chess::{Color, Game, Move, Position};
 use crate::engine::Settings;
 use crate::front::NAME;
 use crate::notation::pgn::{self, Element, Fault, Reader, Record};
-use crate::notation::text;
+use crate::notation::{printable, text};
 
 const HUMAN: &str = "Human";
 /// The engine's name in any release.
@@ -24,7 +24,11 @@ const SKILL_TAG: &str = "SkillLevel";
 const CLOCK_TAG: &str = "TimeControl";
 
 /// All of a game's PGN but its moves: the tags, and any comment before the first move.
-pub struct Heading(pub(super) Record);
+pub struct Heading {
+    pub(super) record: Record,
+    /// The moves and the verdict of an opened game, whose end its tags describe.
+    opened: Option<(Vec<Move>, Option<Verdict>)>,
+}
 
 /// The files whose other games a save must keep, each with this game's place if it has one there.
 pub type Collections = HashMap<PathBuf, Option<Place>>;
@@ -39,15 +43,18 @@ pub struct Archived {
 impl Heading {
     pub fn new(start: Position) -> Self {
         let (game, now) = (Game::new(start), SystemTime::now());
-        Self(Record::casual(&game, [HUMAN; 2], pgn::NO_RESULT, now))
+        Self {
+            record: Record::casual(&game, [HUMAN; 2], pgn::NO_RESULT, now),
+            opened: None,
+        }
     }
 
     fn text(&self, tag: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.0.tag(tag)?).replace(char::is_control, " "))
+        Some(printable(&String::from_utf8_lossy(&self.record.tag(tag)?)))
     }
 
     fn set(&mut self, tag: &'static str, value: Option<String>) {
-        self.0.set_tag(tag, value.as_deref());
+        self.record.set_tag(tag, value.as_deref());
     }
 
     pub fn name(&self, color: Color) -> String {
@@ -77,27 +84,34 @@ impl Heading {
         }
     }
 
-    pub fn set_clock(&mut self, control: TimeControl) {
-        self.set(CLOCK_TAG, Some(control.to_tag()));
+    fn clock(&self) -> Option<TimeControl> {
+        TimeControl::from_tag(&self.text(CLOCK_TAG)?)
     }
 
+    pub fn set_clock(&mut self, control: TimeControl) {
+        if self.clock() != Some(control) {
+            self.set(CLOCK_TAG, Some(control.to_tag()));
+        }
+    }
+
+    /// `result` is used unless the game ends as it did when it was opened.
     pub fn write(&self, sheet: &Scoresheet, result: &'static str) -> Vec<u8> {
-        let mut whole = Self(self.0.clone());
-        whole.set("Result", Some(result.into()));
-        whole.set("PlyCount", None);
-        match sheet.verdict() {
-            Some(Verdict::Recorded(_)) => {}
-            Some(Verdict::OutOfTime { .. }) => {
-                whole.set("Termination", Some("time forfeit".into()))
-            }
-            _ => whole.set("Termination", None),
+        let mut record = self.record.clone();
+        if self.opened != Some(course(sheet)) {
+            let is_forfeit = matches!(sheet.verdict(), Some(Verdict::OutOfTime { .. }));
+            let plies = record
+                .tag("PlyCount")
+                .map(|_| sheet.turns().len().to_string());
+            record.result = result;
+            record.set_tag("Result", Some(result));
+            record.set_tag("Termination", is_forfeit.then_some("time forfeit"));
+            record.set_tag("PlyCount", plies.as_deref());
         }
         for turn in sheet.turns() {
-            whole.0.movetext.push(turn.mv.into());
-            whole.0.movetext.extend_from_slice(&turn.notes);
+            record.movetext.push(turn.mv.into());
+            record.movetext.extend_from_slice(&turn.notes);
         }
-        whole.0.result = result;
-        whole.0.to_bytes()
+        record.to_bytes()
     }
 }
 
@@ -136,7 +150,8 @@ impl Archived {
             sheet.conclude(verdict);
         }
         sheet.mark_saved();
-        let heading = Heading(record);
+        let opened = Some(course(&sheet));
+        let heading = Heading { record, opened };
         Ok(Self {
             heading,
             sheet,
@@ -148,11 +163,16 @@ impl Archived {
         *self.sheet.game().start()
     }
 
+    /// What was dropped from its `FEN` tag.
+    pub fn repair(&self) -> Option<String> {
+        self.heading.record.repair()
+    }
+
     /// Those who played it here. In anyone else's game, a person takes the side to move.
     pub fn players(&self) -> [Player; 2] {
         let engines = Color::BOTH.map(|color| self.heading.is_engine(color));
         let is_between_people = Color::BOTH.map(|color| self.heading.name(color)) == [HUMAN; 2];
-        let is_over = self.heading.0.result != pgn::NO_RESULT;
+        let is_over = self.heading.record.result != pgn::NO_RESULT;
         let waiting = !self.sheet.game().position().side_to_move();
         Color::BOTH.map(|color| match engines {
             [true, false] | [false, true] if engines[color.index()] => Player::Engine,
@@ -179,8 +199,12 @@ impl Archived {
             .turns()
             .last()
             .is_none_or(|turn| turn.clock.is_some());
-        TimeControl::from_tag(&self.heading.text(CLOCK_TAG)?).filter(|_| is_known)
+        self.heading.clock().filter(|_| is_known)
     }
+}
+
+fn course(sheet: &Scoresheet) -> (Vec<Move>, Option<Verdict>) {
+    (sheet.game().moves().into(), sheet.verdict())
 }
 
 /// The clock reading among a move's notes, short of any variation.
@@ -193,13 +217,12 @@ fn clock_in(notes: &[Element]) -> Option<Duration> {
 }
 
 /// What it takes, beyond the last position, to give a game its `result`.
-fn verdict(sheet: &Scoresheet, result: &str) -> Option<Verdict> {
-    let winners = [Some(Color::White), Some(Color::Black), None];
-    let winner = winners
-        .into_iter()
-        .find(|&winner| pgn::result(winner) == result)?;
+fn verdict(sheet: &Scoresheet, result: &'static str) -> Option<Verdict> {
     match sheet.game().ending() {
-        Some(ending) if ending.winner() == winner => sheet.claimable().map(Verdict::Claimed),
-        _ => Some(Verdict::Recorded(winner)),
+        _ if result == pgn::NO_RESULT => None,
+        Some(ending) if pgn::result(ending.winner()) == result => {
+            sheet.claimable().map(Verdict::Claimed)
+        }
+        _ => Some(Verdict::Recorded(result)),
     }
 }

@@ -11,11 +11,12 @@ use super::{Contest, Player, saving};
 use crate::chess::{Move, PieceKind};
 use crate::notation::fen;
 use crate::notation::san::{self, MoveError};
+use crate::perft::standard_fen;
 
 pub const GREETING: &str =
     "Type a move (e4, Nf3, O-O, e2e4), or: undo, hint, flip, line, resign, new, save [FILE], quit.";
 const MORE_HELP: &str =
-    "Also: redo, draw, claim; first, back, next, last, resume; review, mistake, fen.";
+    "Also: redo, draw, claim; first, back, next, last, resume; review, mistake, fen [FEN].";
 
 impl Contest {
     /// Acts on a move, a command, or the answer to a question.
@@ -28,17 +29,20 @@ impl Contest {
             return;
         }
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        match word.to_lowercase().as_str() {
+        match text.to_lowercase().as_str() {
             "" => {}
-            "help" | "?" => self.tell(format!("{GREETING}\n{MORE_HELP}")),
+            "help" | "?" => self
+                .messages
+                .extend([GREETING, MORE_HELP].map(String::from)),
             "quit" | "exit" => self.depart_with_care(Departure::Quit),
             "new" => self.depart_with_care(Departure::New),
             "flip" => self.is_flipped ^= true,
             "line" => self.shows_line ^= true,
-            "save" => self.save(rest.trim()),
+            _ if word.eq_ignore_ascii_case("save") => self.save(rest.trim()),
             "review" => self.start_review(),
             "mistake" => self.look_at_next_mistake(),
             "fen" => self.tell(fen::write(self.shown_position())),
+            _ if word.eq_ignore_ascii_case("fen") => self.set_up(rest.trim()),
             "undo" => self.undo(),
             "redo" => self.redo(),
             "first" => self.look_at(0),
@@ -134,6 +138,20 @@ impl Contest {
             .is_some()
     }
 
+    fn set_up(&mut self, typed: &str) {
+        let typed = typed.trim_matches(['"', '\'']);
+        let text = standard_fen(typed).unwrap_or(typed);
+        match fen::parse_guessing_variant(text) {
+            Ok(start) => {
+                let repair = fen::repair(text, &start);
+                self.messages
+                    .extend(repair.map(|it| format!("Note: {it}.")));
+                self.depart_with_care(Departure::SetUp(start.into()));
+            }
+            Err(cause) => self.tell(format!("Cannot set it up: {cause}.")),
+        }
+    }
+
     fn depart_with_care(&mut self, departure: Departure) {
         if self.is_on_screen && self.sheet.is_unsaved() {
             self.ask(Question::Abandon(departure));
@@ -145,6 +163,10 @@ impl Contest {
     fn depart(&mut self, departure: Departure) {
         match departure {
             Departure::New => self.start_again(),
+            Departure::SetUp(start) => {
+                self.terms.start = Some(*start);
+                self.start_again();
+            }
             Departure::Quit => self.has_quit = true,
             Departure::Resume(plies) => self.take_back(plies, "Playing on from here."),
         }

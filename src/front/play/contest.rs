@@ -12,7 +12,7 @@ use crate::chess::{Color, Move, Position};
 use crate::engine::Engine;
 use crate::front::diagram;
 use crate::notation::pgn::{self, Element};
-use crate::notation::san;
+use crate::notation::{printable, san};
 use crate::platform::Random;
 use crate::search::{GameClock, Limits};
 
@@ -167,10 +167,8 @@ impl Contest {
     /// The result as PGN writes it, once there is one.
     pub(super) fn result(&self) -> Option<&'static str> {
         let ending = self.sheet.game().ending().filter(|_| !self.awaits_claim());
-        let by_verdict = self.sheet.verdict().map(Verdict::winner);
-        by_verdict
-            .or(ending.map(|ending| ending.winner()))
-            .map(pgn::result)
+        let by_verdict = self.sheet.verdict().map(Verdict::result);
+        by_verdict.or(ending.map(|ending| pgn::result(ending.winner())))
     }
 
     pub(super) fn status(&self) -> String {
@@ -319,7 +317,7 @@ impl Contest {
             .write(&self.sheet, self.result().unwrap_or(pgn::NO_RESULT))
     }
 
-    pub(super) fn tell(&mut self, message: impl Into<String>) {
-        self.messages.push(message.into());
+    pub(super) fn tell(&mut self, message: impl AsRef<str>) {
+        self.messages.push(printable(message.as_ref()));
     }
 }

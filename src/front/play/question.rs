@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::chess::Move;
+use crate::chess::{Move, Position};
+use crate::notation::printable;
 
 /// What the next input answers.
 pub enum Question {
@@ -26,9 +27,10 @@ pub enum Saving {
 }
 
 /// A way of leaving a game behind.
-#[derive(Clone, Copy)]
 pub enum Departure {
     New,
+    /// A new game from this position.
+    SetUp(Box<Position>),
     Quit,
     /// Playing on from after this many moves.
     Resume(usize),
@@ -61,14 +63,15 @@ impl fmt::Display for Question {
                     Saving::Update => "holds this game. Overwrite it, and keep any others?",
                     Saving::Add => "holds other games. Add this one?",
                 };
-                write!(out, "{} {rest} (yes, no)", path.display())
+                let name = printable(&path.to_string_lossy());
+                write!(out, "{name} {rest} (yes, no)")
             }
             Self::DrawOffer => {
                 out.write_str("A draw is offered. Does the other player accept? (yes, no)")
             }
             Self::Abandon(departure) => {
                 let deed = match departure {
-                    Departure::New => "Start again",
+                    Departure::New | Departure::SetUp(_) => "Start again",
                     Departure::Quit => "Quit",
                     Departure::Resume(_) => "Drop its later moves",
                 };

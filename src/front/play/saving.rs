@@ -1,11 +1,12 @@
 //! Writing a game to a file without destroying anything.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use encoding_rs::Encoding;
 
 use crate::notation::pgn::Reader;
 use crate::notation::text;
@@ -70,35 +71,84 @@ pub fn holds_several_games(path: &Path) -> bool {
     })
 }
 
-/// Writes a game among a file's others, whose text is copied. It takes its old place, if those
-/// lines still hold that game and nothing else. Otherwise it goes at the end.
+/// Writes a game among a file's others, whose bytes are copied, and in their encoding. It takes its
+/// old place, if those lines still hold that game and nothing else. Otherwise it goes at the end.
 pub fn merge(path: &Path, pgn: &[u8], old: Option<&Place>) -> io::Result<Place> {
     let path = replaceable(path)?;
-    let mut input = text::without_byte_order_mark(File::open(&path)?);
-    let mut out = BufWriter::new(AtomicWriteFile::open(&path)?);
-    let (mut first, mut is_placed) = (1, false);
+    let encoding = text::encoding_of(File::open(&path)?)?;
+    let text = String::from_utf8_lossy(pgn);
+    let (game, _, lacks_letters) = encoding.encode(text.trim_end());
+    if lacks_letters {
+        return Err(io::Error::other(format!(
+            "it is in {}, which lacks some of this game's letters",
+            encoding.name()
+        )));
+    }
+    // The game before may need an end, as one with only tags does.
+    for ending in ["", "*\n\n"] {
+        let mut file = AtomicWriteFile::options().read(true).open(&path)?;
+        let before = splice(
+            &path,
+            encoding,
+            &[ending.as_bytes(), &game].concat(),
+            old,
+            &mut file,
+        )?;
+        let first = 1 + before + ending.lines().count();
+        file.rewind()?;
+        if starts_a_game(&mut file, first)? {
+            file.commit()?;
+            return Ok(Place {
+                lines: first..first + game.lines().count(),
+                pgn: pgn.into(),
+            });
+        }
+    }
+    Err(io::Error::other(
+        "it has a game that is cut short, and would run into this one",
+    ))
+}
+
+/// Copies the file with `game` in its place, and counts the lines before that.
+fn splice(
+    path: &Path,
+    encoding: &'static Encoding,
+    game: &[u8],
+    old: Option<&Place>,
+    out: impl Write,
+) -> io::Result<usize> {
+    let mut input = text::without_byte_order_mark(File::open(path)?);
+    let mut out = BufWriter::new(out);
+    let (mut before, mut is_placed) = (0, false);
     if let Some(old) = old {
-        first += copy_lines(&mut input, &mut out, old.lines.start - 1)?;
+        before += copy_lines(&mut input, &mut out, old.lines.start - 1)?;
         let mut found = Vec::new();
         let length = copy_lines(&mut input, &mut found, old.lines.len())?;
-        is_placed = only_game(&found).is_some_and(|game| Some(game) == only_game(&old.pgn));
+        let held = only_game(encoding.decode_without_bom_handling(&found).0.as_bytes());
+        is_placed = held.is_some() && held == only_game(&old.pgn);
         if is_placed {
-            out.write_all(&[pgn.trim_ascii_end(), b"\n"].concat())?;
+            out.write_all(&[game, b"\n"].concat())?;
         } else {
             out.write_all(&found)?;
-            first += length;
+            before += length;
         }
     }
     let rest = copy_lines(&mut input, &mut out, usize::MAX)?;
     if !is_placed {
-        out.write_all(&[b"\n", pgn].concat())?;
-        first += rest + 1;
+        out.write_all(&[b"\n", game, b"\n\n"].concat())?;
+        before += rest + 1;
     }
-    out.into_inner()?.commit()?;
-    Ok(Place {
-        lines: first..first + pgn.trim_ascii_end().lines().count(),
-        pgn: pgn.into(),
-    })
+    out.flush()?;
+    Ok(before)
+}
+
+/// Whether a game starts on this line, with no tags before it that could be taken for its own.
+fn starts_a_game(file: impl Read, line: usize) -> io::Result<bool> {
+    let (mut reader, mut follows_tags) = (Reader::new(text::decoded(file)), false);
+    while reader.next().transpose()?.is_some() && reader.lines().start < line {
+        follows_tags = reader.has_only_tags();
+    }
+    Ok(reader.lines().start == line && !follows_tags)
 }
 
 /// Copies up to `most` lines, ended by LF, CRLF or CR, and counts them. Each comes out ended.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::chess::{Bitboard, Color, Ending, Game, Move, PieceKind, Position};
-use crate::notation::pgn::Element;
+use crate::notation::pgn::{self, Element};
 use crate::notation::san;
 
 /// Nobody need claim a draw after five occurrences, or seventy-five moves.
@@ -21,8 +21,8 @@ pub enum Verdict {
         side: Color,
         is_drawn: bool,
     },
-    /// The winner, as an opened file gave it.
-    Recorded(Option<Color>),
+    /// As an opened file gave it.
+    Recorded(&'static str),
 }
 
 pub struct Turn {
@@ -156,12 +156,12 @@ impl Verdict {
         Self::OutOfTime { side, is_drawn }
     }
 
-    pub fn winner(self) -> Option<Color> {
+    pub fn result(self) -> &'static str {
         match self {
-            Self::Resigned(loser) => Some(!loser),
-            Self::OutOfTime { side, is_drawn } => (!is_drawn).then_some(!side),
-            Self::Recorded(winner) => winner,
-            Self::Agreed | Self::Claimed(_) => None,
+            Self::Resigned(loser) => pgn::result(Some(!loser)),
+            Self::OutOfTime { side, is_drawn } => pgn::result((!is_drawn).then_some(!side)),
+            Self::Recorded(result) => result,
+            Self::Agreed | Self::Claimed(_) => pgn::result(None),
         }
     }
 }
@@ -202,8 +202,12 @@ impl fmt::Display for Verdict {
                 )
             }
             Self::OutOfTime { side, .. } => write!(out, "{side} is out of time: {} wins", !side),
-            Self::Recorded(Some(winner)) => write!(out, "{winner} wins"),
-            Self::Recorded(None) => out.write_str("Draw"),
+            Self::Recorded(result) => out.write_str(match result {
+                "1-0" => "White wins",
+                "0-1" => "Black wins",
+                "1/2-1/2" => "Draw",
+                _ => "The arbiter has ruled",
+            }),
         }
     }
 }

@@ -89,7 +89,7 @@ impl Contest {
             return self.tell("The review is dropped, as its moves were taken back.");
         }
         annotate(
-            &mut self.heading.0,
+            &mut self.heading.record,
             &mut self.sheet.edit_notes(review.game.len()),
             &review.moves,
         );
@@ -127,7 +127,7 @@ impl Contest {
     /// The score, the comments and the alternatives of the move that is shown, if it has any.
     pub(super) fn shown_notes(&self) -> Option<String> {
         let Some(ply) = self.shown_plies().checked_sub(1) else {
-            return self.describe(0, &self.heading.0.movetext);
+            return self.describe(0, &self.heading.record.movetext);
         };
         let turn = &self.sheet.turns()[ply];
         let (notes, name) = (self.describe(ply, &turn.notes), turn.marked_name());

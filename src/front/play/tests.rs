@@ -205,7 +205,13 @@ fn keys_edit_the_input_as_any_terminal_sends_them() {
 
 #[test]
 fn an_unsaved_game_is_not_left_without_a_question() {
-    for leaving in ["new\n", "quit\n", "undo\nquit\n", "first\nresume\n"] {
+    for leaving in [
+        "new\n",
+        "fen kiwipete\n",
+        "quit\n",
+        "undo\nquit\n",
+        "first\nresume\n",
+    ] {
         let mut seat = Seat::new(two_people());
         seat.types(&format!("e4\n{leaving}"));
         seat.shows("The game is not saved.");
