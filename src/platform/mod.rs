@@ -7,6 +7,7 @@ mod avx2;
 mod avx512;
 mod code_path;
 mod cpu;
+mod files;
 mod lanes;
 mod lockless;
 mod memory;
@@ -19,6 +20,7 @@ pub mod termination;
 
 pub use code_path::CodePath;
 pub use cpu::{Baseline, Cpu, Entry, Terms};
+pub use files::{map_file, open_ordinary, replacement_for};
 pub use lanes::{Lanes, MAX_LANES};
 pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
@@ -29,12 +31,8 @@ pub(crate) use {code_path::dispatch, cpu::enter};
 #[cfg(feature = "internal")]
 pub use {code_path::dispatch, cpu::enter};
 
-use std::fs::File;
 use std::io;
 use std::num::NonZero;
-use std::path::Path;
-
-use memmap2::Mmap;
 
 /// How many threads the machine runs at once.
 pub fn core_count() -> usize {
@@ -63,22 +61,6 @@ pub fn processor_name() -> String {
     let name = system.and_then(|system| Some(system.cpus().first()?.brand().to_owned()));
     name.filter(|name| !name.is_empty())
         .unwrap_or(std::env::consts::ARCH.into())
-}
-
-/// Opens an ordinary file. Opening a pipe would wait for its writer, and a device may never end.
-pub fn open_ordinary(path: &Path) -> io::Result<File> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
-    }
-    File::open(path)
-}
-
-/// Maps an ordinary file into memory, to read it.
-pub fn map_file(path: &Path) -> io::Result<(File, Mmap)> {
-    let file = open_ordinary(path)?;
-    // SAFETY: nothing here writes to the file, and the manual asks the same of other programs.
-    let bytes = unsafe { Mmap::map(&file) }?;
-    Ok((file, bytes))
 }
 
 /// Whether a write failed because nothing reads the pipe any more.

@@ -16,7 +16,7 @@ VERSIONS = {
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("limited", ["own", "parent"])
+@pytest.mark.parametrize("limited", ["own", "parent", "parent alone"])
 def test_a_hash_beyond_a_cgroup_limit_is_refused(program: str, tmp_path: Path, version: int, limited: str) -> None:
     if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], check=False).returncode:
         pytest.skip("this system gives no mount namespace")
@@ -24,7 +24,9 @@ def test_a_hash_beyond_a_cgroup_limit_is_refused(program: str, tmp_path: Path, v
     root = tmp_path / "root"
     for group in [root, root / "parent", root / "parent/own"]:
         group.mkdir()
-        (group / limit).write_text(f"{200 << 20 if group.name == limited else unlimited}\n")
+        if limited == "parent alone" and group.name == "own":
+            continue  # It lacks the memory controller, as the group of a Slurm task may.
+        (group / limit).write_text(f"{200 << 20 if group.name == limited.split()[0] else unlimited}\n")
         # Nearly all of the usage is cached files, which would make way.
         (group / usage).write_text(f"{190 << 20}\n")
         (group / "memory.stat").write_text(f"anon {20 << 20}\ntotal_rss {20 << 20}\n")

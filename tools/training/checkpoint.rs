@@ -3,8 +3,8 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use cavalcade::eval::network::checksum;
+use cavalcade::platform::replacement_for;
 
 use crate::about;
 use crate::optimiser::Optimiser;
@@ -90,7 +90,7 @@ pub fn save(path: &Path, optimiser: &Optimiser, run: u64) -> Result<(), String> 
 
 /// A run that is killed leaves the old file or the new one, never half of either.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    let written = AtomicWriteFile::open(path).and_then(|mut file| {
+    let written = replacement_for(path).and_then(|mut file| {
         file.write_all(bytes)?;
         file.commit()
     });

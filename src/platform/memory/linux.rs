@@ -1,11 +1,12 @@
-//! Transparent huge pages, and how much memory can be used without being killed for it.
+//! Transparent huge pages.
 
 use std::io;
 
 use memmap2::{Advice, MmapMut};
 use procfs_core::FromBufRead;
 use procfs_core::process::MemoryMaps;
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::allowance::spare_bytes;
 
 const HUGE_PAGE: usize = 2 << 20;
 const WORTH_CHECKING: usize = 64 << 20;
@@ -55,25 +56,6 @@ fn huge_and_resident_bytes(areas: &[u8], address: u64) -> Option<(u64, u64)> {
     let area = areas.find(|area| (area.address.0..area.address.1).contains(&address))?;
     let figures = area.extension.map;
     Some((*figures.get("AnonHugePages")?, *figures.get("Rss")?))
-}
-
-/// Linux promises more memory than it has, and kills the process that then uses it.
-fn spare_bytes() -> u64 {
-    let Ok(mut system) = System::new() else {
-        return u64::MAX;
-    };
-    let us = Pid::from_u32(std::process::id());
-    system.refresh_memory();
-    let nothing_else = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, nothing_else);
-    // Without /proc, nothing is known.
-    let machine = (system.total_memory() > 0).then(|| system.available_memory());
-    // A cgroup's own `free_memory` counts cached files as used, though they would make way.
-    let limits = system
-        .process(us)
-        .and_then(|process| process.cgroup_limits());
-    let cgroup = limits.map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    machine.into_iter().chain(cgroup).min().unwrap_or(u64::MAX)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Large zeroed allocations that can fail, on huge pages where the system offers them.
 
+#[cfg(target_os = "linux")]
+mod allowance;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
