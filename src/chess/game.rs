@@ -2,6 +2,9 @@ use std::fmt;
 
 use super::{Color, Move, Position};
 
+/// Taking a move back replays fewer than this many.
+const MILESTONE_PLIES: usize = 32;
+
 /// A position and the moves that led to it.
 #[derive(Clone, Debug)]
 pub struct Game {
@@ -10,6 +13,8 @@ pub struct Game {
     moves: Vec<Move>,
     /// The key of the position before each move.
     keys: Vec<u64>,
+    /// The position after each [`MILESTONE_PLIES`] moves.
+    milestones: Vec<Position>,
 }
 
 /// How the rules end a game.
@@ -29,6 +34,7 @@ impl Game {
             position: start,
             moves: Vec::new(),
             keys: Vec::new(),
+            milestones: Vec::new(),
         }
     }
 
@@ -52,21 +58,34 @@ impl Game {
             .saturating_sub(self.position.halfmove_clock())..]
     }
 
+    /// The sorted keys of the positions that have stood twice, and so are drawn if they come again.
+    pub fn drawn_keys(&self) -> Vec<u64> {
+        // Past a hundred plies, the fifty-move rule draws them anyway.
+        let earlier = self.repeatable_keys().iter().rev().take(100);
+        let mut keys = Vec::from_iter(earlier.copied().chain([self.position.key()]));
+        keys.sort_unstable();
+        let repeated = keys.chunk_by(u64::eq).filter(|same| same.len() > 1);
+        repeated.map(|same| same[0]).collect()
+    }
+
     /// Makes the legal move `mv`.
     pub fn play(&mut self, mv: Move) {
         self.keys.push(self.position.key());
         self.moves.push(mv);
         self.position = self.position.after(mv);
+        if self.moves.len().is_multiple_of(MILESTONE_PLIES) {
+            self.milestones.push(self.position);
+        }
     }
 
     /// Takes back the last move, if there is one.
     pub fn undo(&mut self) -> Option<Move> {
         let undone = self.moves.pop()?;
         self.keys.pop();
-        self.position = self
-            .moves
-            .iter()
-            .fold(self.start, |position, &mv| position.after(mv));
+        self.milestones.truncate(self.moves.len() / MILESTONE_PLIES);
+        let milestone = *self.milestones.last().unwrap_or(&self.start);
+        let since = self.moves[self.milestones.len() * MILESTONE_PLIES..].iter();
+        self.position = since.fold(milestone, |position, &mv| position.after(mv));
         Some(undone)
     }
 

@@ -45,6 +45,29 @@ fn results_are_claimed() {
     );
 }
 
+/// If each `undo` replayed the game, this would seem to hang.
+#[test]
+fn a_very_long_game_is_taken_back_to_any_move() {
+    let shuffles = "g1f3; g8f6; f3g1; f6g8; ".repeat(50_000);
+    let undone = "undo; ".repeat(200_000);
+    let text = session(&format!("force; {shuffles}{undone}undo; f3; e5; g4; go"));
+    assert!(
+        text.starts_with("Error (no move to take back): undo\nmove d8h4"),
+        "{text}"
+    );
+
+    let mut game = random_game(2);
+    while let Some(last) = game.undo() {
+        let replayed = game
+            .moves()
+            .iter()
+            .fold(*game.start(), |it, &mv| it.after(mv));
+        assert_eq!(game.position().key(), replayed.key());
+        game.play(last);
+        assert_eq!(game.undo(), Some(last));
+    }
+}
+
 #[test]
 fn moves_are_taken_back() {
     assert!(session("force; f3; e5; g4; Nc6; Nc3; remove; go").contains("move d8h4"));
