@@ -58,7 +58,8 @@ impl Engine {
     }
 
     /// Returns the messages for the user that have come up since the last call. They name the
-    /// tablebase files that were found to be damaged when a search came to need them.
+    /// tablebase files that were found to be damaged when a search came to need them, and tell
+    /// whether the latest search played from the book or set loaded scores aside.
     pub fn take_messages(&mut self) -> Vec<String> {
         self.0.take_messages()
     }

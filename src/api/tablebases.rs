@@ -11,7 +11,8 @@ use crate::tablebase::{self as inner, Unknown, Wdl};
 /// Syzygy endgame tables of up to seven men. Any number of threads may probe them at once.
 ///
 /// A file is opened when a probe first needs it, and must not be changed after that. One of up to
-/// 512 kB has its checksum verified then, and one of up to 4 GB soon after, on a thread of its own.
+/// 512 kB has its checksum verified then, and any other of up to five men soon after, on a thread
+/// of its own. One of more men is verified only if it becomes suspect.
 /// Until a file is verified, each result from it is compared with the results of the position's
 /// moves, which takes longer.
 ///

@@ -12,7 +12,7 @@ use super::{Engine, ResourceError, Setting, Settings};
 use crate::eval::network::{self, Network, format::NetworkFile};
 use crate::platform::OutOfMemory;
 use crate::platform::numa::Topology;
-use crate::search::SearchConfig;
+use crate::search::{Resumption, SearchConfig};
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
 
@@ -141,6 +141,7 @@ impl Engine {
             probe_limit: self.settings.syzygy_probe_limit,
             probe_depth: self.settings.syzygy_probe_depth as i32,
             has_fifty_move_rule: self.settings.syzygy_50_move_rule,
+            resumption: Resumption::None,
         }
     }
 
@@ -241,7 +242,12 @@ impl Engine {
     }
 
     fn set_tablebases(&mut self, folders: OsString) -> Vec<String> {
-        if self.settings.syzygy_path == folders && (self.tablebases.is_some() || folders.is_empty())
+        let is_current = |tables: &Tablebases| tables.is_current(&folders);
+        if self.settings.syzygy_path == folders
+            && self
+                .tablebases
+                .as_deref()
+                .map_or(folders.is_empty(), is_current)
         {
             return Vec::new();
         }

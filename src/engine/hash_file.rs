@@ -4,17 +4,17 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
+use super::origins::{Origin, Origins, move_alone};
 use super::{Contents, Engine};
 use crate::chess::{Position, ShortMove};
 use crate::eval::network::checksum;
 use crate::eval::{MAX_PLY, Score};
-use crate::platform::open_ordinary;
-use crate::tt::{Bound, Entry};
+use crate::platform::{open_ordinary, replacement_for};
+use crate::tt::{AGES, Bound, Entry};
 
 const MAGIC: &[u8; 8] = b"CAVHASH\0";
-const VERSION: u32 = 1;
+/// Version 2 adds the entries' origins.
+const VERSION: u32 = 2;
 /// Entries are checked in blocks of this many, so that a table of any size needs little memory.
 const BLOCK_ENTRIES: usize = 4096;
 const ENTRY_BYTES: usize = 14;
@@ -29,25 +29,29 @@ pub struct HashFileError {
 }
 
 /// What a table's entries rest on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct Header {
-    /// The start position's key, which stands for all of them.
-    keys: u64,
     /// A checksum of whatever decides the scores.
     evaluation: u64,
     entries: u64,
+    origins: Origins,
 }
 
 impl Engine {
     /// Writes the table to the hash file, and returns a message for the user.
     pub fn save_hash(&mut self) -> Result<String, HashFileError> {
         self.use_hash_file("save", |engine, path| {
-            let header = engine.header(engine.table.entries().count() as u64);
+            let header = Header {
+                evaluation: engine.evaluation(),
+                entries: engine.table.entries().count() as u64,
+                origins: engine.origins,
+            };
             if header.entries == 0 {
                 return Err(io::Error::other("the table is empty"));
             }
-            let mut file = AtomicWriteFile::open(replaceable(path)?)?;
-            write(&mut file, header, engine.table.entries())?;
+            let mut file = replacement_for(path)?;
+            spare_other_files(path)?;
+            write(&mut file, header, engine.oldest_first())?;
             file.commit()?;
             Ok(format!(
                 "saved {} entries to {}",
@@ -61,22 +65,24 @@ impl Engine {
     pub fn load_hash(&mut self) -> Result<String, HashFileError> {
         self.use_hash_file("load", |engine, path| {
             // Nothing is given up until all of the file is known to be good.
-            let header = read(open_ordinary(path)?, |_, _| {})?;
-            let is_alike = header == engine.header(header.entries);
+            let header = read(open_ordinary(path)?, |_, _, _| {})?;
+            let is_alike = header.evaluation == engine.evaluation();
             engine.clear_hash();
-            engine.contents = Contents::Loaded;
-            read(open_ordinary(path)?, |key, entry| {
+            (engine.contents, engine.origins) = (Contents::Loaded, header.origins);
+            // The table ages as it is filled, so that each entry ends at the age that it had.
+            let mut searches_left = usize::from(AGES) - 1;
+            let mut advance_to = |age| {
+                (age..searches_left).for_each(|_| engine.table.begin_search());
+                searches_left = searches_left.min(age);
+            };
+            read(open_ordinary(path)?, |key, entry, age| {
+                advance_to(age);
                 let is_true = is_alike || entry.score.mate_plies().is_some();
-                let move_alone = Entry {
-                    score: Score::DRAW,
-                    depth: 0,
-                    bound: Bound::None,
-                    ..entry
-                };
                 engine
                     .table
-                    .store(key, if is_true { entry } else { move_alone });
+                    .store(key, if is_true { entry } else { move_alone(entry) });
             })?;
+            advance_to(0);
             let caveat = ": they come from another evaluation, so only moves and mates are kept";
             let caveat = if is_alike { "" } else { caveat };
             Ok(format!(
@@ -106,77 +112,85 @@ impl Engine {
         })
     }
 
-    fn header(&self, entries: u64) -> Header {
+    fn evaluation(&self) -> u64 {
         let network = if self.settings.use_network {
             &self.network_file[..]
         } else {
             &[]
         };
-        Header {
-            keys: Position::start().key(),
-            evaluation: checksum(network) ^ u64::from(!self.settings.syzygy_50_move_rule),
-            entries,
-        }
+        checksum(network) ^ u64::from(!self.settings.syzygy_50_move_rule)
+    }
+
+    /// The entries of one history all get its latest age, so that the deeper outlast the newer.
+    fn oldest_first(&self) -> impl Iterator<Item = (u64, Entry, usize)> {
+        let histories = self.origins.map(|origin| origin.history);
+        let ages = (0..histories.len()).rev();
+        let latest = ages.filter(move |&age| !histories[..age].contains(&histories[age]));
+        latest.flat_map(move |latest| {
+            self.table.entries().filter_map(move |(key, entry, age)| {
+                (histories[age] == histories[latest]).then_some((key, entry, latest))
+            })
+        })
     }
 }
 
-/// The file behind any links, unless it holds something else than a table, or is read-only.
-fn replaceable(path: &Path) -> io::Result<PathBuf> {
+/// Fails if `path` holds something else than a table.
+fn spare_other_files(path: &Path) -> io::Result<()> {
     let old = match open_ordinary(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(path.into()),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
         old => old?,
     };
-    if old.metadata()?.permissions().readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
     let mut start = Vec::new();
     old.take(MAGIC.len() as u64).read_to_end(&mut start)?;
     if !MAGIC.starts_with(&start) {
         return Err(io::Error::other("it exists, and is not a hash file"));
     }
-    path.canonicalize()
+    Ok(())
 }
 
 fn write(
     file: &mut impl Write,
     header: Header,
-    mut entries: impl Iterator<Item = (u64, Entry)>,
+    mut entries: impl Iterator<Item = (u64, Entry, usize)>,
 ) -> io::Result<()> {
     file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
-    let mut block = [header.keys, header.evaluation, header.entries]
-        .map(u64::to_le_bytes)
-        .concat();
+    // The start position's key stands for all of them.
+    let fields = [Position::start().key(), header.evaluation, header.entries];
+    let origins = header.origins.map(|origin| [origin.history, origin.root]);
+    let words = fields.iter().chain(origins.as_flattened());
+    let mut block = Vec::from_iter(words.flat_map(|word| word.to_le_bytes()));
     let mut sum = 0;
     while !block.is_empty() {
         sum = chained(sum, &block);
         block.extend(sum.to_le_bytes());
         file.write_all(&block)?;
         block.clear();
-        for (key, entry) in entries.by_ref().take(BLOCK_ENTRIES) {
+        for (key, entry, age) in entries.by_ref().take(BLOCK_ENTRIES) {
             block.extend(key.to_le_bytes());
             block.extend(entry.best.0.to_le_bytes());
             block.extend((entry.score.0 as i16).to_le_bytes());
             block.extend([
                 entry.depth as u8,
-                entry.bound as u8 | u8::from(entry.was_pv) << 2,
+                entry.bound as u8 | u8::from(entry.was_pv) << 2 | (age as u8) << 3,
             ]);
         }
     }
     Ok(())
 }
 
-fn read(mut file: File, mut take: impl FnMut(u64, Entry)) -> io::Result<Header> {
+fn read(mut file: File, mut take: impl FnMut(u64, Entry, usize)) -> io::Result<Header> {
     let mut start = Vec::new();
     (&mut file).take(12).read_to_end(&mut start)?;
-    match start
+    let origin_bytes = match start
         .strip_prefix(MAGIC)
         .and_then(|rest| rest.try_into().ok())
         .map(u32::from_le_bytes)
     {
-        Some(VERSION) => {}
+        Some(1) => 0,
+        Some(VERSION) => 16 * usize::from(AGES),
         Some(other) => {
             return Err(io::Error::other(format!(
-                "it has format version {other}, but this program reads {VERSION}"
+                "it has format version {other}, but this program reads 1 to {VERSION}"
             )));
         }
         None => {
@@ -184,7 +198,7 @@ fn read(mut file: File, mut take: impl FnMut(u64, Entry)) -> io::Result<Header> 
                 "it is not a hash file: it lacks the magic number",
             ));
         }
-    }
+    };
     let mut sum = 0;
     let mut next_block = |length: usize| {
         let mut block = Vec::new();
@@ -199,30 +213,34 @@ fn read(mut file: File, mut take: impl FnMut(u64, Entry)) -> io::Result<Header> 
             Err(_) => Err(io::Error::other("it is truncated")),
         }
     };
-    let fields = next_block(24)?;
-    let [keys, evaluation, entries] =
-        [0, 1, 2].map(|index| u64::from_le_bytes(fields.as_chunks().0[index]));
+    let fields = next_block(24 + origin_bytes)?;
+    let words = Vec::from_iter(fields.as_chunks().0.iter().copied().map(u64::from_le_bytes));
+    let [keys, evaluation, entries] = [0, 1, 2].map(|index| words[index]);
+    let mut origins = [Origin::UNKNOWN; _];
+    for (origin, &[history, root]) in origins.iter_mut().zip(words[3..].as_chunks().0) {
+        *origin = Origin { history, root };
+    }
     if keys != Position::start().key() {
         return Err(io::Error::other("its keys are not this program's"));
     }
     for first in (0..entries).step_by(BLOCK_ENTRIES) {
         let count = (entries - first).min(BLOCK_ENTRIES as u64) as usize;
         for bytes in next_block(count * ENTRY_BYTES)?.as_chunks().0 {
-            let (key, entry) = decode(bytes);
+            let (key, entry, age) = decode(bytes);
             if entry.score.0.abs() >= Score::INFINITE.0 || entry.depth > 2 * MAX_PLY as i32 - 8 {
                 return Err(io::Error::other("it is damaged: an entry is out of range"));
             }
-            take(key, entry);
+            take(key, entry, age);
         }
     }
     Ok(Header {
-        keys,
         evaluation,
         entries,
+        origins,
     })
 }
 
-fn decode(bytes: &[u8; ENTRY_BYTES]) -> (u64, Entry) {
+fn decode(bytes: &[u8; ENTRY_BYTES]) -> (u64, Entry, usize) {
     let [
         key @ ..,
         best_low,
@@ -239,7 +257,7 @@ fn decode(bytes: &[u8; ENTRY_BYTES]) -> (u64, Entry) {
         bound: [Bound::None, Bound::Lower, Bound::Upper, Bound::Exact][usize::from(flags % 4)],
         was_pv: flags & 4 != 0,
     };
-    (u64::from_le_bytes(key), entry)
+    (u64::from_le_bytes(key), entry, usize::from(flags >> 3))
 }
 
 /// Each block's checksum takes in those before it, so that blocks cannot change places unseen.

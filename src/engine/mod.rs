@@ -7,6 +7,7 @@ mod hash_file;
 mod lag;
 mod lag_estimate;
 pub mod openings;
+mod origins;
 mod pool;
 mod report;
 pub mod review;
@@ -26,14 +27,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
+use crossbeam::queue::SegQueue;
 
 use crate::chess::{Game, Move, Position};
 use crate::eval::{Network, network};
+use crate::notation::san;
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
 use book::Book;
+use origins::Origins;
 use pool::Pool;
 use running::RunningSearch;
 use skill::Handicap;
@@ -88,6 +92,9 @@ pub struct Engine {
     book: Option<Book>,
     table: Arc<Table>,
     contents: Contents,
+    origins: Origins,
+    /// What the user should know of how the latest search began.
+    remarks: SegQueue<String>,
     lag: LagMeter,
     pool: Pool,
     running: Option<Arc<RunningSearch>>,
@@ -102,18 +109,22 @@ impl Engine {
 
     pub fn on_path(path: CodePath) -> Result<Self, ResourceError> {
         let settings = Settings::default();
+        // Unpacking it takes memory for a while, which would otherwise add to the table's.
+        let network = Network::embedded();
         let pool = Pool::new(path, None, settings.threads)?;
         let mut table = Table::new(settings.hash_megabytes)?;
         table.clear();
         let (reporter, reports) = unbounded();
         Ok(Self {
             settings,
-            network: Network::embedded(),
+            network,
             network_file: network::FILE.into(),
             tablebases: None,
             book: None,
             table: Arc::new(table),
             contents: Contents::Nothing,
+            origins: Origins::default(),
+            remarks: SegQueue::new(),
             lag: LagMeter::default(),
             pool,
             running: None,
@@ -132,11 +143,12 @@ impl Engine {
         &self.reports
     }
 
-    /// Messages for the user that have come up since the last call: tablebase files are checked as
-    /// searches come to need them.
+    /// Messages for the user that have come up since the last call: how the latest search began,
+    /// and what is wrong with the tablebase files that searches came to need.
     pub fn take_messages(&self) -> Vec<String> {
-        let tables = self.tablebases.iter();
-        tables.flat_map(|tables| tables.take_messages()).collect()
+        let faults = self.tablebases.iter().flat_map(|it| it.take_messages());
+        let remarks = std::iter::from_fn(|| self.remarks.pop());
+        remarks.chain(faults).collect()
     }
 
     /// Starts a search of the game's position, and returns at once.
@@ -145,24 +157,16 @@ impl Engine {
         if let Some(clock) = limits.clock {
             limits.lag = self.lag.begin(game.position(), clock);
         }
-        if let Some(mv) = self.book_move(game.position(), &limits) {
+        self.remarks = SegQueue::new();
+        if let Some(mv) = self.book_move(game, &limits) {
             limits.moves = vec![mv];
             limits.depth = Some(limits.depth.unwrap_or(BOOK_DEPTH).min(BOOK_DEPTH));
         }
         let mut settings = self.search_config();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
-        let was_loaded = matches!(self.contents, Contents::Loaded | Contents::Resumed);
-        limits.resumes = was_loaded && limits.clock.is_none() && limits.mate.is_none();
-        let shared = SharedState::new(game, limits, settings);
-        if self.contents != Contents::Loaded {
-            self.table.begin_search();
-        }
-        self.contents = if was_loaded {
-            Contents::Resumed
-        } else {
-            Contents::Searched
-        };
+        let mut shared = SharedState::new(game, limits, settings);
+        shared.settings.resumption = self.ready_table(game, &shared.limits);
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),
@@ -182,15 +186,24 @@ impl Engine {
             .map_or(Vec::new(), |book| book.moves(position))
     }
 
-    fn book_move(&self, position: &Position, limits: &Limits) -> Option<Move> {
+    fn book_move(&self, game: &Game, limits: &Limits) -> Option<Move> {
         let is_analysis =
             !limits.is_bounded() || limits.mate.is_some() || self.settings.multi_pv > 1;
         if is_analysis || !limits.may_use_book || !self.settings.own_book {
             return None;
         }
-        let mut moves = self.book_moves(position);
+        let Some(book) = &self.book else {
+            self.remarks
+                .push("OwnBook is on, but BookFile names no book".into());
+            return None;
+        };
+        let mut moves = book.moves(game.position());
         moves.retain(|(mv, _)| limits.moves.is_empty() || limits.moves.contains(mv));
-        book::draw(&moves)
+        moves.retain(|&(mv, _)| !book::risks_a_draw(game, mv));
+        let mv = book::draw(&moves)?;
+        let name = san::write(game.position(), mv);
+        self.remarks.push(format!("book move {name}"));
+        Some(mv)
     }
 
     /// Searches until a limit is reached, which `limits` must see to.
@@ -300,6 +313,7 @@ impl Engine {
 
     fn clear_table(&mut self) {
         self.stop_and_wait();
+        self.origins = Origins::default();
         let (table, threads) = (&mut self.table, self.settings.threads);
         match Arc::get_mut(table) {
             Some(table) if threads == 1 => table.clear(),

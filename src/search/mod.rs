@@ -9,7 +9,7 @@ pub mod params;
 mod searcher;
 
 pub use control::clock::Budget;
-pub use control::config::SearchConfig;
+pub use control::config::{Resumption, SearchConfig};
 pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::SharedState;

@@ -1,5 +1,7 @@
 //! The two functions of CityHash 1.0.3, by Geoff Pike and Jyrki Alakuijala, that the tables'
 //! checksums are made of. Later versions give other values. Input is in whole words.
+//!
+//! CityHash is copyright (c) 2011 Google, Inc., under the MIT licence: see `LICENSE-CITYHASH`.
 
 use std::num::Wrapping;
 

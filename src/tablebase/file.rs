@@ -14,8 +14,10 @@ use super::table::{Kind, Table};
 /// Reading so much takes about as long as one probe of a cold disk, so such a file is verified
 /// before its first use. Every table of up to four men is as small.
 const VERIFIED_AT_ONCE: u64 = 512 << 10;
-/// A larger file, which has seven men, takes so long to read that only a suspect one is verified.
-const VERIFIED_IN_BACKGROUND: u64 = 4 << 30;
+/// Each process would read a file whole to verify it, and push the pages in use out of the cache.
+/// So beyond this many men or bytes, only a suspect file is verified.
+const MEN_VERIFIED_IN_BACKGROUND: usize = 5;
+const VERIFIED_IN_BACKGROUND: u64 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
@@ -76,7 +78,7 @@ impl TableFile {
             self.messages.push(format!(
                 "left out the Syzygy table {path} until its checksum is verified: {reason}"
             ));
-            if table.length() > VERIFIED_IN_BACKGROUND {
+            if !self.is_always_verified(table) {
                 self.verify_later(table, verifier);
             }
         }
@@ -87,10 +89,14 @@ impl TableFile {
         let table = table.map_err(|fault| self.conclude(Err(fault))).ok()?;
         if table.length() <= VERIFIED_AT_ONCE {
             self.conclude(Verification::new(self.path.clone(), table.length()).finish());
-        } else if table.length() <= VERIFIED_IN_BACKGROUND {
+        } else if self.is_always_verified(&table) {
             self.verify_later(&table, verifier);
         }
         (self.trust.load() != Trust::Damaged).then_some(table)
+    }
+
+    fn is_always_verified(&self, table: &Table) -> bool {
+        self.named.men() <= MEN_VERIFIED_IN_BACKGROUND && table.length() <= VERIFIED_IN_BACKGROUND
     }
 
     fn verify_later(self: &Arc<Self>, table: &Table, verifier: &Verifier) {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::Tablebases;
 use super::file::TableFile;
@@ -18,15 +18,23 @@ const NAMED: usize = 5;
 const OPENED_EARLY: usize = 4;
 const TIME_TO_OPEN: Duration = Duration::from_millis(250);
 
+/// A file that is meant as a table.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Listed {
+    path: PathBuf,
+    kind: Kind,
+    /// Its length and time, which show that a download has gone on.
+    stamp: Option<(u64, SystemTime)>,
+}
+
 impl Tablebases {
     /// Finds the tables in `folders`, a list in the form of `PATH`, by their names. The messages
     /// say what was found, and what was wrong.
     pub fn open(folders: &OsStr) -> (Option<Self>, Vec<String>) {
         let (mut tables, started) = (Self::default(), Instant::now());
-        let folders = std::env::split_paths(folders).filter(|it| !it.as_os_str().is_empty());
-        for folder in folders {
-            match files_in(&folder) {
-                Ok(paths) => paths.into_iter().for_each(|path| tables.add(path)),
+        for folder in split(folders) {
+            match tables_in(&folder) {
+                Ok(files) => files.into_iter().for_each(|file| tables.add(file)),
                 Err(cause) => tables.messages.push(format!(
                     "cannot read the Syzygy folder {}: {cause}",
                     folder.display()
@@ -52,13 +60,15 @@ impl Tablebases {
         (Some(tables), messages)
     }
 
-    /// Passes over a file that is not meant as a table.
-    fn add(&mut self, path: PathBuf) {
-        let extension = path.extension().unwrap_or_default();
-        let is_meant = |kind: &Kind| extension.eq_ignore_ascii_case(kind.extension());
-        let Some(kind) = [Kind::Wdl, Kind::Dtz].into_iter().find(is_meant) else {
-            return;
-        };
+    /// Whether `folders` hold just the files that were found, unchanged.
+    pub fn is_current(&self, folders: &OsStr) -> bool {
+        let now = split(folders).flat_map(|folder| tables_in(&folder).unwrap_or_default());
+        Vec::from_iter(now) == self.listed
+    }
+
+    fn add(&mut self, file: Listed) {
+        let (path, kind) = (file.path.clone(), file.kind);
+        self.listed.push(file);
         let name = path.file_stem().and_then(OsStr::to_str);
         if let Some(named) = name.and_then(Material::from_name) {
             let file = TableFile::new(path, kind, named, self.messages.clone());
@@ -101,9 +111,24 @@ impl Tablebases {
     }
 }
 
-fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let paths = std::fs::read_dir(folder)?.map(|file| Ok(file?.path()));
-    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
+fn split(folders: &OsStr) -> impl Iterator<Item = PathBuf> {
+    std::env::split_paths(folders).filter(|it| !it.as_os_str().is_empty())
+}
+
+fn tables_in(folder: &Path) -> io::Result<Vec<Listed>> {
+    let mut files = Vec::new();
+    for file in std::fs::read_dir(folder)? {
+        let path = file?.path();
+        let extension = path.extension().unwrap_or_default();
+        let is_meant = |kind: &Kind| extension.eq_ignore_ascii_case(kind.extension());
+        if let Some(kind) = [Kind::Wdl, Kind::Dtz].into_iter().find(is_meant) {
+            let stamp = path
+                .metadata()
+                .and_then(|it| Ok((it.len(), it.modified()?)))
+                .ok();
+            files.push(Listed { path, kind, stamp });
+        }
+    }
+    files.sort();
+    Ok(files)
 }

@@ -26,6 +26,7 @@ use crossbeam::queue::SegQueue;
 use crate::chess::Position;
 use checksum::Verifier;
 use file::TableFile;
+use folders::Listed;
 use material::Material;
 pub use root::{Rank, RankedMoves};
 use table::{Kind, Table};
@@ -49,6 +50,7 @@ pub enum Unknown {
 pub struct Tablebases {
     /// By canonical material. Of several copies, the first that is sound is used.
     files: BTreeMap<(Kind, Material), Vec<Arc<TableFile>>>,
+    listed: Vec<Listed>,
     most_men: u32,
     verifier: Verifier,
     messages: Arc<SegQueue<String>>,

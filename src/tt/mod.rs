@@ -4,14 +4,13 @@ mod entry;
 mod word;
 
 pub use entry::{Bound, Entry};
-pub use word::Word;
+pub use word::{AGES, Word};
 
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use crate::chess::Position;
 use crate::platform::{Buckets, OutOfMemory};
-use word::AGES;
 
 /// Plies of the fifty-move counter that share a key. The first span is twice as long.
 const COUNTER_SPAN: usize = 8;
@@ -71,10 +70,24 @@ impl Table {
         self.write(key, self.pack(entry));
     }
 
-    /// Every search entry, with its key.
-    pub fn entries(&self) -> impl Iterator<Item = (u64, Entry)> {
+    /// Every search entry, with its key and how many searches ago it was written.
+    pub fn entries(&self) -> impl Iterator<Item = (u64, Entry, usize)> {
         let words = self.buckets.slots().map(|slot| slot.read());
-        words.filter_map(|(key, word)| Some((key, Word(word).entry()?)))
+        words.filter_map(|(key, word)| Some((key, Word(word).entry()?, self.age_of(Word(word)))))
+    }
+
+    /// Makes every entry a fresh one: what `change` gives for it and its age.
+    pub fn rewrite(&self, mut change: impl FnMut(Entry, usize) -> Entry) {
+        for slot in self.buckets.slots() {
+            let (key, word) = slot.read();
+            if let Some(entry) = Word(word).entry() {
+                slot.write(key, self.pack(change(entry, self.age_of(Word(word)))).0);
+            }
+        }
+    }
+
+    fn age_of(&self, word: Word) -> usize {
+        (self.age.load(Relaxed).wrapping_sub(word.age()) % AGES).into()
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::chess::ShortMove;
 use crate::eval::Score;
 
 /// How many searches the age counts before it wraps.
-pub(super) const AGES: u8 = 32;
+pub const AGES: u8 = 32;
 /// How many plies of depth a word's priority loses with each new search.
 const AGE_PENALTY: i32 = 4;
 /// How much shallower a new bound may be than the one that it replaces.

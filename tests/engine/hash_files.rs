@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::support::*;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+const HEADER_BYTES: usize = 12 + 24 + 512 + 8;
 
 fn session(file: &Path, script: &str) -> String {
     let script = script
@@ -52,6 +53,146 @@ fn a_loaded_table_of_any_size_spares_most_of_the_search() {
     assert_eq!(last_nodes(&cleared), cold);
 }
 
+fn last_score(text: &str) -> i32 {
+    let rest = text.rsplit_once(" score cp ").unwrap().1;
+    rest.split(' ').next().unwrap().parse().unwrap()
+}
+
+/// Games that are drawn by their history, and the same positions where one side wins.
+fn histories() -> [[String; 2]; 3] {
+    let fork = |count| format!("position fen q3k3/7p/8/3N4/8/7P/7P/1N2K3 w - - {count} 80");
+    let odds = "position fen rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1 moves";
+    let shuffle = "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1";
+    let bare = "position fen rnb1kb1r/pppppppp/5n2/8/8/8/PPPPPPPP/RNBQKBNR b KQkq - 7 4";
+    let rook = |count| format!("position fen 7k/7p/8/8/p7/P7/8/2R1K3 w - - {count} 80");
+    [
+        [fork(99), fork(96)],
+        [format!("{odds} {shuffle}"), bare.into()],
+        [rook(98), rook(96)],
+    ]
+}
+
+#[test]
+fn a_saved_score_holds_only_for_its_history() {
+    let file = scratch_folder("hash-histories").join("a.hash");
+    for [drawn, decided] in histories() {
+        for (saved, other) in [(&drawn, &decided), (&decided, &drawn)] {
+            let expected = last_score(&session(&file, &format!("{other}; go depth 10")));
+            // The search of another position must not hide where the entries came from.
+            let script = format!("{saved}; go depth 11; position startpos; go depth 3; SAVE");
+            session(&file, &script);
+            for before in [String::new(), format!("{saved}; go depth 11;")] {
+                let text = session(&file, &format!("LOAD; {before} {other}; go depth 10"));
+                assert_eq!(expected == 0, other == &drawn, "{other}");
+                assert!(
+                    (last_score(&text) - expected).abs() <= expected.abs() / 3,
+                    "{expected}\n{text}"
+                );
+            }
+            let same = session(&file, &format!("LOAD; {saved}; go depth 11"));
+            assert_eq!(last_nodes(&same), 0, "{same}");
+        }
+    }
+}
+
+#[test]
+fn the_scores_below_the_root_are_bound_to_their_history_too() {
+    let folder = scratch_folder("hash-below");
+    let (file, copy) = (folder.join("a.hash"), folder.join("b.hash"));
+    let circle = "position startpos moves g1f3 g8f6 f3g1 f6g8";
+    session(&file, &format!("{circle}; go depth 6; SAVE"));
+    let resave = format!("setoption name HashFile value {}; SAVE", copy.display());
+    let text = session(
+        &file,
+        &format!("LOAD; position startpos; go nodes 1; {resave}"),
+    );
+    assert!(text.contains("keep only their moves"), "{text}");
+    let bytes = fs::read(copy).unwrap();
+    let entries = bytes[HEADER_BYTES..bytes.len() - 8].as_chunks::<14>().0;
+    assert!((100..4096).contains(&entries.len()));
+    assert!(entries.iter().all(|entry| entry[13] % 4 == 0));
+}
+
+#[test]
+fn a_result_from_another_count_has_its_last_depth_searched_again() {
+    let file = scratch_folder("hash-counts").join("a.hash");
+    session(&file, "go depth 9; SAVE");
+    let later = KIWIPETE.replace(" 0 1", " 12 9");
+    let text = session(&file, &format!("LOAD; position fen {later}; go depth 9"));
+    assert!(
+        lines_starting(&text, "info depth ")[0].starts_with("info depth 8 "),
+        "{text}"
+    );
+    assert!(last_nodes(&text) > 0);
+}
+
+/// Each was saved with the classical evaluation, after `go depth 4` at the start and `go depth 6`
+/// in the second drawn game.
+#[test]
+fn no_version_passes_off_a_draw_by_repetition() {
+    let [drawn, decided] = &histories()[1];
+    let load = "setoption name Use NNUE value false; LOAD";
+    let fixture = |version| Path::new(FIXTURES).join(format!("table-{version}-repeated.hash"));
+    for version in [1, 2] {
+        let text = session(&fixture(version), &format!("{load}; {decided}; go depth 6"));
+        assert!(
+            text.contains("loaded ") && last_score(&text) < -300,
+            "{text}"
+        );
+    }
+    let text = session(&fixture(2), &format!("{load}; {drawn}; go depth 6"));
+    assert_eq!((last_score(&text), last_nodes(&text)), (0, 0));
+}
+
+#[test]
+fn version_1_is_read_whole() {
+    let file = Path::new(FIXTURES).join("table-1.hash");
+    let copy = scratch_folder("hash-whole").join("copy.hash");
+    let resave = format!("setoption name HashFile value {}; SAVE", copy.display());
+    session(
+        &file,
+        &format!("setoption name Use NNUE value false; LOAD; {resave}"),
+    );
+    let [old, new] = [(file, 44), (copy, HEADER_BYTES)].map(|(path, start)| {
+        let bytes = fs::read(path).unwrap();
+        let mut entries = bytes[start..bytes.len() - 8].as_chunks::<14>().0.to_vec();
+        entries.sort();
+        entries
+    });
+    assert!(old.len() > 100 && old == new);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_follows_links_even_to_a_file_that_is_not_there_yet() {
+    let folder = scratch_folder("hash-links");
+    fs::create_dir(folder.join("disk")).unwrap();
+    let links = [
+        ("a", "disk/b"),
+        ("disk/b", "c"),
+        ("lost", "none/d"),
+        ("circle", "circle"),
+    ];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, folder.join(link)).unwrap();
+    }
+    for (link, reply) in [
+        ("a", "saved"),
+        ("a", "saved"),
+        ("lost", "cannot save"),
+        ("circle", "cannot save"),
+    ] {
+        let text = session(&folder.join(link), "go depth 2; SAVE");
+        assert!(text.contains(&format!("info string {reply} ")), "{text}");
+    }
+    assert!(links.iter().all(|(link, _)| folder.join(link).is_symlink()));
+    assert!(
+        fs::read(folder.join("disk/c"))
+            .unwrap()
+            .starts_with(b"CAVHASH")
+    );
+}
+
 /// It was saved after `go depth 6` with the classical evaluation.
 #[test]
 fn version_1_loads_and_another_evaluation_takes_no_scores_from_it() {
@@ -74,7 +215,7 @@ fn version_1_loads_and_another_evaluation_takes_no_scores_from_it() {
     );
     assert!(other.contains("only moves and mates are kept"), "{other}");
     let bytes = fs::read(copy).unwrap();
-    let entries = bytes[44..bytes.len() - 8].as_chunks::<14>().0;
+    let entries = bytes[HEADER_BYTES..bytes.len() - 8].as_chunks::<14>().0;
     let is_mate = |entry: &[u8; 14]| i16::from_le_bytes([entry[10], entry[11]]).abs() > 31_000;
     assert!(
         entries
@@ -102,7 +243,7 @@ fn a_bad_file_is_named_and_costs_nothing() {
     };
     for (bytes, cause) in [
         (changed(0), "not a hash file"),
-        (changed(8), "format version 3"),
+        (changed(8), "format version 0"),
         (changed(35), "checksum"),
         (changed(good.len() - 20), "checksum"),
         (good[..good.len() - 1].into(), "truncated"),

@@ -95,6 +95,43 @@ fn a_bad_file_is_named_with_the_cause_and_left_out() {
 }
 
 #[test]
+fn setting_the_path_again_finds_what_has_changed_and_only_that() {
+    let (folder, mut client) = (folder_of("tb-added", &["KQvK.rtbw"]), Client::new());
+    let option = format!(
+        "setoption name SyzygyPath value {}\nisready",
+        folder.display()
+    );
+    assert!(client.ask(&option, "readyok").contains("found 1 "));
+    let rook = fixture("KRvK.rtbw");
+    for (name, bytes, reply) in [
+        ("games.pgn", &b"*"[..], "readyok"),
+        ("KPvK.rtbw", &fixture("KPvK.rtbw"), "found 2 "),
+        ("KRvK.rtbw", &rook[..80], "truncated"),
+        ("KRvK.rtbw", &rook, "found 3 "),
+    ] {
+        std::fs::write(folder.join(name), bytes).unwrap();
+        let text = client.ask(&option, "readyok");
+        assert!(
+            text.contains(reply) && text.contains("found") == name.ends_with("rtbw"),
+            "{text}"
+        );
+        assert_eq!(client.ask(&option, "readyok"), "readyok\n");
+    }
+}
+
+#[test]
+fn the_probe_depth_applies_to_the_largest_tables_whatever_the_limit() {
+    let folder = folder_of("tb-depth", &["KRvK.rtbw"]);
+    let probes = |depth| {
+        let option = format!("setoption name SyzygyProbeDepth value {depth}");
+        let script = format!("{option}; position fen 8/8/8/4k3/8/8/R6r/K7 w; go depth 6");
+        let text = search(&folder, &script);
+        text.matches("tbhits").count() > text.matches("tbhits 0").count()
+    };
+    assert!(probes(1) && !probes(100));
+}
+
+#[test]
 fn a_sound_copy_stands_in_for_a_damaged_one() {
     let folder = scratch_folder("tb-copies");
     std::fs::write(folder.join("KPvK.rtbw"), flipped_pawn_table()).unwrap();
@@ -152,6 +189,34 @@ fn a_large_file_is_verified_while_it_is_in_use() {
             .take_messages()
             .concat()
             .contains("KRvK.rtbz: damaged")
+    );
+}
+
+/// Both checksums are wrong. The verifier takes the shortest first, and so would name the six men.
+#[test]
+fn a_table_of_six_men_is_not_read_whole() {
+    let folder = folder_of("tb-six-men", &["KRvK.rtbw"]);
+    // No pawns, each side's order of men, and for each side to move the one value of a draw.
+    let mut six = vec![
+        0x71, 0xe8, 0x23, 0x5d, 0x61, 0, 0x66, 0xee, 0x22, 0x22, 0x22, 0x22, 128, 2, 128, 2,
+    ];
+    six.resize(64, 0);
+    six.extend([1; 16]);
+    write_stretched(&folder.join("KNNNNvK.rtbw"), &six, 1 << 20);
+    write_stretched(&folder.join("KRvK.rtbz"), &fixture("KRvK.rtbz"), 2 << 20);
+    let tables = open(&folder);
+    assert!(tables.wdl(&position("8/8/8/4k3/8/8/8/KNNNN3 w")).is_ok());
+    let (rook, mut messages) = (position("8/8/8/4k3/8/8/R7/K7 w"), String::new());
+    facts(&tables, &rook);
+    for _ in (0..60_000).take_while(|_| {
+        messages += &tables.take_messages().concat();
+        !messages.contains("KRvK.rtbz")
+    }) {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert!(
+        messages.contains("KRvK.rtbz") && !messages.contains("KNNNN"),
+        "{messages}"
     );
 }
 

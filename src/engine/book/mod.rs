@@ -6,7 +6,7 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
-use crate::chess::{Bitboard, Color, Move, PieceKind, Position, Square, attacks, castling};
+use crate::chess::{Bitboard, Color, Game, Move, PieceKind, Position, Square, attacks, castling};
 use crate::platform::{Baseline, Random, map_file};
 
 /// The format's 781 keys, high byte first, as its specification lists them.
@@ -14,8 +14,9 @@ const KEYS: &[[u8; 8]] = include_bytes!("keys.bin").as_chunks().0;
 const FIRST_CASTLING_KEY: usize = 768;
 const FIRST_EN_PASSANT_KEY: usize = 772;
 const WHITE_TO_MOVE_KEY: usize = 780;
-/// A book may be huge, so only this many of its entries are checked to be in order.
-const CHECKED_ENTRIES: usize = 4096;
+/// A book may be huge, so only this many of its pages are checked to be in order.
+const CHECKED_PAGES: usize = 32;
+const PAGE_ENTRIES: usize = 256;
 
 /// A key, a move, a weight and four bytes that we do not use, each with its high byte first.
 type Entry = [u8; 16];
@@ -38,7 +39,8 @@ impl Book {
     pub fn open(path: &Path) -> io::Result<Self> {
         let (file, bytes) = map_file(path)?;
         let (entries, rest) = bytes.as_chunks();
-        let some = entries.iter().step_by(1 + entries.len() / CHECKED_ENTRIES);
+        let stride = entries.len().div_ceil(CHECKED_PAGES * PAGE_ENTRIES).max(1);
+        let some = entries.chunks(PAGE_ENTRIES).step_by(stride).flatten();
         let keys = some.chain(entries.last()).map(|entry| fields(entry).0);
         let fault = if !rest.is_empty() {
             "it is truncated, or not a Polyglot book: its size is no multiple of 16 bytes"
@@ -91,6 +93,16 @@ impl Book {
             .take_while(|entry| fields(entry).0 == key)
             .count()]
     }
+}
+
+/// Whether `mv` repeats a position, or lets the reply draw by rule. A book knows no history, so
+/// only a search can tell whether that is wanted.
+pub fn risks_a_draw(game: &Game, mv: Move) -> bool {
+    let (next, drawn) = (game.position().after(mv), game.drawn_keys());
+    let draws = |&reply: &Move| drawn.contains(&next.after(reply).key());
+    next.halfmove_clock() >= 99
+        || game.repeatable_keys().contains(&next.key())
+        || next.legal_moves().iter().any(draws)
 }
 
 /// One of `moves`, with a chance in proportion to its weight.

@@ -25,6 +25,16 @@ pub struct SearchConfig {
     pub probe_depth: i32,
     /// Whether a tablebase win that the fifty-move rule spoils is a draw.
     pub has_fifty_move_rule: bool,
+    pub resumption: Resumption,
+}
+
+/// Where a search carries on from the result that the table has for its root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Resumption {
+    None,
+    /// The result may come from another root or count, so its depth is searched again.
+    AtLastDepth,
+    AfterLastDepth,
 }
 
 impl SearchConfig {
@@ -51,6 +61,7 @@ impl Default for SearchConfig {
             probe_limit: 0,
             probe_depth: 1,
             has_fifty_move_rule: true,
+            resumption: Resumption::None,
         }
     }
 }

@@ -25,8 +25,6 @@ pub struct Limits {
     pub ponder: bool,
     /// Whether a move to play is wanted, which a book may supply, rather than an analysis.
     pub may_use_book: bool,
-    /// Carry on from the depth that the table has for the root.
-    pub resumes: bool,
 }
 
 /// The clock of the side to move.

@@ -64,7 +64,7 @@ impl SharedState {
             root_moves: moves.candidates,
             ranking: moves.ranking.map(Arc::new),
             earlier_keys: game.repeatable_keys().to_vec(),
-            drawn_keys: drawn_keys(game),
+            drawn_keys: game.drawn_keys(),
             mateless_moves: AtomicU32::new(0),
             budget,
             team: Team::new(settings.threads, settings.is_repeatable, settings.lines),
@@ -145,11 +145,4 @@ impl SharedState {
             .saturating_sub(Duration::from_micros(self.free_time.load(SeqCst)));
         on_our_clock >= hard || self.overdue.load(Relaxed)
     }
-}
-
-fn drawn_keys(game: &Game) -> Vec<u64> {
-    let mut keys = [game.repeatable_keys(), &[game.position().key()]].concat();
-    keys.sort_unstable();
-    let repeated = keys.chunk_by(u64::eq).filter(|same| same.len() > 1);
-    repeated.map(|same| same[0]).collect()
 }
