@@ -16,7 +16,7 @@ from pathlib import Path
 from engines import ROOT, TARGET
 from pgo import profile_guided_build
 
-FILES = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE"]
+FILES = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "LICENSE-CITYHASH"]
 FOLDERS = ["docs", "books", "networks", "perft-suites"]
 LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 # The Linux program holds the C library, so that it runs whatever version a distribution has.

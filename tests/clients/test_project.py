@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import release
 from engines import ROOT, TARGET
 
 import chess
@@ -88,6 +89,11 @@ def test_a_tiny_generation_learns_and_resumes(tmp_path):
     output(*command)
     assert games.read_bytes().startswith(whole[: len(whole) * 8 // 10])
     assert games.stat().st_size > len(whole) * 0.98
+
+
+def test_a_release_has_every_licence():
+    licences = {file.name for file in ROOT.glob("LICENSE*")}
+    assert "LICENSE-CITYHASH" in licences and licences <= set(release.FILES)
 
 
 def test_the_match_script_says_how_to_get_a_runner(tmp_path):
