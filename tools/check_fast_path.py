@@ -24,6 +24,8 @@ NODE_COSTS = {
     "Mispredictions": ["Bcm", "Bim"],
 }
 NODES, TOLERANCE = 600_000, 1.04
+# The exit code when there is nothing to compare.
+INCOMPLETE = 3
 
 Events = dict[str, int]
 
@@ -61,8 +63,8 @@ def main() -> int:
         limit = f", at most {LIMITS[name]}" if name in LIMITS else ""
         print(f"{name:12} {fast[name]['Ir']:>12} instructions, {share:.2f} of the baseline's{limit}")
     if not has_fast_path():
-        print("This processor has only the baseline path, so there is nothing to compare.")
-        return 0
+        print("The fast path and a node's cost were not checked, as this processor has only the baseline path.")
+        return INCOMPLETE
     if slow := [name for name, limit in LIMITS.items() if shares[name] > limit]:
         print("error: these have fallen back to baseline code:", *slow)
     if dearer := dearer_costs(fast["search"], (ROOT / "docs/performance.md").read_text(encoding="utf-8")):
