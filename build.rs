@@ -1,8 +1,10 @@
 //! The build script: checks the network that `EVALFILE` names, or the shipped one, and puts it
-//! where the crate embeds it from.
+//! where the crate embeds it from. It also notes what the program is built from.
 
 #[path = "src/eval/network/checksum.rs"]
 mod checksum;
+#[path = "tools/commit.rs"]
+mod commit;
 #[allow(dead_code, reason = "only reading is needed here")]
 #[path = "src/eval/network/format.rs"]
 mod format;
@@ -24,11 +26,17 @@ fn embed(source: &Path) -> Result<(), Box<dyn Error>> {
     )?)
 }
 
-/// What the `compiler` command reports.
+/// What benchmarks and the `compiler` command report.
 fn describe_build() {
     let setting = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     let compiler = setting("RUSTC").and_then(|rustc| Command::new(rustc).arg("-V").output().ok());
+    let checkout = commit::checked_out(Path::new("."));
+    let (commit, witnesses) = checkout.unwrap_or(("unknown".into(), Vec::new()));
+    for file in witnesses {
+        println!("cargo::rerun-if-changed={}", file.display());
+    }
     let facts = [
+        ("COMMIT", Some(commit)),
         (
             "COMPILER",
             compiler.and_then(|it| String::from_utf8(it.stdout).ok()),

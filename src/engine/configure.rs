@@ -205,6 +205,11 @@ impl Engine {
         &self.network
     }
 
+    /// The file of the network that searches use, if they use one.
+    pub fn network_file(&self) -> Option<&[u8]> {
+        self.settings.use_network.then_some(&self.network_file)
+    }
+
     /// The file may have changed since it was last set, so its bytes are compared.
     fn set_network(&mut self, path: PathBuf) -> Result<(), SettingError> {
         let known = &*self.network_file;

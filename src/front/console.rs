@@ -8,8 +8,9 @@ use crossbeam::channel::{Receiver, TryRecvError, bounded, never, select_biased};
 
 use super::line::Line;
 use super::log::Log;
+use super::options::ProtocolEngine;
 use super::queue::{Input, Queue, Urgency};
-use crate::engine::{Engine, Report};
+use crate::engine::Report;
 use crate::notation::text::{LONGEST_LINE, TooLong};
 
 /// How many lines the reader may be ahead of the queue by.
@@ -68,7 +69,10 @@ impl Console {
 
     /// Waits for whatever comes next. While the client is owed an answer, lines are read ahead, and
     /// the search is stopped if one of them asks for that, or if none could end it otherwise.
-    pub fn next_event(&mut self, engine: &Engine, log: &Log, is_searching: bool) -> Event {
+    pub fn next_event(&mut self, engine: &ProtocolEngine, log: &Log, is_searching: bool) -> Event {
+        let reports = engine
+            .if_prepared()
+            .map_or_else(never, |it| it.reports().clone());
         loop {
             if let Some(event) = self.due_event(engine, is_searching) {
                 return event;
@@ -76,7 +80,7 @@ impl Console {
             let input = self.input.clone().filter(|_| !self.queue.is_full());
             let input = input.unwrap_or_else(never);
             select_biased! {
-                recv(engine.reports()) -> report => {
+                recv(reports) -> report => {
                     return report.map_or(Event::EndOfInput, Event::Report);
                 }
                 recv(input) -> line => self.receive(line.ok(), log),
@@ -84,7 +88,7 @@ impl Console {
         }
     }
 
-    fn due_event(&mut self, engine: &Engine, is_searching: bool) -> Option<Event> {
+    fn due_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Option<Event> {
         if !is_searching {
             let end = self.input.is_none().then_some(Event::EndOfInput);
             return self.queue.pop().map(Event::Line).or(end);

@@ -5,27 +5,46 @@ use std::fmt;
 use serde::Serialize;
 
 use super::NAME;
-use crate::platform::{CodePath, processor_name};
+use crate::platform::{CodePath, core_count, processor_name};
 
 #[derive(Serialize)]
 pub struct Machine {
     version: &'static str,
+    commit: &'static str,
+    compiler: &'static str,
+    os: &'static str,
     cpu: String,
+    cores: usize,
     pub code_path: &'static str,
+    network: Option<String>,
 }
 
 impl Machine {
-    pub fn this() -> Self {
+    /// A network is known by the checksum that ends its file.
+    pub fn this(network_file: Option<&[u8]>) -> Self {
+        let checksum = network_file.and_then(<[u8]>::last_chunk);
         Self {
             version: env!("CARGO_PKG_VERSION"),
+            commit: env!("BUILD_COMMIT"),
+            compiler: env!("BUILD_COMPILER"),
+            os: std::env::consts::OS,
             cpu: processor_name(),
+            cores: core_count(),
             code_path: CodePath::chosen().name(),
+            network: checksum.map(|&bytes| format!("{:016x}", u64::from_le_bytes(bytes))),
         }
     }
 }
 
 impl fmt::Display for Machine {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{NAME} on {}", self.cpu)
+        let network = self.network.as_deref().unwrap_or("none");
+        writeln!(out, "{NAME} on {}", self.cpu)?;
+        writeln!(
+            out,
+            "System {}, cores {}, {}",
+            self.os, self.cores, self.compiler
+        )?;
+        write!(out, "Commit {}, network {network}", self.commit)
     }
 }

@@ -1,4 +1,7 @@
-"""perft --against. Run as a program, this file is an engine with the fault that its argument names."""
+"""perft --against. Run as a program, this file is an engine with the fault that its argument names.
+
+With "script" after the fault, it is a script for perftree instead.
+"""
 
 import json
 import shlex
@@ -34,36 +37,47 @@ def count_after(board, move, depth, fault):
     return nodes + (fault == "miscounts" and move.uci() == "e2e4")
 
 
-def go(board, depth, fault):
+def go(board, depth, fault, separator=": ", total="Nodes searched: "):
     if fault == "dies":
         sys.exit("out of cheese")
     while fault == "chatters":
         print("info string \x1b[31m")
     answers = {"hangs": "", "searches": "bestmove e2e4", "babbles": "e2e4: many", "cannot add": "Nodes searched: 7"}
     counts = [(move, count_after(board, move, depth - 1, fault)) for move in moves_of(board, fault)]
-    lines = [f"{move}: {nodes}" for move, nodes in counts] + ["", f"Nodes searched: {sum(n for _, n in counts)}"]
+    lines = [f"{move}{separator}{nodes}" for move, nodes in counts] + ["", f"{total}{sum(n for _, n in counts)}"]
     print(answers.get(fault, "\n".join(lines)), flush=True)
 
 
+def script(fault, depth, fen, moves=""):
+    board = chess.Board(fen)
+    for move in moves.split():
+        board.push_uci(move)
+    go(board, int(depth), fault, " ", "")
+
+
 def serve(fault):
-    board = chess.Board()
+    board, is_chess960 = chess.Board(), False
     for line in sys.stdin:
         match line.split():
             case ["uci" | "isready" as command]:
                 print("uciok" if command == "uci" else "readyok", flush=True)
+            case ["setoption", "name", "UCI_Chess960", "value", value]:
+                is_chess960 = value == "true"
             case ["position", "fen", *words]:
-                board = chess.Board(" ".join(words[:6]))
+                board = chess.Board(" ".join(words[:6]), chess960=is_chess960)
                 for move in words[7:]:
                     board.push_uci(move)
             case ["go", "perft", depth]:
                 go(board, int(depth), fault)
 
 
-def against(program, fault, *flags):
-    command = [program, "perft", "3", "--against", shlex.join([sys.executable, __file__, fault]), *flags]
-    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
+def against(program, fault, *flags, form="uci", suite=None):
+    work = ["--suite", "-"] if suite else ["3"]
+    command = [program, "perft", *work, "--against", shlex.join([sys.executable, __file__, fault, form]), *flags]
+    return subprocess.run(command, input=suite, capture_output=True, text=True, check=False, timeout=120)
 
 
+@pytest.mark.parametrize("form", ["uci", "script"])
 @pytest.mark.parametrize(
     ("fault", "fen", "kind"),
     [
@@ -73,8 +87,8 @@ def against(program, fault, *flags):
         ("promotes twice", "7k/8/P7/8/8/8/8/K7 w - - 0 1", "repeated"),
     ],
 )
-def test_a_planted_fault_is_found(program, run, fault, fen, kind):
-    result = against(program, fault, "--fen", fen, "--json")
+def test_a_planted_fault_is_found(program, run, fault, fen, kind, form):
+    result = against(program, fault, "--fen", fen, "--json", form=form)
     found = json.loads(result.stdout)["difference"]
     board = chess.Board(json.loads(run("perft", "0", "--fen", fen, "--json"))["fen"])
     for move in found["line"]:
@@ -112,5 +126,37 @@ def test_a_program_that_misbehaves_is_an_error(program, fault, cause):
     assert result.returncode == 2 and cause in result.stderr and "\x1b" not in result.stderr
 
 
+@pytest.mark.parametrize(("fault", "cause"), [("dies", "out of cheese"), ("cannot add", "add up to 0")])
+def test_a_script_that_misbehaves_is_an_error(program, fault, cause):
+    result = against(program, fault, form="script")
+    as_engine, as_script = result.stderr.split("As a perftree script")
+    assert result.returncode == 2 and "before it answered 'uci'" in as_engine and cause in as_script
+
+
+@pytest.mark.parametrize("form", ["uci", "script"])
+def test_a_whole_suite_is_checked(program, form):
+    suite = "startpos ;D2 400\n8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - ;D3 2812 ;D9 1\nstartpos ;D1 20\nstartpos ;D9 1"
+    result = against(program, "no en passant", "--max-depth", "3", "--json", form=form, suite=suite)
+    found = json.loads(result.stdout)
+    assert (result.returncode, found["passed"], found["failed"], found["skipped"]) == (1, 2, 1, 1)
+    [failure] = found["failures"]
+    assert [failure[key] for key in ("line", "depth", "expected", "found")] == [2, 3, 2812, 2810]
+    [missing] = failure["difference"]["missing"]
+    assert chess.Board(failure["difference"]["fen"]).is_en_passant(chess.Move.from_uci(missing))
+    text = against(program, "no en passant", "--max-depth", "3", form=form, suite=suite).stdout
+    assert "\nline 2: " in text and f"\nMissing: {missing}\n" in text
+    assert against(program, "none", "--max-depth", "3", form=form, suite=suite).returncode == 0
+    result = against(program, "dies", form=form, suite="\nstartpos ;D1 20")
+    assert result.returncode == 2 and "line 2: " in result.stderr
+
+
+def test_a_suite_may_mix_chess960_with_chess(program):
+    suite = "r5kr/8/8/8/8/8/8/RK5R w HAha - ;D2 462\n4k3/8/8/8/8/8/8/4K2R w K - ;D1 15"
+    assert against(program, "none", suite=suite).stdout.endswith("2 passed, 0 failed\n")
+
+
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    if sys.argv[2] == "script":
+        script(sys.argv[1], *sys.argv[3:])
+    else:
+        serve(sys.argv[1])

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::long_counts::{refusal, report};
 use crate::support::*;
 
 fn words(text: &str) -> Vec<&str> {
@@ -18,7 +19,7 @@ fn nodes(text: &str) -> u64 {
 /// The nodes, on which the subcommand and the UCI command must agree.
 fn bench(arguments: &[&str]) -> u64 {
     let arguments = [&["bench"], arguments].concat();
-    let count = nodes(&output(&arguments, ""));
+    let count = nodes(&printed(&arguments, ""));
     assert_eq!(nodes(&output(&[], arguments.join(" "))), count);
     count
 }
@@ -67,7 +68,7 @@ fn the_text_names_the_version_and_the_processor() {
     let processor = cavalcade::platform::processor_name();
     let machine = format!("\nCavalcade {} on {processor}\n", env!("CARGO_PKG_VERSION"));
     for command in ["bench 1", "speedtest --depth 1 --threads 1 --hash 1"] {
-        assert!(output(&words(command), "").contains(&machine));
+        assert!(printed(&words(command), "").contains(&machine));
     }
 }
 
@@ -107,4 +108,91 @@ fn speedtest_gives_perft_s_median_and_spread() {
         );
     }
     assert_eq!(output(&[], command).matches("(spread ").count(), 2);
+}
+
+#[test]
+fn bench_and_perft_give_the_median_and_the_spread() {
+    for command in ["bench 2", "perft 4 --hash 1"] {
+        let (once, found) = (report(command), report(&format!("{command} --runs 3")));
+        let speeds: [f64; 3] = serde_json::from_value(found["nps_samples"].clone()).unwrap();
+        assert!(speeds.is_sorted() && found["nps"].as_f64() == Some(speeds[1]));
+        assert_eq!(
+            found["nps_spread"].as_f64(),
+            Some((speeds[2] - speeds[0]) / speeds[1])
+        );
+        assert_eq!(found["nodes"], once["nodes"]);
+        let text = printed(&words(&format!("{command} --runs 3")), "");
+        assert_eq!(lines_starting(&text, "Median of 3 runs: ").len(), 1);
+    }
+}
+
+#[test]
+fn bench_gives_stockfish_s_totals_on_standard_error() {
+    let result = run(&words("bench 2 --runs 2"), "");
+    let [text, totals] = [result.stdout, result.stderr].map(|it| String::from_utf8(it).unwrap());
+    let (time, rest) = totals.split_once('\n').unwrap();
+    assert!(
+        time.strip_prefix("Total time (ms) : ")
+            .unwrap()
+            .parse::<u64>()
+            .is_ok()
+    );
+    let (nodes, nps) = (nodes(&text), text.rsplit(' ').nth(1).unwrap());
+    assert_eq!(
+        rest,
+        format!("Nodes searched  : {nodes}\nNodes/second    : {nps}\n")
+    );
+}
+
+#[test]
+fn a_large_number_alone_is_neither_a_depth_nor_a_hash() {
+    for message in [refusal("bench 128", ""), output(&[], "bench 128")] {
+        assert!(
+            message.contains("'bench 128 1' for that hash, or 'bench 16 1 128' for that depth")
+        );
+    }
+}
+
+#[test]
+fn speedtest_takes_a_list_of_threads() {
+    let column = |flags: &str, key: &str| -> Value {
+        let found = report(&format!("speedtest --runs 1 --hash 1 {flags}"));
+        found["runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|run| run[key].clone())
+            .collect()
+    };
+    assert_eq!(
+        column("--depth 1 --threads 3,1,2", "threads"),
+        json!([3, 1, 2])
+    );
+    assert_eq!(column("--depth 1 --threads 3,", "threads"), json!([3]));
+    assert_eq!(
+        column("--movetime 1 --threads 1,3", "depth_speedup"),
+        json!([1.0, null])
+    );
+    let text = output(&[], "speedtest --movetime 1 --threads 1,2 --runs 1");
+    assert!(text.contains("movetime 1 ms") && text.contains("Nodes a second  Speed-up\n      1 "));
+    for (list, cause) in [
+        ("1,0", "1 to 1024"),
+        ("1,,2", "1 to 1024"),
+        ("2,2", "twice"),
+    ] {
+        assert!(refusal(&format!("speedtest --threads {list}"), "").contains(cause));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_perft_starts_no_search_thread_and_isready_does() {
+    let mut client = Client::new();
+    client.ask(
+        "uci\nposition startpos moves e2e4\ngo perft 2",
+        "Nodes searched: 600",
+    );
+    assert!(!client.thread_names().contains("search-0"));
+    client.ask("isready", "readyok");
+    assert!(client.thread_names().contains("search-0"));
 }

@@ -99,7 +99,7 @@ fn the_environment_chooses_the_code_path() {
 
 #[test]
 fn bench_and_speedtest_report_their_figures() {
-    let text = output(&["bench", "--depth", "4"], "");
+    let text = printed(&["bench", "--depth", "4"], "");
     let [nodes, "nodes", _, "nps"] =
         text.lines().last().unwrap().split(' ').collect::<Vec<_>>()[..]
     else {

@@ -259,5 +259,5 @@ fn every_benchmark_says_what_it_was_measured_with() {
                 .all(|field| figures[field].as_u64() > Some(0))
         );
     }
-    assert!(output(&["bench", "4"], "").contains(&format!("\n{} nodes ", bench["nodes"])));
+    assert!(printed(&["bench", "4"], "").contains(&format!("\n{} nodes ", bench["nodes"])));
 }

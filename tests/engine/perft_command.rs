@@ -103,3 +103,45 @@ fn the_program_agrees_with_itself() {
         refusal("perft 3 --against no-such-engine", "").contains("cannot run 'no-such-engine'")
     );
 }
+
+#[test]
+fn the_position_may_follow_the_depth() {
+    for position in ["kiwipete", KIWIPETE, &format!("|={KIWIPETE}")] {
+        assert_eq!(report(&format!("perft 2 {position}"))["nodes"], 2039);
+    }
+    assert_eq!(report("perft 1 kiwipete --moves O-O")["nodes"], 43);
+    assert!(refusal("perft 1 kiwipete --fen startpos", "").contains("cannot be used with"));
+}
+
+#[test]
+fn chess960_writes_castling_as_the_king_taking_its_rook() {
+    for (flag, written, other) in [("", "e1g1", "e1h1"), ("--chess960", "e1h1", "e1g1")] {
+        let divide = &report(&format!("perft 2 kiwipete --divide {flag}"))["divide"];
+        assert!(divide[written] == 43 && divide[other].is_null());
+    }
+    assert!(output(&["perftree", "2", "kiwipete", "--chess960"], "").contains("e1h1 43\n"));
+    let shard = |flags: &str| report(&format!("perft 2 kiwipete --divide --shard {flags}"));
+    let mixed = format!("{}{}", shard("1/2"), shard("2/2 --chess960"));
+    assert!(refusal("perft --merge -", &mixed).contains("chess960 true"));
+}
+
+#[test]
+fn every_suite_is_built_in_under_its_name() {
+    let folder = scratch_folder("suites");
+    let check = |name: &str| {
+        let arguments = ["perft", "--max-depth", "2", "--json", "--suite", name];
+        let result = program().args(arguments).current_dir(&folder).output();
+        serde_json::from_slice::<Value>(&result.unwrap().stdout).unwrap()["nodes"].take()
+    };
+    for file in std::fs::read_dir("perft-suites").unwrap() {
+        let path = file.unwrap().path();
+        let from_file = report(&format!("perft --max-depth 2 --suite {}", path.display()));
+        assert_eq!(
+            check(path.file_stem().unwrap().to_str().unwrap()),
+            from_file["nodes"]
+        );
+    }
+    std::fs::write(folder.join("standard"), "startpos ;D1 20").unwrap();
+    assert_eq!(check("standard"), 20);
+    assert!(refusal("perft --suite standart", "").contains("standard, special-moves, chess960"));
+}

@@ -22,7 +22,7 @@ fn long_commands_can_be_stopped() {
             "setoption name Threads value 2; go perft 12",
             "perft: the count was stopped",
         ),
-        ("bench 100", "bench: stopped"),
+        ("bench 16 1 100", "bench: stopped"),
         ("speedtest 1 1 1000", "speedtest: stopped"),
         ("genfens 1000000000 seed 1 book None", "genfens: stopped"),
     ] {

@@ -133,6 +133,13 @@ pub fn output(arguments: &[&str], input: impl AsRef<[u8]>) -> String {
     stdout
 }
 
+/// The standard output of a run that must succeed, but may write to standard error.
+pub fn printed(arguments: &[&str], input: &str) -> String {
+    let output = run(arguments, input);
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
 pub fn lines_starting<'a>(text: &'a str, prefix: &str) -> Vec<&'a str> {
     text.lines()
         .filter(|line| line.starts_with(prefix))
@@ -163,6 +170,14 @@ impl Client {
             patience: PATIENCE,
             child,
         }
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn thread_names(&self) -> String {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap();
+        threads
+            .flat_map(|thread| std::fs::read_to_string(thread?.path().join("comm")))
+            .collect()
     }
 
     /// Sends `commands`, and returns all that is printed up to the line that starts with `last`.

@@ -75,7 +75,7 @@ fn a_repeatable_search_repeats_on_every_path() {
 #[test]
 fn bench_has_a_signature_for_each_number_of_threads() {
     let signature = |arguments: &str| {
-        let text = output(&arguments.split(' ').collect::<Vec<_>>(), "");
+        let text = printed(&arguments.split(' ').collect::<Vec<_>>(), "");
         text.lines()
             .last()
             .unwrap()

@@ -9,12 +9,15 @@ use std::path::Path;
 use super::work::Limit;
 use crate::chess::Game;
 use crate::engine::bench;
+use crate::eval::network::checksum;
 use crate::front::log::warn;
 use crate::notation::text::Lines;
 use crate::notation::{epd, fen, pgn, quoted};
 
 const USAGE: &str =
     "expected DEPTH, or HASH THREADS [LIMIT [default|current|FILE [depth|nodes|movetime|perft]]]";
+/// A greater number that stands alone is more likely to be Stockfish's megabytes than a depth.
+const DEEPEST_ALONE: usize = 40;
 
 pub struct Plan {
     /// The hash and the threads, if they were given.
@@ -36,6 +39,12 @@ impl Plan {
         };
         let amount = rest.first().map(|word| number(word)).transpose()?;
         let amount = amount.unwrap_or(bench::DEFAULT_DEPTH as usize);
+        if resources.is_none() && amount > DEEPEST_ALONE {
+            return Err(format!(
+                "{amount} could be a depth, which might never be reached, or the hash in MB, as in \
+                 Stockfish: write 'bench {amount} 1' for that hash, or 'bench 16 1 {amount}' for that depth"
+            ));
+        }
         let depth = amount.try_into().unwrap_or(u32::MAX);
         let limit = match rest.get(2..).unwrap_or_default() {
             [] => Limit::Depth(depth),
@@ -58,6 +67,15 @@ impl Plan {
             limit,
             games,
         })
+    }
+
+    /// A checksum of the positions, unless they are the usual ones.
+    pub fn positions(&self) -> Option<String> {
+        let fens = |games: &[Game]| -> String {
+            games.iter().map(|it| fen::write(it.position())).collect()
+        };
+        let own = fens(&self.games);
+        (own != fens(&bench::games())).then(|| format!("{:016x}", checksum(own.as_bytes())))
     }
 }
 

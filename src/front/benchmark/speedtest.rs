@@ -1,19 +1,22 @@
 //! `speedtest`.
 
 use std::error::Error;
-use std::io;
+use std::io::{self, Read};
+use std::path::Path;
 
 use clap::{Parser, value_parser};
 use serde::Serialize;
 
+use super::runs::Runs;
+use super::trial::TrialFlags;
 use super::work::{Limit, Report, Speed};
 use crate::chess::Game;
-use crate::engine::{Engine, Setting, bench};
+use crate::engine::{Engine, Setting, Settings, bench};
 use crate::platform::core_count;
 
 const SEARCH_DEPTH: u32 = 17;
 const PERFT_DEPTH: u32 = 7;
-const RUNS: u32 = 3;
+const RUNS: usize = 3;
 /// What Stockfish's form takes for the numbers that are left out.
 const MEGABYTES_PER_THREAD: usize = 128;
 const SECONDS: u32 = 150;
@@ -26,43 +29,68 @@ type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 Examples:
   cavalcade speedtest
   cavalcade speedtest --depth 20 --hash 1024 --json
+  cavalcade speedtest --threads 1,2,6 --movetime 500 --compare old.json
   cavalcade speedtest --perft
   cavalcade speedtest 4 512 30    (4 threads and 512 MB, for 30 seconds)")]
 pub struct Speedtest {
     /// As Stockfish takes them, THREADS [HASH [SECONDS]], for one timed run
-    #[arg(value_name = "NUMBER", num_args = 1..=3, value_parser = value_parser!(u32).range(1..), conflicts_with_all = ["depth", "threads", "hash", "perft"])]
+    #[arg(value_name = "NUMBER", num_args = 1..=3, value_parser = value_parser!(u32).range(1..), conflicts_with_all = ["depth", "movetime", "threads", "hash", "perft"])]
     numbers: Vec<u32>,
     /// [default: 17, or 7 for perft]
     #[arg(long, value_name = "D", value_parser = value_parser!(u32).range(1..))]
     depth: Option<u32>,
-    /// The most threads to try [default: the machine's cores]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
-    threads: Option<u32>,
+    /// Search each position for this long, instead of to a depth
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..), conflicts_with_all = ["depth", "perft"])]
+    movetime: Option<u32>,
+    /// The most threads to try, or a list such as 1,2,6 [default: the machine's cores]
+    #[arg(long, value_name = "N", value_parser = ThreadCounts::parse)]
+    threads: Option<ThreadCounts>,
     #[arg(long, value_name = "MB", default_value_t = 64)]
     hash: usize,
     /// Measure perft from the start, with no hash, instead of the search
     #[arg(long, conflicts_with = "hash")]
     perft: bool,
-    /// How often to measure each number of threads [default: 3, or 1 for a timed run]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    runs: Option<u32>,
+    #[command(flatten)]
+    trial: TrialFlags,
     /// Print one JSON object instead of a table
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Clone)]
+struct ThreadCounts(Vec<usize>);
+
+impl ThreadCounts {
+    fn up_to(most: usize) -> Self {
+        let powers = (0..).map(|power| 1 << power);
+        Self(powers.take_while(|&it| it < most).chain([most]).collect())
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let (mut counts, range) = (Vec::new(), Settings::THREADS);
+        for word in text.strip_suffix(',').unwrap_or(text).split(',') {
+            let count = word.trim().parse().ok().filter(|it| range.contains(it));
+            let count = count.ok_or(format!("expected numbers from 1 to {}", range.end()))?;
+            if counts.contains(&count) {
+                return Err(format!("{count} is listed twice"));
+            }
+            counts.push(count);
+        }
+        Ok(if text.contains(',') {
+            Self(counts)
+        } else {
+            Self::up_to(counts[0])
+        })
+    }
+}
+
 /// The runs on one number of threads.
 #[derive(Serialize)]
 struct Row {
-    /// The run with the median speed.
     #[serde(flatten)]
-    speed: Speed,
+    runs: Runs<Speed>,
     nps_speedup: f64,
-    depth_speedup: f64,
-    /// Every run's speed, slowest first.
-    nps_samples: Vec<u64>,
-    /// The range of those, as a share of their median.
-    nps_spread: f64,
+    depth_speedup: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -72,69 +100,86 @@ struct Rows {
 
 impl Row {
     /// `first` is the row that the speed-ups are measured from, unless that is this one.
-    fn new(mut speeds: Vec<Speed>, first: Option<&Self>) -> Self {
-        speeds.sort_by_key(|speed| speed.nps);
-        let speed = speeds[speeds.len() / 2];
-        let base = first.map_or(speed, |first| first.speed);
+    fn new(runs: Runs<Speed>, first: Option<&Self>, is_timed: bool) -> Self {
+        let speed = runs.median;
+        let base = first.map_or(speed, |first| first.runs.median);
         Self {
-            speed,
+            runs,
             nps_speedup: speed.nps as f64 / base.nps as f64,
-            depth_speedup: base.seconds / speed.seconds,
-            nps_samples: speeds.iter().map(|speed| speed.nps).collect(),
-            nps_spread: (speeds[speeds.len() - 1].nps - speeds[0].nps) as f64 / speed.nps as f64,
+            depth_speedup: (!is_timed || first.is_none()).then(|| base.seconds / speed.seconds),
         }
     }
 
-    fn text(&self, is_timed: bool) -> String {
-        let (speed, runs) = (self.speed, self.nps_samples.len());
-        let spread = (runs > 1).then(|| format!("  (spread {:.1}%)", 100.0 * self.nps_spread));
-        let figures = if is_timed {
-            format!(
-                "Nodes searched: {}\nNodes/second: {}",
-                speed.nodes, speed.nps
-            )
+    fn text(&self, is_table: bool, is_timed: bool) -> String {
+        let Speed {
+            threads,
+            nodes,
+            nps,
+            seconds,
+        } = self.runs.median;
+        let mut text = if is_table {
+            format!("{threads:>7}  {nps:>14}  {:>8.2}", self.nps_speedup)
         } else {
-            format!(
-                "{:>7}  {:>14}  {:>8.2}  {:>11.2} s  {:>8.2}",
-                speed.threads, speed.nps, self.nps_speedup, speed.seconds, self.depth_speedup
-            )
+            format!("Nodes searched: {nodes}\nNodes/second: {nps}")
         };
-        figures + &spread.unwrap_or_default()
+        let speedup = self.depth_speedup.filter(|_| !is_timed);
+        text.extend(speedup.map(|speedup| format!("  {seconds:>11.2} s  {speedup:>8.2}")));
+        text.extend(self.runs.spread().map(|spread| format!("  {spread}")));
+        text
     }
 }
 
 impl Speedtest {
     /// It has an engine of its own, so that a client's options and table are left alone.
-    pub fn run(
+    pub fn run<R: Read>(
         self,
+        open: impl FnOnce(&Path) -> io::Result<R>,
         say: impl Fn(String) -> io::Result<()>,
         must_stop: &mut dyn FnMut() -> bool,
     ) -> Fallible<()> {
-        let timed_threads = self.numbers.first().map(|&threads| threads as usize);
-        let is_timed = timed_threads.is_some();
-        let (limit, games) = self.work();
+        let only_threads = self.numbers.first().map(|&threads| threads as usize);
+        let ((limit, games), counts) = (self.work(), self.thread_counts());
+        let (is_table, is_timed) = (only_threads.is_none(), matches!(limit, Limit::MoveTime(_)));
+        let trial = self.trial.begin(open, "speedtest", &limit)?;
+        if let Some(old) = &trial.baseline
+            && counts.iter().all(|&threads| old.row(threads).is_none())
+        {
+            return Err(
+                format!("the result to compare with has no run on threads {counts:?}").into(),
+            );
+        }
         let mut engine = Engine::new()?;
-        engine.set(Setting::Threads(timed_threads.unwrap_or(1)))?;
+        engine.set(Setting::Threads(only_threads.unwrap_or(1)))?;
         engine.set(Setting::Hash(self.megabytes()))?;
         let show = |text| if self.json { Ok(()) } else { say(text) };
-        show(Report::new(&engine, limit, ()).heading(timed_threads))?;
-        if !is_timed {
-            show("Threads  Nodes a second  Speed-up  Time to depth  Speed-up".into())?;
+        show(Report::new(&engine, limit, ()).heading(only_threads))?;
+        if is_table {
+            let more = if is_timed {
+                ""
+            } else {
+                "  Time to depth  Speed-up"
+            };
+            show(format!("Threads  Nodes a second  Speed-up{more}"))?;
         }
-        let mut runs = Vec::new();
-        for threads in timed_threads.map_or_else(|| self.thread_counts(), |threads| vec![threads]) {
+        let (mut runs, repeats) = (
+            Vec::new(),
+            trial.runs.unwrap_or(if is_table { RUNS } else { 1 }),
+        );
+        for threads in counts {
             engine.set(Setting::Threads(threads))?;
-            let mut speeds = Vec::new();
-            for _ in 0..self.runs.unwrap_or(if is_timed { 1 } else { RUNS }) {
-                let totals = limit.run(&mut engine, &games, |_, _| {}, must_stop)?;
-                speeds.push(Speed::new(&engine, totals));
-            }
-            let row = Row::new(speeds, runs.first());
-            show(row.text(is_timed))?;
+            let measured = Runs::measure(repeats, |_| {
+                let totals = limit.run(&mut engine, &games, |_, _| {}, must_stop);
+                totals.map(|totals| Speed::new(&engine, totals).sample())
+            })?;
+            let row = Row::new(measured, runs.first(), is_timed);
+            show(row.text(is_table, is_timed))?;
             runs.push(row);
         }
+        let conclusion = trial.conclude(Report::new(&engine, limit, Rows { runs }))?;
         if self.json {
-            say(serde_json::to_value(Report::new(&engine, limit, Rows { runs }))?.to_string())?;
+            say(serde_json::to_value(conclusion)?.to_string())?;
+        } else if let Some(comparison) = conclusion.comparison {
+            say(comparison.to_string())?;
         }
         Ok(())
     }
@@ -144,6 +189,8 @@ impl Speedtest {
         if self.perft {
             let depth = self.depth.unwrap_or(PERFT_DEPTH);
             (Limit::Perft(depth), vec![Game::default()])
+        } else if let Some(millis) = self.movetime {
+            (Limit::MoveTime(millis.into()), games)
         } else if self.numbers.is_empty() {
             (Limit::Depth(self.depth.unwrap_or(SEARCH_DEPTH)), games)
         } else {
@@ -161,13 +208,10 @@ impl Speedtest {
     }
 
     fn thread_counts(&self) -> Vec<usize> {
-        let most = self
-            .threads
-            .map_or(core_count().min(1024), |most| most as usize);
-        let powers = (0..).map(|power| 1 << power);
-        powers
-            .take_while(|&threads| threads < most)
-            .chain([most])
-            .collect()
+        match (self.numbers.first(), &self.threads) {
+            (Some(&threads), _) => vec![threads as usize],
+            (None, Some(counts)) => counts.0.clone(),
+            (None, None) => ThreadCounts::up_to(core_count().min(*Settings::THREADS.end())).0,
+        }
     }
 }

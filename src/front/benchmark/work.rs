@@ -128,7 +128,7 @@ impl<T> Report<T> {
     pub fn new(engine: &Engine, limit: Limit, figures: T) -> Self {
         let has_table = !matches!(limit, Limit::Perft(_));
         Self {
-            machine: Machine::this(),
+            machine: Machine::this(engine.network_file()),
             limit,
             hash_mb: engine.settings().hash_megabytes * usize::from(has_table),
             huge_pages: has_table && engine.has_huge_pages(),
@@ -162,6 +162,11 @@ impl Speed {
             nps: totals.nodes_per_second(),
             seconds: totals.elapsed.as_secs_f64(),
         }
+    }
+
+    /// As [`super::Runs`] takes it.
+    pub fn sample(self) -> (Self, u128) {
+        (self, self.nps.into())
     }
 }
 

@@ -4,12 +4,14 @@ use std::ffi::OsString;
 
 use clap::{Args, value_parser};
 use serde::Serialize;
+use serde_json::json;
 
 use super::Outcome;
-use super::shared::{NetworkFlag, emit, emit_json, engine_with};
+use super::shared::{Fallible, NetworkFlag, emit, emit_json, engine_with, open};
 use crate::chess::Game;
 use crate::engine::{Setting, bench};
-use crate::front::benchmark::{Limit, Plan, Report, Speed};
+use crate::front::benchmark::{Limit, Plan, Report, Runs, Speed, TrialFlags};
+use crate::front::log::warn;
 use crate::notation::fen;
 
 /// Search a fixed set of positions. On one thread, the node count is the same on every machine
@@ -18,6 +20,8 @@ use crate::notation::fen;
 Examples:
   cavalcade bench
   cavalcade bench --depth 18 --threads 4 --hash 256
+  cavalcade bench --runs 5 --json > old.json
+  cavalcade bench --compare old.json
   cavalcade bench 16 1 100000 positions.epd nodes")]
 pub struct Bench {
     /// DEPTH, or as Stockfish takes them, HASH THREADS [LIMIT [default|current|FILE [depth|nodes|movetime|perft]]]
@@ -37,6 +41,8 @@ pub struct Bench {
     /// Make the node count the same on every run, on any number of threads
     #[arg(long)]
     repeatable: bool,
+    #[command(flatten)]
+    trial: TrialFlags,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -45,8 +51,9 @@ pub struct Bench {
 #[derive(Serialize)]
 struct BenchFigures {
     #[serde(flatten)]
-    speed: Speed,
+    runs: Runs<Speed>,
     repeatable: bool,
+    positions: Option<String>,
 }
 
 impl Bench {
@@ -63,32 +70,43 @@ impl Bench {
             Setting::Repeatable(self.repeatable),
             self.network.setting(),
         ])?;
-        if !self.json {
-            emit!(
-                "{}",
-                Report::new(&engine, plan.limit, ()).heading(Some(threads))
-            )?;
-        }
-        let mut printed = Ok(());
-        let show = |game: &Game, nodes| {
-            if !self.json {
-                printed = emit!("{nodes:>10}  {}", fen::write(game.position()));
-            }
+        let positions = plan.positions();
+        let planned = Report::new(&engine, plan.limit, json!({ "positions": positions }));
+        let trial = self.trial.begin(open, "bench", &planned)?;
+        let show = |text: String| if self.json { Ok(()) } else { emit!("{text}") };
+        show(planned.heading(Some(threads)))?;
+        let runs = Runs::measure(trial.runs.unwrap_or(1), |run| {
+            let mut printed = Ok(());
+            let observer = |game: &Game, nodes| {
+                if run == 0 {
+                    printed = show(format!("{nodes:>10}  {}", fen::write(game.position())));
+                }
+            };
+            let totals = (plan.limit).run(&mut engine, &plan.games, observer, &mut || false)?;
+            printed?;
+            Fallible::Ok(Speed::new(&engine, totals).sample())
+        })?;
+        let (speed, summary) = (runs.median, runs.summary());
+        let figures = BenchFigures {
+            runs,
+            repeatable: self.repeatable,
+            positions,
         };
-        let totals = plan
-            .limit
-            .run(&mut engine, &plan.games, show, &mut || false)?;
-        printed?;
-        let (speed, repeatable) = (Speed::new(&engine, totals), self.repeatable);
+        let conclusion = trial.conclude(Report::new(&engine, plan.limit, figures))?;
         if self.json {
-            emit_json(&Report::new(
-                &engine,
-                plan.limit,
-                BenchFigures { speed, repeatable },
-            ))?;
-        } else {
-            emit!("{speed}")?;
+            emit_json(&conclusion)?;
+            return Ok(true);
         }
+        let comparison = conclusion.comparison.map(|it| it.to_string());
+        summary.into_iter().chain(comparison).try_for_each(show)?;
+        // Stockfish's lines come first, so that OpenBench's is last even if the streams are joined.
+        warn(format_args!(
+            "Total time (ms) : {:.0}",
+            1000.0 * speed.seconds
+        ));
+        warn(format_args!("Nodes searched  : {}", speed.nodes));
+        warn(format_args!("Nodes/second    : {}", speed.nps));
+        emit!("{speed}")?;
         Ok(true)
     }
 }

@@ -94,7 +94,7 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
         Command::Analyse(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Speedtest(command) => {
-            command.run(|text| shared::emit!("{text}"), &mut || false)?;
+            command.run(shared::open, |text| shared::emit!("{text}"), &mut || false)?;
             Ok(true)
         }
         Command::Perft(command) => command.run(),
@@ -133,9 +133,12 @@ fn uci_commands(arguments: &[OsString]) -> Vec<OsString> {
 }
 
 fn converse(mut console: Console) -> Outcome {
-    let engine = ProtocolEngine::new()?;
+    let mut engine = ProtocolEngine::default();
     match console.next_event(&engine, &engine.options().log, false) {
-        Event::Line(Ok(line)) if line.text == "xboard" => xboard::serve(engine, console)?,
+        Event::Line(Ok(line)) if line.text == "xboard" => {
+            engine.prepare()?;
+            xboard::serve(engine, console)?
+        }
         first => uci::serve(engine, console, first)?,
     }
     Ok(true)

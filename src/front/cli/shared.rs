@@ -79,15 +79,28 @@ pub struct Start {
 
 impl Start {
     pub fn game(&self) -> Fallible<Game> {
-        let start = read_position(self.fen.as_deref().unwrap_or("startpos"))?;
+        self.game_of_variant(false)
+    }
+
+    pub fn game_of_variant(&self, chess960: bool) -> Fallible<Game> {
+        let start = read_variant(self.fen.as_deref().unwrap_or("startpos"), chess960)?;
         Ok(pgn::read_moves(&start, &self.moves.join(" "))?)
     }
 }
 
 /// It says on standard error what it had to drop.
 pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
+    read_variant(text, false)
+}
+
+/// Without `chess960`, the variant is guessed.
+fn read_variant(text: &str, chess960: bool) -> Result<Position, fen::FenError> {
     let text = standard_fen(text).unwrap_or(text);
-    let position = fen::parse_guessing_variant(text)?;
+    let position = if chess960 {
+        fen::parse_variant(text, true)?
+    } else {
+        fen::parse_guessing_variant(text)?
+    };
     if let Some(repair) = fen::repair(text, &position) {
         warn(repair);
     }

@@ -6,12 +6,13 @@ mod tuning;
 pub use table::OPTIONS;
 pub use tuning::tuning_rows;
 
+use std::io;
 use std::ops::{Deref, DerefMut, RangeInclusive};
 use std::path::PathBuf;
 
 use super::line::Line;
 use super::log::Log;
-use crate::engine::{Engine, ResourceError, Setting};
+use crate::engine::{Engine, Setting};
 use crate::notation::quoted;
 
 /// The options that concern only the conversation. The others are the engine's settings.
@@ -24,9 +25,10 @@ pub struct Options {
     log_path: PathBuf,
 }
 
-/// An engine as a client sees it.
+/// An engine as a client sees it. Only its options can be used before [`Self::prepare`].
+#[derive(Default)]
 pub struct ProtocolEngine {
-    engine: Engine,
+    engine: Option<Engine>,
     options: Options,
 }
 
@@ -96,11 +98,16 @@ pub fn as_one_word(name: &str) -> String {
 }
 
 impl ProtocolEngine {
-    pub fn new() -> Result<Self, ResourceError> {
-        Ok(Self {
-            engine: Engine::new()?,
-            options: Options::default(),
-        })
+    /// Sets up the table, the threads and the network, which a perft need not wait for.
+    pub fn prepare(&mut self) -> io::Result<()> {
+        if self.engine.is_none() {
+            self.engine = Some(Engine::new().map_err(io::Error::other)?);
+        }
+        Ok(())
+    }
+
+    pub fn if_prepared(&self) -> Option<&Engine> {
+        self.engine.as_ref()
     }
 
     pub fn options(&self) -> &Options {
@@ -150,7 +157,7 @@ impl ProtocolEngine {
     }
 
     fn apply(&mut self, setting: Setting) -> Applied {
-        self.engine.set(setting).map_err(|cause| cause.to_string())
+        self.set(setting).map_err(|cause| cause.to_string())
     }
 }
 
@@ -158,12 +165,12 @@ impl Deref for ProtocolEngine {
     type Target = Engine;
 
     fn deref(&self) -> &Engine {
-        &self.engine
+        self.engine.as_ref().expect("it is prepared before use")
     }
 }
 
 impl DerefMut for ProtocolEngine {
     fn deref_mut(&mut self) -> &mut Engine {
-        &mut self.engine
+        self.engine.as_mut().expect("it is prepared before use")
     }
 }

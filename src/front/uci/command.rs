@@ -69,6 +69,15 @@ impl Verb {
         self.urgency() == Urgency::Starts || matches!(self, Self::SetOption | Self::Position)
     }
 
+    /// `go` needs it too, unless it is a perft.
+    pub fn needs_engine(self) -> bool {
+        use Verb::*;
+        !matches!(
+            self,
+            Uci | Position | Go | Stop | Quit | Diagram | Flip | Ignored
+        )
+    }
+
     pub fn urgency(self) -> Urgency {
         match self {
             Self::IsReady | Self::PonderHit => Urgency::Concurrent,

@@ -85,6 +85,7 @@ pub fn compiler() -> String {
     let checks = if cfg!(debug_assertions) { "on" } else { "off" };
     let rows = [
         ("Version", NAME),
+        ("Commit", env!("BUILD_COMMIT")),
         ("Compiler", env!("BUILD_COMPILER")),
         ("Target", env!("BUILD_TARGET")),
         ("Target features", env!("BUILD_TARGET_FEATURES")),

@@ -14,7 +14,7 @@ use std::io;
 use super::console::{Console, Event};
 use super::line::Line;
 use crate::chess::{Game, Position};
-use crate::engine::Report;
+use crate::engine::{Engine, Report};
 use crate::front::options::ProtocolEngine;
 use crate::notation::quoted;
 use command::{Command, Go, Verb};
@@ -52,7 +52,8 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
 
 impl Session {
     fn handle(&mut self, event: Event) -> io::Result<()> {
-        for message in self.engine.take_messages() {
+        let messages = self.engine.if_prepared().map(Engine::take_messages);
+        for message in messages.unwrap_or_default() {
             self.tell(message)?;
         }
         match event {
@@ -89,6 +90,9 @@ impl Session {
     fn execute(&mut self, line: &Line) -> io::Result<()> {
         let Command { verb, arguments } = Command::parse(&line.text);
         let words = || Vec::from_iter(arguments.split_whitespace().map(|word| line.as_sent(word)));
+        if verb.needs_engine() {
+            self.engine.prepare()?;
+        }
         match verb {
             Verb::Uci => self.say(output::greeting())?,
             Verb::IsReady => self.say("readyok")?,
@@ -159,6 +163,7 @@ impl Session {
         if let Some(depth) = go.perft_depth {
             return self.run("perft", |task| task.perft(&position, depth));
         }
+        self.engine.prepare()?;
         self.engine.start(game, go.limits);
         self.is_searching = true;
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
@@ -10,13 +10,13 @@ use clap::Parser;
 use super::command::split_at;
 use crate::chess::{Game, Position};
 use crate::engine::openings::random_opening;
-use crate::engine::{Setting, SettingError};
+use crate::engine::{Engine, Setting, SettingError, Settings};
 use crate::front::benchmark::{Plan, Speed, Speedtest, count_leaves, read_games};
 use crate::front::line::Line;
 use crate::front::options::ProtocolEngine;
-use crate::notation::{coordinate, fen, quoted};
+use crate::notation::{coordinate, fen, quoted, text};
 use crate::perft::Method;
-use crate::platform::Random;
+use crate::platform::{Random, open_ordinary};
 
 /// How many words may belong to the path of a book.
 const PATH_WORDS: usize = 64;
@@ -30,10 +30,9 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub fn perft(&mut self, position: &Position, depth: u32) -> Outcome {
-        let (threads, chess960) = (
-            self.engine.settings().threads,
-            self.engine.options().chess960,
-        );
+        let settings = self.engine.if_prepared().map(Engine::settings);
+        let threads = settings.unwrap_or(&Settings::default()).threads;
+        let chess960 = self.engine.options().chess960;
         let started = Instant::now();
         let counts = count_leaves(position, depth, threads, self.must_stop)?;
         let moves: String = counts
@@ -77,8 +76,10 @@ impl Task<'_> {
         let test = Speedtest::try_parse_from(["speedtest".into()].into_iter().chain(words));
         let first_line = |cause: clap::Error| String::from_iter(cause.to_string().lines().take(1));
         let log = &self.engine.options().log;
+        // Standard input belongs to the conversation.
+        let open = |path: &Path| open_ordinary(path).map(text::decoded);
         test.map_err(first_line)?
-            .run(|text| log.say(text), self.must_stop)
+            .run(open, |text| log.say(text), self.must_stop)
     }
 
     /// `genfens N seed S book None`. Each opening is printed as it is found: OpenBench gives up on

@@ -1,10 +1,11 @@
 //! `perft --against`: finds where another program's move generator differs from ours.
 
+use std::io;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::other_engine::OtherEngine;
+use super::other_engine::{Divided, OtherEngine, sum_of};
 use super::progress::watched;
 use super::{Arguments, Conditions};
 use crate::chess::{Game, Move, Position};
@@ -18,7 +19,7 @@ const SLACK: f64 = 10.0;
 
 /// The position at which the two generators part.
 #[derive(Default, Serialize)]
-struct Difference {
+pub struct Difference {
     /// The moves that lead to it, as the other program writes them.
     line: Vec<String>,
     fen: String,
@@ -27,84 +28,107 @@ struct Difference {
     repeated: Vec<String>,
 }
 
+/// The last depth that was compared, with our count and the other program's.
+#[derive(Default, Serialize)]
+pub struct Verdict {
+    pub depth: u32,
+    pub nodes: u128,
+    pub their_nodes: u128,
+    pub difference: Option<Difference>,
+}
+
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(flatten)]
     conditions: Conditions,
-    /// The last depth that was compared, with our count and the other program's.
-    depth: u32,
-    nodes: u128,
-    their_nodes: u128,
-    difference: Option<&'a Difference>,
+    #[serde(flatten)]
+    verdict: &'a Verdict,
 }
 
-struct Comparison<'a> {
+/// Both generators' work on one game.
+pub struct Comparison<'a> {
     perft: &'a Perft,
-    engine: OtherEngine,
-    start: String,
+    engine: &'a mut OtherEngine,
+    game: &'a Game,
     chess960: bool,
     time_to_count: Duration,
 }
 
-/// Compares depth after depth, so that the fault that is found is one of the nearest.
 pub fn run(perft: &Perft, game: &Game, depth: u32, program: &str, flags: &Arguments) -> Outcome {
     if depth == 0 {
         return Err("there is nothing to compare at depth 0".into());
     }
-    let chess960 = game.start().needs_chess960();
-    let mut comparison = Comparison {
-        perft,
-        engine: OtherEngine::start(program, chess960, flags.timeout)?,
-        start: fen::write(game.start()),
-        chess960,
-        time_to_count: Duration::ZERO,
+    let mut engine = OtherEngine::start(program, flags.timeout)?;
+    let show = |it: &Verdict| match flags.json {
+        true => Ok(()),
+        false => emit!(
+            "Depth {}: ours {}, theirs {}",
+            it.depth,
+            it.nodes,
+            it.their_nodes
+        ),
     };
-    let (root, moves) = (game.position(), game.moves().iter());
-    let line: Vec<_> = moves.map(|&mv| coordinate::write(mv, chess960)).collect();
-    let (mut seconds_a_node, mut last) = (0.0, (0, 0, 0, None));
-    for depth in 1..=depth {
-        let ours = watched(|progress| perft.count(root, depth, progress))?;
-        let expected = seconds_a_node * ours.total as f64;
-        comparison.time_to_count =
-            Duration::try_from_secs_f64(SLACK * expected).unwrap_or(Duration::MAX);
-        let started = Instant::now();
-        let theirs = comparison.ask(&line, depth)?;
-        seconds_a_node = started.elapsed().as_secs_f64() / ours.total.max(1) as f64;
-        let their_nodes = (theirs.iter()).fold(0u128, |sum, (_, part)| sum.saturating_add(*part));
-        if !flags.json {
-            emit!("Depth {depth}: ours {}, theirs {their_nodes}", ours.total)?;
-        }
-        let difference = comparison.descend(root, &line, depth, ours.by_move, theirs)?;
-        last = (depth, ours.total, their_nodes, difference);
-        if last.3.is_some() {
-            break;
-        }
-    }
-    let (depth, nodes, their_nodes, difference) = last;
+    let verdict = Comparison::new(perft, &mut engine, game, flags.chess960).run(depth, show)?;
     if flags.json {
         emit_json(&Report {
             conditions: flags.conditions(perft),
-            depth,
-            nodes,
-            their_nodes,
-            difference: difference.as_ref(),
+            verdict: &verdict,
         })?;
-    } else if let Some(difference) = &difference {
+    } else if let Some(difference) = &verdict.difference {
         difference.print()?;
     } else {
         emit!("The counts agree.")?;
     }
-    Ok(difference.is_none())
+    Ok(verdict.difference.is_none())
 }
 
-impl Comparison<'_> {
-    /// The position is given as moves, so that a fault in making them shows too.
-    fn ask(&mut self, line: &[String], depth: u32) -> Result<Vec<(String, u128)>, String> {
-        let mut position = format!("position fen {}", self.start);
-        if !line.is_empty() {
-            position += &format!(" moves {}", line.join(" "));
+impl<'a> Comparison<'a> {
+    pub fn new(
+        perft: &'a Perft,
+        engine: &'a mut OtherEngine,
+        game: &'a Game,
+        chess960: bool,
+    ) -> Self {
+        Self {
+            perft,
+            engine,
+            game,
+            chess960: chess960 || game.start().needs_chess960(),
+            time_to_count: Duration::ZERO,
         }
-        self.engine.divide(&position, depth, self.time_to_count)
+    }
+
+    /// Compares depth after depth, so that the fault that is found is one of the nearest.
+    pub fn run(
+        mut self,
+        deepest: u32,
+        show: impl Fn(&Verdict) -> io::Result<()>,
+    ) -> Fallible<Verdict> {
+        let (root, moves) = (self.game.position(), self.game.moves().iter());
+        let line: Vec<_> = moves
+            .map(|&mv| coordinate::write(mv, self.chess960))
+            .collect();
+        let (mut seconds_a_node, mut verdict) = (0.0, Verdict::default());
+        while verdict.depth < deepest && verdict.difference.is_none() {
+            let depth = verdict.depth + 1;
+            let ours = watched(|progress| self.perft.count(root, depth, progress))?;
+            let expected = seconds_a_node * ours.total as f64;
+            self.time_to_count =
+                Duration::try_from_secs_f64(SLACK * expected).unwrap_or(Duration::MAX);
+            let started = Instant::now();
+            let theirs = self.ask(&line, depth)?;
+            seconds_a_node = started.elapsed().as_secs_f64() / ours.total.max(1) as f64;
+            (verdict.depth, verdict.nodes, verdict.their_nodes) =
+                (depth, ours.total, sum_of(&theirs));
+            show(&verdict)?;
+            verdict.difference = self.descend(root, &line, depth, ours.by_move, theirs)?;
+        }
+        Ok(verdict)
+    }
+
+    fn ask(&mut self, line: &[String], depth: u32) -> Result<Divided, String> {
+        let start = (&*fen::write(self.game.start()), self.chess960);
+        self.engine.divide(start, line, depth, self.time_to_count)
     }
 
     /// Compares two divided counts of `position`, and follows a move whose counts differ.
@@ -114,7 +138,7 @@ impl Comparison<'_> {
         line: &[String],
         depth: u32,
         mut ours: Vec<(Move, u128)>,
-        theirs: Vec<(String, u128)>,
+        theirs: Divided,
     ) -> Fallible<Option<Difference>> {
         let (mut here, mut suspect) = (Difference::at(position, line), None);
         for (name, count) in theirs {
@@ -166,7 +190,7 @@ impl Difference {
         kinds.into_iter().filter(|(_, moves)| !moves.is_empty())
     }
 
-    fn print(&self) -> std::io::Result<()> {
+    pub fn print(&self) -> io::Result<()> {
         let line = self.line.join(" ");
         emit!("Line: {}", if line.is_empty() { "(none)" } else { &line })?;
         emit!("Position: {}", self.fen)?;

@@ -26,12 +26,13 @@ impl Part {
     }
 
     /// Shards belong together if these are equal.
-    fn identity(&self) -> [String; 4] {
+    fn identity(&self) -> [String; 5] {
         [
             format!("position {}", without_counters(&self.tally.fen)),
             format!("depth {}", self.tally.depth),
             format!("{} shards", self.shard.count),
             format!("cut {}", self.tally.cut.unwrap_or(Cut::ByKey as u32)),
+            format!("chess960 {}", self.tally.chess960),
         ]
     }
 }

@@ -5,6 +5,7 @@ mod checkpoint;
 mod merge;
 mod other_engine;
 mod perftree;
+mod process;
 mod progress;
 mod suite;
 mod table;
@@ -20,13 +21,15 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use serde::Serialize;
+use serde_json::json;
 
 use super::Outcome;
-use super::shared::{Fallible, Machine, Start, emit, emit_json, seconds};
+use super::shared::{Fallible, Machine, Start, emit, emit_json, open, seconds};
 use crate::chess::Position;
+use crate::eval::network;
+use crate::front::benchmark::{Runs, TrialFlags};
 use crate::notation::fen;
 use crate::perft::{Cut, MAX_DEPTH, Method, Perft, Shard, Statistics};
-use crate::platform::processor_name;
 use checkpoint::Checkpoint;
 use progress::watched;
 use tally::{Named, Tally, named, per_second, without_counters};
@@ -40,23 +43,30 @@ const UNIQUE_MEGABYTES: usize = 256;
 Examples:
   cavalcade perft 6
   cavalcade perft 3 --moves e2e4 e7e5 --divide
-  cavalcade perft 5 --fen kiwipete --stats --table
-  cavalcade perft 5 --fen kiwipete --against ./my-engine
+  cavalcade perft 5 kiwipete --stats --table
+  cavalcade perft 5 kiwipete --against ./my-engine
   cavalcade perft 8 --method reuse --hash 256 --threads 2
   cavalcade perft 10 --method reuse --hash 4096 --checkpoint ten.perft
   cavalcade perft --merge shard-1.json shard-2.json
-  cavalcade perft --suite perft-suites/standard.epd --max-depth 5")]
+  cavalcade perft --suite standard --max-depth 5
+  cavalcade perft --suite special-moves --max-depth 4 --against ./my-engine")]
 pub struct Arguments {
     /// How many plies to count
     #[arg(value_parser = value_parser!(u32).range(0..=i64::from(MAX_DEPTH)))]
     depth: Option<u32>,
+    /// The position, as --fen takes it
+    #[arg(conflicts_with = "fen")]
+    position: Vec<String>,
     #[command(flatten)]
     start: Start,
+    /// Write castling as the king taking its rook, even where it is also classical
+    #[arg(long, conflicts_with = "merge")]
+    chess960: bool,
     /// Give each first move's count
     #[arg(long)]
     divide: bool,
-    /// Check the counts in an EPD file, such as ";D1 20 ;D2 400". "-" is standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["depth", "fen", "moves", "divide", "stats", "shard"])]
+    /// Check the counts in an EPD file, such as ";D1 20 ;D2 400", or in the built-in standard, special-moves or chess960. "-" is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["runs", "compare", "depth", "fen", "moves", "divide", "stats", "shard"])]
     suite: Option<PathBuf>,
     /// Leave out a suite's deeper counts
     #[arg(long, value_name = "D", conflicts_with = "depth")]
@@ -72,26 +82,28 @@ pub struct Arguments {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Keep finished work in this file, and carry on from it
-    #[arg(long, value_name = "FILE", conflicts_with = "suite")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["suite", "runs", "compare"])]
     checkpoint: Option<PathBuf>,
     /// Add up the --json results of all the shards of a count
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["depth", "fen", "moves", "divide", "suite", "max_depth", "method", "threads", "hash", "shard", "checkpoint", "stats"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["depth", "fen", "moves", "divide", "suite", "max_depth", "method", "threads", "hash", "shard", "checkpoint", "stats", "runs", "compare"])]
     merge: Vec<PathBuf>,
     /// Also count captures, en passant, castles, promotions, checks of three kinds and mates
     #[arg(long)]
     stats: bool,
     /// Print a row for each depth from 1
-    #[arg(long, conflicts_with_all = ["divide", "suite", "shard", "checkpoint", "merge"])]
+    #[arg(long, conflicts_with_all = ["divide", "suite", "shard", "checkpoint", "merge", "runs", "compare"])]
     table: bool,
     /// Count the distinct positions at the depth
-    #[arg(long, conflicts_with_all = ["divide", "suite", "method", "shard", "checkpoint", "merge", "stats"])]
+    #[arg(long, conflicts_with_all = ["divide", "suite", "method", "shard", "checkpoint", "merge", "stats", "runs", "compare"])]
     unique: bool,
-    /// Run "go perft" in this UCI engine, and find the move at which its counts go wrong
-    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["divide", "suite", "shard", "checkpoint", "merge", "stats", "table", "unique"])]
+    /// Run this UCI engine or perftree script, and find the move at which its counts go wrong
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["divide", "shard", "checkpoint", "merge", "stats", "table", "unique", "runs", "compare"])]
     against: Option<String>,
-    /// How long that engine may take to answer, beyond ten times what its speed so far suggests
+    /// How long that program may take to answer, beyond ten times what its speed so far suggests
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "against")]
     timeout: Duration,
+    #[command(flatten)]
+    trial: TrialFlags,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -137,8 +149,8 @@ impl fmt::Display for Conditions {
             hash_mb,
             ..
         } = self;
-        let (version, path) = (env!("CARGO_PKG_VERSION"), self.machine.code_path);
-        writeln!(out, "Cavalcade {version} on {}", processor_name())?;
+        let path = self.machine.code_path;
+        writeln!(out, "{}", self.machine)?;
         write!(
             out,
             "Method {method}, threads {threads}, hash {hash_mb} MB, code path {path}"
@@ -171,13 +183,16 @@ impl Arguments {
         } else if self.unique && self.hash == 0 {
             self.hash = UNIQUE_MEGABYTES;
         }
-        let (game, perft) = (self.start.game()?, self.counter()?);
+        if !self.position.is_empty() {
+            self.start.fen = Some(self.position.join(" "));
+        }
+        let game = self.start.game_of_variant(self.chess960)?;
         if let Some(program) = &self.against {
-            against::run(&perft, &game, depth, program, &self)
+            against::run(&self.counter()?, &game, depth, program, &self)
         } else if self.table || self.unique {
-            table::run(&perft, game.position(), depth, &self)
+            table::run(&self.counter()?, game.position(), depth, &self)
         } else {
-            self.report(perft, game.position(), depth)
+            self.report(game.position(), depth)
         }
     }
 
@@ -198,29 +213,47 @@ impl Arguments {
         Ok(perft)
     }
 
-    fn report(&self, mut perft: Perft, position: &Position, depth: u32) -> Outcome {
-        let resumed_nodes = self.resume(&mut perft, position, depth)?;
-        let tally = self.count(&perft, position, depth)?;
-        let fresh_nodes = tally.nodes.saturating_sub(resumed_nodes.unwrap_or(0));
-        let (conditions, nps) = (
-            self.conditions(&perft),
-            per_second(fresh_nodes, tally.seconds),
-        );
+    fn report(&self, position: &Position, depth: u32) -> Outcome {
+        let shard = self.shard.map(|shard| shard.to_string());
+        let planned = json!({ "fen": fen::write(position), "depth": depth, "shard": shard });
+        let command = if self.stats { "perft --stats" } else { "perft" };
+        let trial = self.trial.begin(open, command, &planned)?;
+        let runs = Runs::measure(trial.runs.unwrap_or(1), |_| self.measure(position, depth))?;
+        let conclusion = trial.conclude(runs)?;
         if self.json {
-            emit_json(&Report {
-                conditions,
-                tally,
-                nps,
-                resumed_nodes,
-            })?;
+            emit_json(&conclusion)?;
             return Ok(true);
         }
+        let Report {
+            conditions,
+            tally,
+            nps,
+            resumed_nodes,
+        } = &conclusion.result.median;
         let mut heading = conditions.to_string();
-        heading.extend(self.shard.map(|shard| format!(", shard {shard}")));
+        heading.extend(shard.map(|shard| format!(", shard {shard}")));
         heading.extend(resumed_nodes.map(|nodes| format!(", {nodes} nodes from the checkpoint")));
         tally.print(&heading)?;
         emit!("Speed: {nps} nps")?;
+        (conclusion.result.summary().iter()).try_for_each(|summary| emit!("{summary}"))?;
+        (conclusion.comparison.iter()).try_for_each(|comparison| emit!("{comparison}"))?;
         Ok(true)
+    }
+
+    /// Each run has a hash table of its own, or a later one would only look its answer up.
+    fn measure(&self, position: &Position, depth: u32) -> Fallible<(Report, u128)> {
+        let mut perft = self.counter()?;
+        let resumed_nodes = self.resume(&mut perft, position, depth)?;
+        let tally = self.count(&perft, position, depth)?;
+        let fresh_nodes = tally.nodes.saturating_sub(resumed_nodes.unwrap_or(0));
+        let nps = per_second(fresh_nodes, tally.seconds);
+        let report = Report {
+            conditions: self.conditions(&perft),
+            tally,
+            nps,
+            resumed_nodes,
+        };
+        Ok((report, nps))
     }
 
     /// Gives `perft` the checkpoint, if there is one, and returns the nodes that it holds.
@@ -243,7 +276,7 @@ impl Arguments {
     }
 
     fn count(&self, perft: &Perft, position: &Position, depth: u32) -> Fallible<Tally> {
-        let (started, chess960) = (Instant::now(), position.needs_chess960());
+        let (started, chess960) = (Instant::now(), self.chess960 || position.needs_chess960());
         let (nodes, divide, stats) = if self.stats {
             let counts = watched(|progress| perft.statistics(position, depth, progress))?;
             // The cut shows a checkpoint of version 1, which has not kept the kinds of check.
@@ -273,12 +306,13 @@ impl Arguments {
             divide_stats: divide_stats.filter(|_| self.divide),
             shard: self.shard.map(|shard| shard.to_string()),
             cut: self.shard.map(|_| perft.cut as u32),
+            chess960: self.chess960,
         })
     }
 
     fn conditions(&self, perft: &Perft) -> Conditions {
         Conditions {
-            machine: Machine::this(),
+            machine: Machine::this(Some(network::FILE)),
             method: self.method.name(),
             threads: self.threads,
             hash_mb: self.hash,

@@ -17,6 +17,9 @@ pub struct Perftree {
     fen: String,
     /// Moves to play first, separated by spaces
     moves: Vec<String>,
+    /// Write castling as the king taking its rook, even where it is also classical
+    #[arg(long)]
+    chess960: bool,
 }
 
 impl Perftree {
@@ -25,15 +28,18 @@ impl Perftree {
             fen: Some(self.fen),
             moves: self.moves,
         }
-        .game()?;
+        .game_of_variant(self.chess960)?;
         let counts = Perft::new(Method::Bulk, 1, 0)?.count(
             game.position(),
             self.depth,
             &Progress::default(),
         )?;
-        named(counts.by_move, game.start().needs_chess960())
-            .iter()
-            .try_for_each(|(mv, count)| emit!("{mv} {count}"))?;
+        named(
+            counts.by_move,
+            self.chess960 || game.start().needs_chess960(),
+        )
+        .iter()
+        .try_for_each(|(mv, count)| emit!("{mv} {count}"))?;
         emit!("\n{}", counts.total)?;
         Ok(true)
     }

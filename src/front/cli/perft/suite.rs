@@ -1,20 +1,39 @@
 //! `perft --suite`.
 
+use std::io::{self, BufRead};
 use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
 
+use super::against::{Comparison, Difference, Verdict};
+use super::other_engine::OtherEngine;
 use super::progress::watched;
 use super::tally::per_second;
 use super::{Arguments, Conditions};
+use crate::chess::Game;
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{emit, emit_json, open};
+use crate::front::cli::shared::{Fallible, emit, emit_json, open};
 use crate::front::log::warn;
 use crate::notation::epd;
 use crate::notation::epd::Record;
 use crate::notation::fen;
 use crate::perft::Perft;
+
+const BUILT_IN: [(&str, &str); 3] = [
+    (
+        "standard",
+        include_str!("../../../../perft-suites/standard.epd"),
+    ),
+    (
+        "special-moves",
+        include_str!("../../../../perft-suites/special-moves.epd"),
+    ),
+    (
+        "chess960",
+        include_str!("../../../../perft-suites/chess960.epd"),
+    ),
+];
 
 #[derive(Default, Serialize)]
 struct Results {
@@ -40,6 +59,35 @@ struct Mismatch {
     depth: u32,
     expected: u128,
     found: u128,
+    /// Where the other program goes wrong, if the count is its.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<Difference>,
+}
+
+impl Failure {
+    fn of_program(line: usize, game: &Game, verdict: Verdict) -> Option<Self> {
+        let (difference, fen) = (Some(verdict.difference?), fen::write(game.position()));
+        let (depth, expected, found) = (verdict.depth, verdict.nodes, verdict.their_nodes);
+        Some(Self {
+            line,
+            error: format!(
+                "{fen}: the program differs at depth {depth}: ours {expected}, theirs {found}"
+            ),
+            mismatch: Some(Mismatch {
+                fen,
+                depth,
+                expected,
+                found,
+                difference,
+            }),
+        })
+    }
+
+    fn print(self) -> io::Result<()> {
+        emit!("line {}: {}", self.line, self.error)?;
+        let difference = self.mismatch.and_then(|it| it.difference);
+        difference.iter().try_for_each(Difference::print)
+    }
 }
 
 #[derive(Serialize)]
@@ -53,31 +101,56 @@ struct Report<'a> {
     shard: (),
 }
 
+/// A file comes before a built-in suite of the same name.
+fn open_suite(path: &Path) -> Fallible<Box<dyn BufRead>> {
+    match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
+        Some((_, text)) if !path.is_file() => Ok(Box::new(text.as_bytes())),
+        _ => {
+            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            let hint = |cause| format!("{cause}. The built-in suites are {names}");
+            Ok(Box::new(open(path).map_err(hint)?))
+        }
+    }
+}
+
 pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     let (max_depth, as_json) = (flags.max_depth.unwrap_or(u32::MAX), flags.json);
-    let (records, started) = (epd::records(open(path)?), Instant::now());
+    let records = epd::records(open_suite(path)?);
+    let start = |program| OtherEngine::start(program, flags.timeout);
+    let mut engine = flags.against.as_deref().map(start).transpose()?;
     if !as_json {
         emit!("{}", flags.conditions(perft))?;
     }
-    let mut results = Results::default();
+    let (mut results, started) = (Results::default(), Instant::now());
     for record in records {
         let (line, record) = record?;
         let earlier = results.failures.len();
-        let checked =
-            record.and_then(|record| check(perft, &record, line, max_depth, &mut results));
+        let checked = record.and_then(|record| {
+            let deepest = check(perft, &record, line, max_depth, &mut results)?;
+            Ok(deepest.map(|depth| (Game::new(record.position), depth)))
+        });
         match checked {
             Err(error) => results.failures.push(Failure {
                 line,
                 error,
                 mismatch: None,
             }),
-            Ok(false) => results.skipped += 1,
-            Ok(true) => results.passed += usize::from(results.failures.len() == earlier),
+            Ok(None) => results.skipped += 1,
+            Ok(Some((game, depth))) => {
+                if let Some(engine) = &mut engine {
+                    let comparison = Comparison::new(perft, engine, &game, flags.chess960);
+                    let verdict = comparison.run(depth, |_| Ok(()));
+                    let verdict = verdict.map_err(|cause| format!("line {line}: {cause}"))?;
+                    results
+                        .failures
+                        .extend(Failure::of_program(line, &game, verdict));
+                }
+                results.passed += usize::from(results.failures.len() == earlier);
+            }
         }
         results.failed += usize::from(results.failures.len() > earlier);
         if !as_json {
-            let mut failures = results.failures.drain(..);
-            failures.try_for_each(|failure| emit!("line {line}: {}", failure.error))?;
+            results.failures.drain(..).try_for_each(Failure::print)?;
         }
     }
     results.seconds = started.elapsed().as_secs_f64();
@@ -110,14 +183,14 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     Ok(passed > 0 && failed == 0)
 }
 
-/// Adds the nodes and each wrong count to `results`. False if every count was too deep to check.
+/// Adds the nodes and each wrong count to `results`, and gives the greatest depth that was checked.
 fn check(
     perft: &Perft,
     record: &Record,
     line: usize,
     max_depth: u32,
     results: &mut Results,
-) -> Result<bool, String> {
+) -> Result<Option<u32>, String> {
     if let Some(repair) = &record.repair {
         warn(format_args!("line {line}: {repair}"));
     }
@@ -140,9 +213,10 @@ fn check(
                     depth,
                     expected,
                     found,
+                    difference: None,
                 }),
             });
         }
     }
-    Ok(counts().next().is_some())
+    Ok(counts().map(|&(depth, _)| depth).max())
 }

@@ -30,6 +30,9 @@ pub struct Tally {
     /// The number of the way in which a shard was cut. Version 0.1.0 gave none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<u32>,
+    /// Whether `--chess960` named the moves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub chess960: bool,
 }
 
 impl Tally {
