@@ -5,7 +5,7 @@ use std::error::Error;
 use cavalcade::{Position, Tablebases};
 
 /// The few small tables that come with the crate.
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/syzygy");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/syzygy");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);

@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Checks that the engine wins won endings. Needs python-chess, and Syzygy tables to pick them.
+"""Checks the engine's endings. Needs python-chess, and Syzygy tables to pick and judge them.
 
-Without --defender, the engine has the tables and meets perfect defence in random four-man
-endings; --without-tables keeps them from it. With --defender, neither side has tables, and both
-play on a clock.
+The engine meets the longest defence in random won endings, where each mate that it announces must
+be shorter than the last. With --defender, it meets that engine on a clock instead. With --scores,
+it only scores random positions. It uses its built-in tables, unless an --option says otherwise.
 """
 
 import argparse
+import itertools
 import random
 import sys
 import time
@@ -22,22 +23,49 @@ from engines import resolve
 import chess
 
 BASE_SECONDS, INCREMENT_SECONDS = 4.0, 0.04
+LEVEL, CLEAR = 30, 150
 Player = Callable[[chess.Board], chess.Move | None]
-"""Returns None on running out of time."""
+"""Returns None on running out of time, or on losing sight of a mate."""
 
 
-def won_position(material: str, tables: chess.syzygy.Tablebase, chooser: random.Random) -> chess.Board | None:
-    """A position that the side to move wins, with material such as KQvKR, if one turns up."""
+def random_position(material: str, chooser: random.Random) -> chess.Board:
+    """A position with material such as KQvKR, with either side as White, in which the game goes on."""
     white, black = material.split("v")
     symbols = white + black.lower()
-    for _ in range(200):
+    while True:
         board = chess.Board(None)
         squares = chooser.sample(chess.SQUARES, len(symbols))
         board.set_piece_map(dict(zip(squares, map(chess.Piece.from_symbol, symbols), strict=True)))
         board.turn = chooser.choice(chess.COLORS)
-        if board.is_valid() and tables.probe_wdl(board) == 2:
+        if board.is_valid() and any(board.legal_moves):
             return board if chooser.random() < 0.5 else board.mirror()
-    return None
+
+
+def is_scored_right(board: chess.Board, wdl: int, engine: chess.engine.SimpleEngine, nodes: int) -> bool:
+    """A draw must be level, and a win clear, with a line to the mate."""
+    info = engine.analyse(board, chess.engine.Limit(nodes=nodes))
+    score, end = info["score"].relative.score(mate_score=100_000), board.copy()
+    if abs(wdl) < 2:
+        return abs(score) <= LEVEL
+    for move in info["pv"]:
+        end.push(move)
+    return score * wdl / 2 >= CLEAR and end.is_checkmate()
+
+
+def ever_sooner(engine: chess.engine.SimpleEngine, nodes: int) -> Player:
+    announced = None
+
+    def play(board: chess.Board) -> chess.Move | None:
+        nonlocal announced
+        played = engine.play(board, chess.engine.Limit(nodes=nodes), info=chess.engine.INFO_SCORE)
+        score = played.info["score"].relative
+        if announced is not None and score <= announced:
+            print(f"{score} after {announced}: {board.fen()}")
+            return None
+        announced = score if score.is_mate() else None
+        return played.move
+
+    return play
 
 
 def defend_perfectly(tables: chess.syzygy.Tablebase, board: chess.Board) -> chess.Move:
@@ -79,41 +107,44 @@ def main() -> int:
     parser.add_argument("tables", type=Path, help="a folder of Syzygy tables")
     parser.add_argument("--engine", default=".", help="default: the working tree")
     parser.add_argument("--defender", help="a UCI engine")
-    parser.add_argument("--material", nargs="+", metavar="KQvK", help="default: every four-man ending")
-    parser.add_argument("--without-tables", action="store_true")
-    parser.add_argument("--nodes", type=int, default=20_000, help="for each move against perfect defence")
+    parser.add_argument("--material", nargs="+", metavar="KQvK", help="default: every ending of up to four men")
+    parser.add_argument("--scores", action="store_true", help="scores --games positions, and plays none")
+    parser.add_argument("--nodes", type=int, default=20_000, help="for each search that is not on a clock")
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    materials = arguments.material or sorted(path.stem for path in arguments.tables.glob("?????.rtbw"))
+    materials = arguments.material or sorted(
+        path.stem for path in arguments.tables.glob("*.rtbw") if len(path.stem) <= 5
+    )
     if not materials:
-        parser.error(f"{arguments.tables} has no four-man tables")
+        parser.error(f"{arguments.tables} has no tables of up to four men")
 
-    chooser, wins = random.Random(arguments.seed), 0
+    chooser, passes = random.Random(arguments.seed), 0
+    aim = "scored right" if arguments.scores else "won"
     with ExitStack() as stack:
         tables = stack.enter_context(chess.syzygy.open_tablebase(str(arguments.tables)))
         names = [arguments.engine] + ([arguments.defender] if arguments.defender else [])
         ours, *theirs = (stack.enter_context(chess.engine.SimpleEngine.popen_uci(str(resolve(name)))) for name in names)
         ours.configure({name: value for name, _, value in (text.partition("=") for text in arguments.option)})
-        limit = chess.engine.Limit(nodes=arguments.nodes)
-        if not theirs and not arguments.without_tables:
-            ours.configure({"SyzygyPath": str(arguments.tables)})
+        boards = (random_position(chooser.choice(materials), chooser) for _ in itertools.count())
         for _ in range(arguments.games):
-            found = (won_position(chooser.choice(materials), tables, chooser) for _ in range(100))
-            board = next(filter(None, found), None) or sys.exit("error: that material does not win")
+            wanted = (it for it in itertools.islice(boards, 20_000) if arguments.scores or tables.probe_wdl(it) == 2)
+            board = next(wanted, None) or sys.exit("error: that material does not win")
             start = board.fen()
-            if theirs:
-                won = is_won(
+            if arguments.scores:
+                passed = is_scored_right(board, tables.probe_wdl(board), ours, arguments.nodes)
+            elif theirs:
+                passed = is_won(
                     board, *(on_the_clock(engine, BASE_SECONDS, INCREMENT_SECONDS) for engine in (ours, *theirs))
                 )
             else:
-                won = is_won(board, lambda board: ours.play(board, limit).move, partial(defend_perfectly, tables))
-            wins += won
-            if not won:
-                print(f"not won: {start}", flush=True)
-    print(f"{wins} of {arguments.games} won")
-    return int(wins < arguments.games)
+                passed = is_won(board, ever_sooner(ours, arguments.nodes), partial(defend_perfectly, tables))
+            passes += passed
+            if not passed:
+                print(f"not {aim}: {start}", flush=True)
+    print(f"{passes} of {arguments.games} {aim}")
+    return int(passes < arguments.games)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from typing import Any
 import chess.engine
 import chess.pgn
 import chess.syzygy
+from check_endings import random_position
 from engines import ROOT, TARGET, require_program, resolve
 
 import chess
@@ -129,12 +130,8 @@ def check_games(arguments: argparse.Namespace) -> bool:
 
 def harmless_move(material: str, tables: chess.syzygy.Tablebase, chooser: random.Random) -> chess.pgn.Game | None:
     """A random move in a random position with material such as KQvKR, if that move keeps the result."""
-    white, black = material.split("v")
-    symbols, board = white + black.lower(), chess.Board(None)
-    squares = chooser.sample(chess.SQUARES, len(symbols))
-    board.set_piece_map(dict(zip(squares, map(chess.Piece.from_symbol, symbols), strict=True)))
-    board.turn = chooser.choice(chess.COLORS)
-    if not board.is_valid() or board.is_game_over():
+    board = random_position(material, chooser)
+    if board.is_game_over():
         return None
     result = tables.probe_wdl(board)
     board.push(chooser.choice(list(board.legal_moves)))

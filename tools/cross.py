@@ -86,10 +86,12 @@ def check_conversation(engine: list[str]) -> None:
 
 def check_tablebases(engine: list[str]) -> None:
     with tempfile.TemporaryDirectory() as parent:
-        folder = shutil.copytree(ROOT / "tests/fixtures/syzygy", Path(parent) / "tables é 表")
+        folder = shutil.copytree(ROOT / "syzygy", Path(parent) / "tables é 表")
         script = f"setoption name SyzygyPath value {folder}\nposition fen 8/8/8/4k3/8/8/8/R3K3 w\ngo depth 2\n"
         printed = run(engine, text=script)
-    require(re.search(r"score (cp 20000|mate [1-9]).* tbhits [1-9]", printed), f"no tablebase win in:\n{printed}")
+    require(
+        re.search(r"found 35 Syzygy(?s:.*)score mate [1-9].* tbhits [1-9]", printed), f"no tablebase win in:\n{printed}"
+    )
 
 
 def check_small_stack(engine: list[str]) -> None:

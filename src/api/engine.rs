@@ -75,7 +75,7 @@ impl Engine {
     }
 
     /// What `position` is worth to the side to move as it stands, without a search. It sees no
-    /// threat, and no mate.
+    /// threat, and no mate. An ending that the built-in tables hold is worth 20000, 0 or -20000.
     ///
     /// ```
     /// use cavalcade::{Engine, Score};
@@ -92,7 +92,8 @@ impl Engine {
         let score = dispatch!(CodePath::chosen(), |cpu| Evaluator::once(
             cpu, &position, network
         ));
-        Score::Centipawns(WdlModel::new(&position, network).centipawns(score))
+        let estimate = WdlModel::new(&position, network).centipawns(score);
+        Score::Centipawns(self.0.known_centipawns(&position).unwrap_or(estimate))
     }
 
     /// The moves that [`Setting::BookFile`] has for `position`, with their weights, heaviest first.

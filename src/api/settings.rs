@@ -65,11 +65,12 @@ settings! {
     UseNetwork(bool) in use_network,
     /// The file of the network. Empty for the one that is built in.
     EvalFile(PathBuf) in eval_file,
-    /// The folders of Syzygy tables, joined as in `PATH`. Empty for none.
+    /// The folders of Syzygy tables, joined as in `PATH`. Those of up to four men are built in.
     SyzygyPath(OsString) in syzygy_path,
-    /// The most pieces with which the tables are consulted.
+    /// The most pieces with which the tables are consulted. 0 turns off the built-in ones too.
     SyzygyProbeLimit(u32) in syzygy_probe_limit,
-    /// The least remaining depth at which the search consults the largest tables in use.
+    /// The least remaining depth at which the search consults the largest tables in use, if they
+    /// have more than four men.
     SyzygyProbeDepth(u32) in syzygy_probe_depth,
     /// Whether a tablebase win that the fifty-move rule spoils counts as a draw.
     Syzygy50MoveRule(bool) in syzygy_50_move_rule,

@@ -19,7 +19,7 @@ use crate::tablebase::{self as inner, Unknown, Wdl};
 /// ```
 /// use cavalcade::{Position, TablebaseOutcome, Tablebases};
 ///
-/// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/syzygy");
+/// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/syzygy");
 /// let tables = Tablebases::open(folder)?;
 /// let position: Position = "8/8/1k6/8/8/7P/8/2K5 w".parse()?;
 /// assert_eq!(tables.probe_wdl(&position)?, TablebaseOutcome::Win);

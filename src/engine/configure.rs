@@ -115,9 +115,7 @@ impl Engine {
             }
             Setting::Syzygy50MoveRule(is_on) => {
                 // The table holds scores that were found under the other rule.
-                if std::mem::replace(&mut settings.syzygy_50_move_rule, is_on) != is_on
-                    && self.tablebases.is_some()
-                {
+                if std::mem::replace(&mut settings.syzygy_50_move_rule, is_on) != is_on {
                     self.clear_hash();
                 }
             }
@@ -137,11 +135,15 @@ impl Engine {
             lines: self.settings.multi_pv,
             overhead: self.settings.move_overhead,
             network: self.settings.use_network.then(|| self.network.clone()),
-            tablebases: self.tablebases.clone(),
+            tablebases: self
+                .tablebases
+                .clone()
+                .or_else(|| Some(Tablebases::built_in())),
             probe_limit: self.settings.syzygy_probe_limit,
             probe_depth: self.settings.syzygy_probe_depth as i32,
             has_fifty_move_rule: self.settings.syzygy_50_move_rule,
             resumption: Resumption::None,
+            promise: None,
         }
     }
 
@@ -262,7 +264,7 @@ impl Engine {
             return Vec::new();
         }
         let (tables, messages) = Tablebases::open(&self.settings.syzygy_path);
-        self.tablebases = tables.map(Arc::new);
+        self.tablebases = tables.map(|it| Arc::new(it.with_built_in()));
         messages
     }
 }

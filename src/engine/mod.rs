@@ -1,5 +1,6 @@
 //! The facade that every front end drives: settings, and searches that report back.
 
+mod announced;
 pub mod bench;
 mod book;
 mod configure;
@@ -14,6 +15,7 @@ pub mod review;
 mod running;
 mod settings;
 mod skill;
+mod table_lines;
 mod throttle;
 
 pub use configure::SettingError;
@@ -34,13 +36,15 @@ use crate::eval::{Network, network};
 use crate::notation::san;
 use crate::platform::{CodePath, OutOfMemory};
 use crate::search::{Limits, SharedState};
-use crate::tablebase::Tablebases;
+use crate::tablebase::{Tablebases, built_in_outcome};
 use crate::tt::Table;
+use announced::Announced;
 use book::Book;
 use origins::Origins;
 use pool::Pool;
 use running::RunningSearch;
 use skill::Handicap;
+use table_lines::TableLines;
 
 /// What the engine calls itself.
 pub const NAME: &str = concat!("Cavalcade ", env!("CARGO_PKG_VERSION"));
@@ -88,11 +92,13 @@ pub struct Engine {
     network: Arc<Network>,
     /// The network as a file, by which to tell whether another is the same.
     network_file: Cow<'static, [u8]>,
+    /// Those of `SyzygyPath`, if it has any, with the built-in ones behind them.
     tablebases: Option<Arc<Tablebases>>,
     book: Option<Book>,
     table: Arc<Table>,
     contents: Contents,
     origins: Origins,
+    announced: Announced,
     /// What the user should know of how the latest search began.
     remarks: SegQueue<String>,
     lag: LagMeter,
@@ -124,6 +130,7 @@ impl Engine {
             table: Arc::new(table),
             contents: Contents::Nothing,
             origins: Origins::default(),
+            announced: Announced::default(),
             remarks: SegQueue::new(),
             lag: LagMeter::default(),
             pool,
@@ -165,18 +172,29 @@ impl Engine {
         let mut settings = self.search_config();
         let shown_lines = settings.lines;
         let handicap = Handicap::impose(&self.settings, game, &mut limits, &mut settings);
+        let table_lines = TableLines::new(&settings);
+        settings.promise = self.announced.promise(game);
         let mut shared = SharedState::new(game, limits, settings);
         shared.settings.resumption = self.ready_table(game, &shared.limits);
         let running = Arc::new(RunningSearch::new(
             shared,
             self.table.clone(),
             handicap,
+            table_lines,
             shown_lines,
             self.reporter.clone(),
         ));
         self.running = Some(running.clone());
         self.pool
             .start(move |worker, thread| running.run(worker, thread));
+    }
+
+    /// The worth of `position` to the side to move, if the built-in tables are on and hold it.
+    pub fn known_centipawns(&self, position: &Position) -> Option<i32> {
+        let is_allowed = position.occupied().len() <= self.settings.syzygy_probe_limit;
+        let outcome =
+            built_in_outcome(position, self.settings.syzygy_50_move_rule).filter(|_| is_allowed)?;
+        Some(report::TABLEBASE_CENTIPAWNS * outcome.score_at(0).0.signum())
     }
 
     /// The book's moves with their weights, heaviest first, whether or not the engine plays them.
@@ -244,17 +262,13 @@ impl Engine {
 
     /// Asks the search to answer now.
     pub fn stop(&self) {
-        self.signal(SharedState::stop);
+        self.running.iter().for_each(|running| running.stop());
     }
 
     /// As [`Engine::stop`], from any thread. Drop it with the search: it keeps the table in use.
     pub fn stopper(&self) -> impl Fn() + Send + use<> {
         let running = self.running.clone();
-        move || {
-            running
-                .iter()
-                .for_each(|running| running.signal(SharedState::stop))
-        }
+        move || running.iter().for_each(|running| running.stop())
     }
 
     pub fn ponder_hit(&self) {
@@ -296,24 +310,21 @@ impl Engine {
         }
     }
 
-    fn signal(&self, change: fn(&SharedState)) {
-        if let Some(running) = &self.running {
-            running.signal(change);
-        }
-    }
-
     /// Stops any search, and waits until no thread holds the table or the tablebases.
     fn stop_and_wait(&mut self) {
         self.stop();
         self.pool.wait_until_idle();
         if let Some(running) = self.running.take() {
             self.lag.end(running.time_on_clock());
+            if let Some(line) = running.played.get() {
+                self.announced.note(&running.shared, line);
+            }
         }
     }
 
     fn clear_table(&mut self) {
         self.stop_and_wait();
-        self.origins = Origins::default();
+        (self.origins, self.announced) = Default::default();
         let (table, threads) = (&mut self.table, self.settings.threads);
         match Arc::get_mut(table) {
             Some(table) if threads == 1 => table.clear(),

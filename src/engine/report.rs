@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::chess::{Color, Move};
-use crate::eval::{Score, WdlModel};
+use crate::eval::WdlModel;
 use crate::search::Line;
 use crate::tablebase::{Outcome, RankedMoves};
 
-/// How a tablebase win is shown: above every estimate.
-const TABLEBASE_CENTIPAWNS: i32 = 20_000;
+/// A tablebase win is shown as this less its plies, which is above every estimate.
+pub(super) const TABLEBASE_CENTIPAWNS: i32 = 20_000;
 
 #[derive(Clone, Debug)]
 pub enum Report {
@@ -64,40 +64,23 @@ impl Analysis {
         per_second(self.nodes, self.elapsed)
     }
 
-    fn known_outcome(&self, line: &Line) -> Option<Outcome> {
-        self.ranking.as_ref()?.of(line.best())?.outcome
-    }
-
-    /// The tablebases' verdict on a move outranks anything short of a mate.
-    fn best_known(&self, line: &Line) -> Score {
-        match self
-            .known_outcome(line)
-            .filter(|_| line.score.mate_plies().is_none())
-        {
-            Some(Outcome::Win) => Score::tablebase_win_at(0),
-            Some(Outcome::Loss) => -Score::tablebase_win_at(0),
-            Some(Outcome::Draw) => Score::DRAW,
-            None => line.score,
-        }
-    }
-
     pub fn reported_score(&self, line: &Line) -> ReportedScore {
-        let score = self.best_known(line);
-        match score.mate_moves() {
-            Some(moves) => ReportedScore::Mate(moves),
-            None if score.is_decisive() => {
-                ReportedScore::Centipawns(TABLEBASE_CENTIPAWNS * score.0.signum())
+        match (line.score.mate_moves(), line.score.tablebase_plies()) {
+            (Some(moves), _) => ReportedScore::Mate(moves),
+            (_, Some(plies)) => {
+                ReportedScore::Centipawns((TABLEBASE_CENTIPAWNS - plies) * line.score.0.signum())
             }
-            None => ReportedScore::Centipawns(self.wdl.centipawns(score)),
+            _ => ReportedScore::Centipawns(self.wdl.centipawns(line.score)),
         }
     }
 
     /// Expected wins, draws and losses in a thousand games.
     pub fn chances(&self, line: &Line) -> [u32; 3] {
-        if self.known_outcome(line) == Some(Outcome::Draw) {
+        let ranked = self.ranking.as_ref().and_then(|it| it.of(line.best()));
+        if ranked.is_some_and(|it| it.outcome == Some(Outcome::Draw)) {
             [0, 1000, 0]
         } else {
-            self.wdl.permille(self.best_known(line))
+            self.wdl.permille(line.score)
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Lazy SMP: every thread searches the same position, and they share the table and each finished
 //! depth. The first thread reports and decides when to stop; the last to finish gives the answer.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -8,29 +9,37 @@ use crossbeam::channel::Sender;
 use parking_lot::{Condvar, Mutex};
 
 use super::skill::Handicap;
+use super::table_lines::TableLines;
 use super::throttle::Throttle;
 use super::{Analysis, Answer, Report};
 use crate::chess::Move;
 use crate::eval::WdlModel;
 use crate::platform::Baseline;
-use crate::search::{Budget, Line, Progress, SharedState, Worker, best_line};
+use crate::search::{Line, Progress, SharedState, Worker, best_line};
 use crate::tt::{Table, table_key};
 
 /// Progress is dropped while this many reports lie unread. The answer never is.
 const UNREAD_REPORTS: usize = 256;
+/// Completing a report's lines gets one part in so many of the time that is left for the move.
+const LINES_SHARE: u32 = 4;
 
 pub struct RunningSearch {
     pub shared: SharedState,
     table: Arc<Table>,
     handicap: Handicap,
+    table_lines: TableLines,
     shown_lines: usize,
     reporter: Sender<Report>,
     /// Each finished thread's index and lines.
     results: Mutex<Vec<(usize, Vec<Line>)>>,
     signalled: Condvar,
+    /// Whether it was told to stop, rather than reaching a limit.
+    is_halted: AtomicBool,
     /// How long it had run when any pondering ended, and when it answered.
     hit_at: OnceLock<Duration>,
     answered_at: OnceLock<Duration>,
+    /// The line of the move that it answered with.
+    pub played: OnceLock<Line>,
 }
 
 impl RunningSearch {
@@ -38,6 +47,7 @@ impl RunningSearch {
         shared: SharedState,
         table: Arc<Table>,
         handicap: Handicap,
+        table_lines: TableLines,
         shown_lines: usize,
         reporter: Sender<Report>,
     ) -> Self {
@@ -45,20 +55,28 @@ impl RunningSearch {
             shared,
             table,
             handicap,
+            table_lines,
             shown_lines,
             reporter,
             results: Mutex::default(),
             signalled: Condvar::new(),
+            is_halted: AtomicBool::new(false),
             hit_at: OnceLock::new(),
             answered_at: OnceLock::new(),
+            played: OnceLock::new(),
         }
     }
 
     /// Changes the shared state, and wakes the first thread if it is waiting for that.
-    pub fn signal(&self, change: fn(&SharedState)) {
+    fn signal(&self, change: fn(&SharedState)) {
         change(&self.shared);
         let _in_step_with_the_waiter = self.results.lock();
         self.signalled.notify_all();
+    }
+
+    pub fn stop(&self) {
+        self.is_halted.store(true, Relaxed);
+        self.signal(SharedState::stop);
     }
 
     pub fn ponder_hit(&self) {
@@ -73,7 +91,7 @@ impl RunningSearch {
     pub fn time_on_clock(&self) -> Option<Duration> {
         let pondered = self.hit_at.get().copied().unwrap_or_default();
         let spent = self.answered_at.get()?.saturating_sub(pondered);
-        let hard = Budget::new(&self.shared.limits, self.shared.settings.overhead).hard?;
+        let hard = self.shared.budget.hard?;
         (!self.shared.is_pondering()).then_some(spent.min(hard))
     }
 
@@ -109,9 +127,14 @@ impl RunningSearch {
     }
 
     fn report(&self, progress: Progress) -> Report {
+        let analysis = |lines: &[Line]| {
+            let mut lines = lines.to_vec();
+            self.complete(&mut lines);
+            Report::Analysis(self.analysis(&lines))
+        };
         match progress {
-            Progress::Iteration(lines) => Report::Analysis(self.analysis(lines)),
-            Progress::Bounded(line) => Report::Analysis(self.analysis(std::slice::from_ref(line))),
+            Progress::Iteration(lines) => analysis(lines),
+            Progress::Bounded(line) => analysis(std::slice::from_ref(line)),
             Progress::Considering { depth, mv, number } => {
                 Report::Considering { depth, mv, number }
             }
@@ -128,12 +151,16 @@ impl RunningSearch {
             let deepest = by_thread.into_iter().rev().max_by_key(depth);
             deepest.unwrap_or_default()
         };
+        self.complete(&mut lines);
         let found = lines.first().and_then(|line| line.score.mate_moves());
         let unmet = self.shared.limits.mate.filter(|&wanted| {
             !found.is_some_and(|found| found > 0 && found.unsigned_abs() <= wanted)
         });
         let no_mate_in = unmet.map(|wanted| wanted.min(self.shared.mateless_moves()));
         let played = self.handicap.choose(&mut lines, &self.shared);
+        if let Some(line) = &played {
+            self.played.get_or_init(|| line.clone());
+        }
         let best = played.as_ref().map(Line::best);
         let ponder = played.as_ref().and_then(|line| {
             line.moves
@@ -147,6 +174,23 @@ impl RunningSearch {
             no_mate_in,
             analysis: self.analysis(&lines),
         }
+    }
+
+    /// A line is never worth the clock, nor keeping a client waiting that has said `stop`.
+    fn complete(&self, lines: &mut [Line]) {
+        let (shared, now) = (&self.shared, self.shared.elapsed());
+        let pondered = self.hit_at.get().copied().unwrap_or_default();
+        let deadline = shared.budget.hard.map(|hard| {
+            let spent = if shared.is_pondering() {
+                Duration::ZERO
+            } else {
+                now.saturating_sub(pondered)
+            };
+            now.saturating_add(hard.saturating_sub(spent) / LINES_SHARE)
+        });
+        let may_probe =
+            || !self.is_halted.load(Relaxed) && deadline.is_none_or(|it| shared.elapsed() < it);
+        self.table_lines.complete(lines, shared, &may_probe);
     }
 
     fn guess_reply(&self, line: &Line) -> Option<Move> {

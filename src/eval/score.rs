@@ -60,6 +60,14 @@ impl Score {
             .then(|| (Self::MATE - size) as usize)
     }
 
+    /// The plies to a tablebase win, whichever side has it.
+    pub fn tablebase_plies(self) -> Option<i32> {
+        let size = self.0.abs();
+        (Self::SLOWEST_WIN..=Self::TABLEBASE_WIN)
+            .contains(&size)
+            .then_some(Self::TABLEBASE_WIN - size)
+    }
+
     /// The moves to mate: negative if the side to move is mated.
     pub fn mate_moves(self) -> Option<i32> {
         self.mate_plies()

@@ -8,8 +8,9 @@ mod parallel;
 pub mod params;
 mod searcher;
 
+#[cfg(feature = "internal")]
 pub use control::clock::Budget;
-pub use control::config::{Resumption, SearchConfig};
+pub use control::config::{Promise, Resumption, SearchConfig};
 pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::SharedState;

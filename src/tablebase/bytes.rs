@@ -1,8 +1,9 @@
 //! Checked reading of a table's file.
 
 use std::io;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
+use memmap2::Mmap;
 use thiserror::Error;
 
 use super::material::Material;
@@ -10,6 +11,22 @@ use super::material::Material;
 pub const CHECKSUM_BYTES: usize = 16;
 /// The smallest piece in which disks and downloads write a file.
 const SECTOR: usize = 512;
+
+pub enum Contents {
+    Mapped(Mmap),
+    BuiltIn(&'static [u8]),
+}
+
+impl Deref for Contents {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(file) => file,
+            Self::BuiltIn(bytes) => bytes,
+        }
+    }
+}
 
 /// Why a file is left out.
 #[derive(Debug, Error)]

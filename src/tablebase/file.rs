@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 use crossbeam::atomic::AtomicCell;
 use crossbeam::queue::SegQueue;
 
-use super::bytes::Fault;
+use super::bytes::{Contents, Fault};
 use super::checksum::{Verification, Verifier};
 use super::material::Material;
 use super::table::{Kind, Table};
+use crate::platform::map_file;
 
 /// Reading so much takes about as long as one probe of a cold disk, so such a file is verified
 /// before its first use. Every table of up to four men is as small.
@@ -30,6 +31,8 @@ enum Trust {
 
 pub struct TableFile {
     path: PathBuf,
+    /// If there is this, there is no path.
+    built_in: Option<&'static [u8]>,
     kind: Kind,
     named: Material,
     table: OnceLock<Option<Table>>,
@@ -47,11 +50,21 @@ impl TableFile {
     ) -> Self {
         Self {
             path,
+            built_in: None,
             kind,
             named,
             table: OnceLock::new(),
             trust: AtomicCell::new(Trust::Unverified),
             messages,
+        }
+    }
+
+    /// A test has verified its checksum.
+    pub fn built_in(bytes: &'static [u8], kind: Kind, named: Material) -> Self {
+        Self {
+            built_in: Some(bytes),
+            trust: AtomicCell::new(Trust::Sound),
+            ..Self::new(PathBuf::new(), kind, named, Arc::default())
         }
     }
 
@@ -85,7 +98,12 @@ impl TableFile {
     }
 
     fn open(self: &Arc<Self>, verifier: &Verifier) -> Option<Table> {
-        let table = Table::open(&self.path, self.kind, self.named);
+        let read = |contents| Table::new(contents, self.kind, self.named);
+        if let Some(bytes) = self.built_in {
+            return read(Contents::BuiltIn(bytes)).ok();
+        }
+        let mapped = map_file(&self.path).map_err(Fault::from);
+        let table = mapped.and_then(|(_, file)| read(Contents::Mapped(file)));
         let table = table.map_err(|fault| self.conclude(Err(fault))).ok()?;
         if table.length() <= VERIFIED_AT_ONCE {
             self.conclude(Verification::new(self.path.clone(), table.length()).finish());

@@ -3,6 +3,8 @@
 //! Every read of a file is checked, so damage gives no answer rather than a crash. Once a file is
 //! open, its probes take no lock and allocate nothing.
 
+mod best_play;
+mod built_in;
 mod bytes;
 mod checksum;
 mod city;
@@ -24,6 +26,8 @@ use std::sync::Arc;
 use crossbeam::queue::SegQueue;
 
 use crate::chess::Position;
+pub use best_play::is_distance_to_mate;
+pub use built_in::{BUILT_IN_MEN, built_in_mate, built_in_outcome};
 use checksum::Verifier;
 use file::TableFile;
 use folders::Listed;
@@ -45,7 +49,7 @@ pub enum Unknown {
     Damaged(Kind, Material),
 }
 
-/// The tables in some folders. Any thread may probe them.
+/// The tables in some folders, or the built-in ones. Any thread may probe them.
 #[derive(Default)]
 pub struct Tablebases {
     /// By canonical material. Of several copies, the first that is sound is used.

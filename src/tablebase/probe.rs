@@ -52,6 +52,20 @@ impl Tablebases {
         self.dtz_within(position, wdl, PLIES)
     }
 
+    /// The distance from before `mv`, which leads to `next` and gives its maker `result`.
+    pub(super) fn distance_by(
+        &self,
+        mv: Move,
+        next: &Position,
+        result: Wdl,
+    ) -> Result<u32, Unknown> {
+        if mv.is_zeroing() {
+            Ok(result.zeroing_distance())
+        } else {
+            self.dtz(next, -result).map(|dtz| dtz.plies + 1)
+        }
+    }
+
     fn dtz_within(&self, position: &Position, wdl: Wdl, plies: u32) -> Result<Dtz, Unknown> {
         let moves = position.legal_moves();
         if wdl == Wdl::Draw || moves.is_empty() {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use super::countdown::{Countdown, has_passed};
-use super::{Outcome, Tablebases, Wdl};
+use super::{Outcome, Tablebases, Wdl, is_distance_to_mate};
 use crate::chess::{Game, Move, Position};
 
 /// Distances can be off by one, so a win is comfortable only well short of 100 plies.
@@ -148,13 +148,8 @@ impl Judge<'_> {
             return Some(verdict(Rank(Wdl::Draw, 0), true, true));
         }
         let result = -self.tables.wdl(&next).ok()?;
-        let distance = if mv.is_zeroing() {
-            Ok(result.zeroing_distance())
-        } else {
-            self.tables.dtz(&next, -result).map(|dtz| dtz.plies + 1)
-        };
         let is_decisive = matches!(result, Wdl::Win | Wdl::Loss);
-        let Ok(mut distance) = distance else {
+        let Ok(mut distance) = self.tables.distance_by(mv, &next, result) else {
             // Once the count has started, only the distance shows whether a win comes in time.
             let is_certain = self.position.halfmove_clock() == 0 || !is_decisive;
             return Some(verdict(Rank(result, 0), is_certain, false));
@@ -170,7 +165,16 @@ impl Judge<'_> {
             }
         }
         let has_repeated = repetitions > 0 || self.keys.windows(2).any(|pair| pair[0] == pair[1]);
-        let rank = rank(result, distance, zeroing_at, has_repeated && count > 0);
+        let rank = match rank(result, distance, zeroing_at, has_repeated && count > 0) {
+            // No search can improve on the distance to mate.
+            Rank(Wdl::Win, _) if is_distance_to_mate(self.position) => {
+                Rank(Wdl::Win, -(distance as i32))
+            }
+            Rank(Wdl::Loss, _) if is_distance_to_mate(self.position) => {
+                Rank(Wdl::Loss, distance as i32)
+            }
+            rank => rank,
+        };
         Some(verdict(rank, is_certain, true))
     }
 }

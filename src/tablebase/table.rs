@@ -5,17 +5,13 @@
 //! maps, the indexes, the blocks' lengths and the blocks. It ends with a checksum.
 
 use std::ops::Range;
-use std::path::Path;
 
-use memmap2::Mmap;
-
-use super::bytes::{CHECKSUM_BYTES, Cursor, Fault, array_at};
+use super::bytes::{CHECKSUM_BYTES, Contents, Cursor, Fault, array_at};
 use super::compression::Compressed;
 use super::index::{Layout, Men, files_from_edge};
 use super::material::Material;
 use super::values::{Dtz, Wdl};
 use crate::chess::{Color, Piece, PieceKind, Position};
-use crate::platform::map_file;
 
 // A part's flags.
 const BLACK_TO_MOVE: u8 = 1;
@@ -73,7 +69,7 @@ struct Part {
 }
 
 pub struct Table {
-    file: Mmap,
+    file: Contents,
     /// With the colours that the file gives them.
     material: Material,
     /// How many parts there are for each file of the leading pawn.
@@ -83,8 +79,7 @@ pub struct Table {
 
 impl Table {
     /// Reads the header and the last bytes, and checks them against the name and the length.
-    pub fn open(path: &Path, kind: Kind, named: Material) -> Result<Self, Fault> {
-        let file = map_file(path)?.1;
+    pub fn new(file: Contents, kind: Kind, named: Material) -> Result<Self, Fault> {
         let mut cursor = Cursor::new(&file);
         let is_full_length = file.len() % 64 == CHECKSUM_BYTES;
         if file.last_chunk() == Some(&[0; CHECKSUM_BYTES]) {
@@ -118,9 +113,6 @@ impl Table {
         if !is_full_length {
             return Err(Fault::Checksum);
         }
-        // Probes jump about, so reading ahead would only push useful pages out.
-        #[cfg(unix)]
-        let _ = file.advise(memmap2::Advice::Random);
         Ok(Self {
             file,
             material,

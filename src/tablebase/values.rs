@@ -2,12 +2,25 @@
 
 use std::ops::Neg;
 
+use crate::eval::Score;
+
 /// The result with best play for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Loss,
     Draw,
     Win,
+}
+
+impl Outcome {
+    /// The score of a position with this result, `ply` plies from the root.
+    pub fn score_at(self, ply: usize) -> Score {
+        match self {
+            Self::Loss => -Score::tablebase_win_at(ply),
+            Self::Draw => Score::DRAW,
+            Self::Win => Score::tablebase_win_at(ply),
+        }
+    }
 }
 
 /// A result as the tables hold it. In a cursed win, the fifty-move rule saves the loser.

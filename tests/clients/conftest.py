@@ -39,4 +39,4 @@ def xboard(program):
 
 @pytest.fixture
 def tables():
-    return ROOT / "tests/fixtures/syzygy"
+    return ROOT / "syzygy"

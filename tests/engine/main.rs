@@ -5,6 +5,7 @@ mod books;
 mod clock;
 mod commands;
 mod comparisons;
+mod endings;
 mod epd;
 mod evaluation;
 mod hash_files;

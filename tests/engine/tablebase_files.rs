@@ -43,7 +43,8 @@ fn names_may_have_any_case_and_folders_any_name() {
     }
     let text = search(&folder, "position fen 8/8/8/4k3/8/8/Q7/K7 w; go depth 2");
     assert!(text.starts_with("info string found 1 Syzygy tables of up to 3 men\n"));
-    assert_eq!(last_scores(&text, 1), ["cp 20000"]);
+    let queen = position("8/8/8/4k3/8/8/Q7/K7 w");
+    assert!(facts(&open(&folder), &queen).1.is_some());
 }
 
 #[test]
@@ -86,9 +87,10 @@ fn a_bad_file_is_named_with_the_cause_and_left_out() {
             1,
             "{text}"
         );
-        assert_eq!(
-            text.matches("tbhits 0").count(),
-            text.matches("tbhits").count()
+        // The built-in tables stand in.
+        assert!(
+            !text.contains("tbhits 0") && text.contains("score mate 15 "),
+            "{text}"
         );
         assert_eq!(text.matches("bestmove").count(), 3);
     }
@@ -119,16 +121,32 @@ fn setting_the_path_again_finds_what_has_changed_and_only_that() {
     }
 }
 
+/// A table of KNNNNvK with a wrong checksum, too long to be verified at once.
+fn write_six_men(folder: &Path) {
+    // No pawns, each side's order of men, and for each side to move the one value of a draw.
+    let mut six = vec![
+        0x71, 0xe8, 0x23, 0x5d, 0x61, 0, 0x66, 0xee, 0x22, 0x22, 0x22, 0x22, 128, 2, 128, 2,
+    ];
+    six.resize(64, 0);
+    six.extend([1; 16]);
+    write_stretched(&folder.join("KNNNNvK.rtbw"), &six, 1 << 20);
+}
+
 #[test]
-fn the_probe_depth_applies_to_the_largest_tables_whatever_the_limit() {
-    let folder = folder_of("tb-depth", &["KRvK.rtbw"]);
-    let probes = |depth| {
+fn the_probe_depth_spares_the_largest_tables_but_never_the_built_in_ones() {
+    let folder = scratch_folder("tb-depth");
+    write_six_men(&folder);
+    let probes = |folder: &Path, men, depth| {
         let option = format!("setoption name SyzygyProbeDepth value {depth}");
-        let script = format!("{option}; position fen 8/8/8/4k3/8/8/R6r/K7 w; go depth 6");
-        let text = search(&folder, &script);
+        let text = search(
+            folder,
+            &format!("{option}; position fen {men} w; go depth 3"),
+        );
         text.matches("tbhits").count() > text.matches("tbhits 0").count()
     };
-    assert!(probes(1) && !probes(100));
+    let seven = "7k/8/8/8/8/2p5/8/KNNNN3";
+    assert!(probes(&folder, seven, 1) && !probes(&folder, seven, 100));
+    assert!(probes(&fixtures(), "8/8/8/3k4/r7/8/n7/R3K3", 100));
 }
 
 #[test]
@@ -144,7 +162,7 @@ fn a_sound_copy_stands_in_for_a_damaged_one() {
         text.contains("KPvK.rtbw: damaged") && text.contains("bestmove h3h4"),
         "{text}"
     );
-    assert_eq!(last_scores(&text, 1), ["cp 20000"]);
+    assert!(last_scores(&text, 1)[0].starts_with("cp 199"), "{text}");
 }
 
 /// The checksum catches it at once, then either check may, and then only the cross-check can.
@@ -196,13 +214,7 @@ fn a_large_file_is_verified_while_it_is_in_use() {
 #[test]
 fn a_table_of_six_men_is_not_read_whole() {
     let folder = folder_of("tb-six-men", &["KRvK.rtbw"]);
-    // No pawns, each side's order of men, and for each side to move the one value of a draw.
-    let mut six = vec![
-        0x71, 0xe8, 0x23, 0x5d, 0x61, 0, 0x66, 0xee, 0x22, 0x22, 0x22, 0x22, 128, 2, 128, 2,
-    ];
-    six.resize(64, 0);
-    six.extend([1; 16]);
-    write_stretched(&folder.join("KNNNNvK.rtbw"), &six, 1 << 20);
+    write_six_men(&folder);
     write_stretched(&folder.join("KRvK.rtbz"), &fixture("KRvK.rtbz"), 2 << 20);
     let tables = open(&folder);
     assert!(tables.wdl(&position("8/8/8/4k3/8/8/8/KNNNN3 w")).is_ok());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cavalcade::chess::{Bitboard, Color, Game, Move, Piece, PieceKind, Position, Setup};
+use cavalcade::chess::{Color, Game, Move, Piece, PieceKind, Position, Setup};
 use cavalcade::notation::fen;
 use cavalcade::platform::Random;
 use cavalcade::tablebase::{Outcome, RankedMoves, Tablebases, Wdl};
@@ -11,13 +11,13 @@ use cavalcade::{ProbeErrorKind, TablebaseOutcome};
 
 use crate::support::*;
 
-/// The endings whose every move the fixtures can answer.
+/// Some endings whose every move leads to another of them.
 const COMPLETE: [&str; 9] = [
     "KQvK", "KRvK", "KPvK", "KBvK", "KQvKQ", "KRvKR", "KBNvK", "KNNvK", "KRRvK",
 ];
 
 pub fn fixtures() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/syzygy")
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("syzygy")
 }
 
 /// A new folder with copies of these fixtures.
@@ -64,7 +64,7 @@ fn rank(tables: &Tablebases, game: &Game) -> RankedMoves {
     tables.rank(game, &moves, true, None).unwrap()
 }
 
-fn at_count(start: &Position, count: u32) -> Game {
+pub fn at_count(start: &Position, count: u32) -> Game {
     let text = fen::write(start).replace(" 0 1", &format!(" {count} 99"));
     Game::new(position(&text))
 }
@@ -94,18 +94,23 @@ pub fn last_scores(text: &str, count: usize) -> Vec<&str> {
 
 #[test]
 fn lines_are_ranked_by_the_tables() {
-    let folder = folder_of("tb-lines", &["KRvK.rtbw", "KRvK.rtbz"]);
     let rook_attacked = "position fen 8/8/8/8/8/8/2k5/K2R4 w";
     let text = search(
-        &folder,
+        &fixtures(),
         &format!("setoption name MultiPV value 14; {rook_attacked}; go depth 2"),
     );
     let scores = last_scores(&text, 14);
-    assert_eq!(scores, [&["cp 20000"; 10][..], &["cp 0"; 4]].concat());
+    let mates = scores[..10]
+        .iter()
+        .map(|it| it.strip_prefix("mate ").unwrap().parse::<u32>().unwrap());
+    assert!(mates.is_sorted() && scores[10..] == ["cp 0"; 4], "{text}");
     let lines = "setoption name MultiPV value 4; position fen 8/8/4k3/8/8/3K4/4P3/8 w; go depth 4";
     let text = search(&fixtures(), lines);
     let scores = last_scores(&text, 4);
-    assert!(scores[0] == "cp 20000" && scores[3] == "cp 0", "{text}");
+    assert!(
+        scores[0].starts_with("cp 199") && scores[3] == "cp 0",
+        "{text}"
+    );
 }
 
 #[test]
@@ -116,12 +121,17 @@ fn the_fifty_move_count_and_repetitions_are_respected() {
     let at = |count| rank(&tables, &at_count(&start, count));
     assert_eq!(at(71).moves[0].outcome, Some(Outcome::Win));
     assert_eq!(at(72).moves[0].outcome, Some(Outcome::Draw));
-    let repeated = game("8/8/8/4k3/8/8/R7/K7 w", "Rb2 Ke6 Ra2 Ke5");
-    let quickest = rank(&tables, &repeated);
-    for mv in quickest.best(1) {
-        assert_eq!(facts(&tables, &start.after(mv)).1, Some(28));
-    }
-    assert!(at(0).best(1).count() > quickest.best(1).count());
+    let best_distances = |game: &Game| {
+        let distance = |mv| facts(&tables, &game.position().after(mv)).1.unwrap();
+        Vec::from_iter(rank(&tables, game).best(1).map(distance))
+    };
+    // Here the distance is to the mate, so only the quickest moves will ever do.
+    assert!(best_distances(&Game::new(start)).iter().all(|&it| it == 28));
+    let rooks = "8/8/8/4k3/8/8/RR6/K7 w";
+    let free = best_distances(&game(rooks, ""));
+    let quickest = best_distances(&game(rooks, "Rc2 Ke6 Rcb2 Ke5"));
+    assert!(quickest.iter().all(|it| Some(it) == free.iter().min()));
+    assert!(free.len() > quickest.len());
 }
 
 /// Whether the winner can force a zeroing move or mate within `plies`, found with no distances.
@@ -177,9 +187,9 @@ fn a_ply_that_there_is_no_time_to_settle_is_left_open() {
 fn the_fifty_move_rule_can_be_left_out() {
     let off = "setoption name Syzygy50MoveRule value false";
     for (rest, score) in [
-        ("w - - 80", "20000"),
-        ("b - - 80", "-20000"),
-        ("w - - 99", "20000"),
+        ("w - - 80", "19872"),
+        ("b - - 80", "-19872"),
+        ("w - - 99", "19872"),
     ] {
         let go = format!("position fen 8/8/8/4k3/8/8/8/KBN5 {rest} 99; go depth 3");
         let [with, without] = [&go, &format!("{off}; {go}")].map(|it| search(&fixtures(), it));
@@ -210,26 +220,22 @@ fn results_alone_keep_every_win() {
             assert_eq!(result, Ok(Wdl::Loss), "{}", fen::write(&won));
         }
     }
-    let text = search(
-        &folder,
-        "position fen 8/6n1/1K6/8/4R3/8/1k6/8 w; go depth 6",
-    );
-    assert!(
-        text.contains("cp 20000") && !text.contains("bestmove e4e7"),
-        "{text}"
-    );
 }
 
 #[test]
 fn a_missing_table_hides_only_the_moves_that_need_it() {
-    let folder = folder_of("tb-pawn-alone", &["KPvK.rtbw", "KPvK.rtbz"]);
-    let text = search(&folder, "position fen 8/4P3/8/8/8/8/k7/4K3 w; go depth 5");
-    assert!(text.contains("bestmove e7e8q"), "{text}");
-    let folder = folder_of("tb-no-knight", &["KRvK.rtbw", "KRvK.rtbz", "KQvKQ.rtbw"]);
-    let text = search(&folder, "position fen 7k/8/8/8/n7/8/8/R3K3 w; go depth 1");
-    assert!(
-        text.contains("cp 20000") && text.contains("bestmove a1a4"),
-        "{text}"
+    let outcome = |files: &[&str], start: &str, mv: &str| {
+        let ranked = rank(&open(&folder_of("tb-missing", files)), &game(start, ""));
+        let mv = game(start, mv).moves()[0];
+        assert!(ranked.best(1).any(|it| it == mv), "{start}");
+        ranked.of(mv).unwrap().outcome
+    };
+    let pawn_alone = ["KPvK.rtbw", "KPvK.rtbz"];
+    assert_eq!(outcome(&pawn_alone, "8/4P3/8/8/8/8/k7/4K3 w", "e8=Q"), None);
+    let no_knight = ["KRvK.rtbw", "KRvK.rtbz", "KQvKQ.rtbw"];
+    assert_eq!(
+        outcome(&no_knight, "7k/8/8/8/n7/8/8/R3K3 w", "Rxa4"),
+        Some(Outcome::Win)
     );
 }
 
@@ -244,11 +250,7 @@ fn published_tables_agree_with_themselves() {
     let names = [&COMPLETE[..], &["KPvKP", "KPPvK"]].concat().repeat(300);
     let endings = names.iter().map(|name| random_ending(name, &mut random));
     for position in endings.chain(en_passant) {
-        // There are no fixtures for what a four-man ending promotes to.
-        let (moves, pawns) = (position.legal_moves(), position.pawns());
-        if pawns.several() && (pawns & (Bitboard::rank(1) | Bitboard::rank(6))).any() {
-            continue;
-        }
+        let moves = position.legal_moves();
         let after = |mv: Move| {
             let (wdl, dtz) = facts(&tables, &position.after(mv));
             let plies = if mv.is_zeroing() {
@@ -295,6 +297,8 @@ fn the_library_gives_results_and_distances() {
         let found = (tables.probe_wdl(&position), tables.probe_dtz(&position));
         assert_eq!(found, (Ok(outcome), Ok(plies)), "{text}");
     }
+    let folder = folder_of("tb-library", &["KRvKN.rtbw", "KRvK.rtbw"]);
+    let tables = cavalcade::Tablebases::open(folder).unwrap();
     for (text, kind, cause) in [
         (
             "4k3/8/8/8/8/8/8/R3K3 w Q",

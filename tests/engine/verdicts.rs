@@ -51,7 +51,7 @@ fn a_missed_mate_is_marked_with_the_mate() {
 #[test]
 fn a_lost_ending_has_no_blunder_left_in_it() {
     let row = last_move("3Q4/K7/8/8/4k2r/8/8/8 b - - 0 1", "Rh8");
-    assert_eq!(row["verdict"], "inaccuracy", "{row}");
+    assert!(row["verdict"].is_null() && row["loss"] == 0.0, "{row}");
 }
 
 #[test]
@@ -76,15 +76,14 @@ fn a_level_game_has_no_mistake_at_any_depth() {
 
 #[test]
 fn tablebases_judge_what_the_search_cannot() {
-    let tables = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/syzygy");
-    let row = &rows(
-        &["--depth", "1", "--syzygy", tables],
-        "[FEN \"8/8/1k6/8/8/7P/8/2K5 w\"] Kd2 *",
-    )[0];
-    assert!(
-        row["verdict"] == "blunder" && row["score"]["cp"] == 20_000,
-        "{row}"
-    );
+    let tables = concat!(env!("CARGO_MANIFEST_DIR"), "/syzygy");
+    for arguments in [&["--depth", "1"][..], &["--depth", "1", "--syzygy", tables]] {
+        let row = &rows(arguments, "[FEN \"8/8/1k6/8/8/7P/8/2K5 w\"] Kd2 *")[0];
+        assert!(
+            row["verdict"] == "blunder" && row["score"]["cp"].as_i64() > Some(19_900),
+            "{row}"
+        );
+    }
     assert_eq!(
         run(&["analyse", "-", "--syzygy", "absent"], "e4")
             .status

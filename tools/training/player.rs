@@ -6,6 +6,7 @@ use cavalcade::chess::{Color, Game, Position};
 use cavalcade::eval::Network;
 use cavalcade::platform::{CodePath, OutOfMemory, Random};
 use cavalcade::search::{Limits, Line, SearchConfig, SharedState, Worker};
+use cavalcade::tablebase::{Outcome, built_in_outcome};
 use cavalcade::tt::Table;
 
 use crate::games::GameRecord;
@@ -40,6 +41,15 @@ pub struct Recipe {
 /// The side that a rival takes in the game of this number.
 pub fn rival_side(number: u32) -> Color {
     Color::white_if(number % 2 == 1)
+}
+
+/// None if the built-in tables do not hold the position.
+fn winner_by_tables(position: &Position) -> Option<Option<Color>> {
+    Some(match built_in_outcome(position, true)? {
+        Outcome::Win => Some(position.side_to_move()),
+        Outcome::Draw => None,
+        Outcome::Loss => Some(!position.side_to_move()),
+    })
 }
 
 /// One network's search. The table holds its scores, so no other can share it.
@@ -111,10 +121,14 @@ impl Player {
         };
         // Plies in a row that White has been winning, or if negative, losing.
         let (mut white_winning, mut drawn) = (0i32, 0);
+        // The search has no tables, so that small endings get estimates to learn from. It may
+        // misplay them, so the result is that of the first position that the tables hold.
+        let mut known_winner = None;
         while let Some(line) = self.think(&game, number) {
             let mover = game.position().side_to_move();
             record.moves.push((line.best(), line.score.0 as i16));
             game.play(line.best());
+            known_winner = known_winner.or_else(|| winner_by_tables(game.position()));
 
             let for_white = if mover == Color::White {
                 line.score.0
@@ -141,9 +155,8 @@ impl Player {
                 break;
             }
         }
-        record.winner = record
-            .winner
-            .or(game.ending().and_then(|ending| ending.winner()));
+        let by_rule = game.ending().and_then(|ending| ending.winner());
+        record.winner = known_winner.unwrap_or(record.winner.or(by_rule));
         record
     }
 

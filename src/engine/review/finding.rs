@@ -63,3 +63,25 @@ impl Finding {
         self.best_line().first().copied()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::notation::fen;
+
+    #[test]
+    fn only_a_bare_board_softens_the_verdict_on_a_lost_side() {
+        for (start, verdict) in [
+            ("3Q4/K7/8/8/4k2r/8/P7/8 b", Verdict::Inaccuracy),
+            ("3Q4/K7/8/8/4k2r/8/PP6/8 b", Verdict::Blunder),
+        ] {
+            let finding = Finding {
+                position: fen::parse(start).unwrap(),
+                depth: 1,
+                nodes: 1,
+                lines: vec![(ReportedScore::Centipawns(LOST_ENDING), Vec::new())],
+            };
+            assert_eq!(finding.judge(ReportedScore::Mate(-3)), Some(verdict));
+        }
+    }
+}

@@ -1,16 +1,12 @@
-//! The endings whose results are known, and which games are too few to teach a network.
+//! Rules for the endings that games are too few to teach a network, where no table is consulted.
 
-pub mod kbnk;
-mod kpk;
 mod mating;
 
 use crate::chess::PieceKind::{Bishop, Knight, Pawn, Queen, Rook};
 use crate::chess::{Bitboard, Board, Color, Square};
 
-/// The least that a lone king loses by, with mate ahead and with a pawn yet to promote, and the
-/// least that a king and one piece do.
+/// The least that a lone king loses by, with mate ahead, and the least that a king and one piece do.
 const MATING: i32 = 3000;
-const PROMOTING: i32 = 1500;
 const OUTGUNNED: i32 = 1200;
 /// With no pawns, the lead in pawns' worth that usually wins: more than a minor piece.
 const WINNING_LEAD: i32 = 4;
@@ -71,22 +67,18 @@ fn known_lead(board: &Board, side: Color) -> Option<i32> {
     }
     let advance = |pawn: Square| 100 + 20 * pawn.relative_to(side).rank() as i32;
     let assets = || 100 * lead(board, side) + pawns.into_iter().map(advance).sum::<i32>();
-    let (king, defender) = (board.king(side), board.king(!side));
     if let Some(piece) = (defenders & board.non_pawns()).into_iter().next() {
         let has_major = (board.straights() & board.by_color(side)).any();
         let progress = mating::progress(board, side)
             .filter(|_| has_major && lead(board, side) >= WINNING_LEAD)?;
-        return Some(OUTGUNNED + assets() + progress + mating::separation(defender, piece));
+        return Some(
+            OUTGUNNED + assets() + progress + mating::separation(board.king(!side), piece),
+        );
     }
-    let promotes = |pawn| kpk::is_won(side, [king, pawn, defender], board.side_to_move());
     if let Some(progress) = mating::progress(board, side) {
         Some(MATING + assets() + progress)
-    } else if pawns.is_empty() || is_rook_pawn_fortress(board, side) {
-        Some(0)
-    } else if pawns.into_iter().any(promotes) {
-        Some(PROMOTING + assets())
     } else {
-        (board.by_color(side).len() == 2).then_some(0)
+        (pawns.is_empty() || is_rook_pawn_fortress(board, side)).then_some(0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The quick commands beyond the protocol. Each returns what to print, or what was wrong.
 
 use crate::chess::{Bitboard, Color, Piece, Position, Setup, Square};
+use crate::engine::ReportedScore;
 use crate::eval::{Evaluator, WdlModel};
 use crate::front::options::{ProtocolEngine, tuning_rows};
 use crate::front::{NAME, diagram};
@@ -57,21 +58,22 @@ pub fn describe(position: &Position) -> String {
 }
 
 pub fn evaluate(engine: &ProtocolEngine, position: &Position) -> String {
-    let row = |name: &str, use_network: bool| {
+    let estimate = |use_network: bool| {
         let network = use_network.then(|| engine.network());
-        let score = Evaluator::once(Baseline, position, network);
-        let for_white = if position.side_to_move() == Color::White {
-            score
-        } else {
-            -score
-        };
-        let pawns = f64::from(WdlModel::new(position, network).centipawns(for_white)) / 100.0;
-        format!("{name:20} {pawns:+.2} (white side)")
+        WdlModel::new(position, network).centipawns(Evaluator::once(Baseline, position, network))
     };
+    let row = |name: &str, centipawns: i32| {
+        let for_white = ReportedScore::Centipawns(centipawns).for_white(position.side_to_move());
+        format!("{name:20} {for_white} (white side)")
+    };
+    let known = engine.known_centipawns(position);
     [
-        row("Classical evaluation", false),
-        row("NNUE evaluation", true),
-        row("Final evaluation", engine.settings().use_network),
+        row("Classical evaluation", estimate(false)),
+        row("NNUE evaluation", estimate(true)),
+        row(
+            "Final evaluation",
+            known.unwrap_or_else(|| estimate(engine.settings().use_network)),
+        ),
     ]
     .join("\n")
 }

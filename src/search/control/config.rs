@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::line::Line;
 use crate::eval::Network;
 use crate::search::ordering::correction::Corrections;
 use crate::tablebase::Tablebases;
@@ -21,11 +22,21 @@ pub struct SearchConfig {
     pub tablebases: Option<Arc<Tablebases>>,
     /// The most pieces with which the tablebases are consulted.
     pub probe_limit: u32,
-    /// The least depth at which they are consulted with that many.
+    /// The least depth at which they are consulted with that many, unless those are built in.
     pub probe_depth: i32,
     /// Whether a tablebase win that the fifty-move rule spoils is a draw.
     pub has_fifty_move_rule: bool,
     pub resumption: Resumption,
+    pub promise: Option<Promise>,
+}
+
+/// What is left of the mate that was announced with the last move.
+#[derive(Clone)]
+pub struct Promise {
+    /// The side to move mates in at most this many.
+    pub plies: usize,
+    /// The rest of the line, if the reply was the expected one.
+    pub line: Option<Line>,
 }
 
 /// Where a search carries on from the result that the table has for its root.
@@ -62,6 +73,7 @@ impl Default for SearchConfig {
             probe_depth: 1,
             has_fifty_move_rule: true,
             resumption: Resumption::None,
+            promise: None,
         }
     }
 }

@@ -102,18 +102,14 @@ impl<C: Cpu> Searcher<'_, C> {
             .collect()
     }
 
-    /// One thread hunts for mates, unless a tablebase judges the root or the search is a weak level's.
+    /// One thread hunts for mates, unless the search is a weak level's.
     fn hunts_mates(&self) -> bool {
         let SharedState {
-            settings,
-            limits,
-            ranking,
-            ..
+            settings, limits, ..
         } = self.shared;
         self.thread + 1 == settings.threads
             && (settings.lines == 1 || limits.soft_nodes.is_none())
             && limits.mate.is_none()
-            && ranking.is_none()
     }
 
     fn last_depth(&self) -> u32 {

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 use super::clock::Budget;
 use super::config::SearchConfig;
 use super::limits::Limits;
+use super::line::Line;
 use super::root_moves::RootMoves;
 use crate::chess::{Game, Move, MoveList, Position};
+use crate::eval::Score;
 use crate::search::parallel::team::Team;
-use crate::tablebase::{Rank, RankedMoves};
+use crate::tablebase::{Outcome, Rank, RankedMoves};
 
 pub struct SharedState {
     pub position: Position,
@@ -24,10 +26,10 @@ pub struct SharedState {
     pub ranking: Option<Arc<RankedMoves>>,
     pub(in crate::search) earlier_keys: Vec<u64>,
     /// The positions that have stood twice, and so are drawn if they come again.
-    pub(in crate::search) drawn_keys: Vec<u64>,
+    pub drawn_keys: Vec<u64>,
     /// The solver has proved that there is no mate in this many moves.
     pub(in crate::search) mateless_moves: AtomicU32,
-    pub(in crate::search) budget: Budget,
+    pub budget: Budget,
     pub(in crate::search) team: Team,
     started: Instant,
     stopped: AtomicBool,
@@ -81,6 +83,19 @@ impl SharedState {
     /// The tablebases' rank of a root move, which goes before its score.
     pub fn rank(&self, mv: Move) -> Option<Rank> {
         Some(self.ranking.as_ref()?.of(mv)?.rank)
+    }
+
+    /// The result of the line's move, if the tablebases hold the root.
+    pub fn known_outcome(&self, line: &Line) -> Option<Outcome> {
+        self.ranking.as_ref()?.of(line.best())?.outcome
+    }
+
+    /// The tablebases' verdict on a move outranks anything short of a mate.
+    pub fn known_score(&self, line: &Line) -> Score {
+        let outcome = self
+            .known_outcome(line)
+            .filter(|_| line.score.mate_plies().is_none());
+        outcome.map_or(line.score, |outcome| outcome.score_at(0))
     }
 
     /// For a mate search, in how many moves there is certainly none.

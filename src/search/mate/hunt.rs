@@ -3,9 +3,11 @@
 
 use super::proof::HOPELESS;
 use super::prover::{Goal, Prover};
+use crate::eval::Score;
 use crate::platform::Cpu;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, params};
+use crate::tablebase::{Outcome, is_distance_to_mate};
 
 /// The nodes that are due are spent in this many hunts, so that either side can have some.
 const TURNS: u64 = 4;
@@ -13,6 +15,8 @@ const TURNS: u64 = 4;
 const LEAST_NODES: u64 = 50;
 /// Nor is one within a search as small as self-play's.
 const LEAST_SEARCH: u64 = 1000;
+/// What each hunt for a promised mate gets, however small the search. The table has most of it.
+const PROMISE_NODES: u64 = 500;
 
 /// The hunts so far for one side's mate.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +43,23 @@ impl MateHunts {
         searcher: &mut Searcher<C>,
         best: &Line,
     ) -> Searched<Option<Line>> {
-        let is_lopsided = best.score.0.abs() >= params::hunt_score() && !best.score.is_decisive();
+        let shared = searcher.shared;
+        let (score, outcome) = (shared.known_score(best), shared.known_outcome(best));
+        if outcome.is_some_and(|it| it == Outcome::Draw || is_distance_to_mate(&shared.position)) {
+            return Ok(None);
+        }
+        let promise = shared
+            .settings
+            .promise
+            .as_ref()
+            .filter(|it| score < Score::mate_at(it.plies) && shared.limits.moves.is_empty());
+        if let Some(line) = promise.and_then(|it| it.line.clone()) {
+            return Ok(Some(line));
+        }
+        // The search stops at the tables, so it cannot shorten a mate that leads through them.
+        let is_lopsided = promise.is_some()
+            || score.0.abs() >= params::hunt_score()
+                && (score.mate_plies().is_none() || searcher.tablebase_hits > 0);
         let permille = if is_lopsided {
             params::hunt_lopsided_permille()
         } else {
@@ -50,27 +70,30 @@ impl MateHunts {
             ((searcher.nodes - spent) * permille as u64 / 1000).saturating_sub(spent) / TURNS;
         for _ in 0..TURNS {
             // That the best move loses is no help in ranking several.
-            let side = usize::from(if searcher.shared.settings.lines > 1 {
+            let side = usize::from(if shared.settings.lines > 1 || promise.is_some() {
                 false
-            } else if best.score.is_decisive() {
-                best.score.is_loss()
+            } else if score.is_decisive() {
+                score.is_loss()
             } else {
                 self.0[1].cost() < self.0[0].cost()
             });
             let longest = 2 * params::hunt_moves() as usize - 1 + side;
-            let known = best
-                .score
+            let known = score
                 .mate_plies()
-                .filter(|_| best.score.is_loss() == (side == 1));
+                .filter(|_| score.is_loss() == (side == 1));
             let quicker = known.map(|plies| plies.saturating_sub(2));
-            let plies = quicker.unwrap_or(longest).min(longest) as u32;
-            if nodes < LEAST_NODES || searcher.nodes < LEAST_SEARCH || plies == 0 {
+            let (plies, nodes) = match promise {
+                Some(promise) => (promise.plies, nodes.max(PROMISE_NODES)),
+                None if nodes < LEAST_NODES || searcher.nodes < LEAST_SEARCH => break,
+                None => (quicker.unwrap_or(longest).min(longest), nodes),
+            };
+            if plies == 0 {
                 break;
             }
-            let (us, before) = (searcher.shared.position.side_to_move(), searcher.nodes);
+            let (us, before) = (shared.position.side_to_move(), searcher.nodes);
             let goal = Goal {
                 attacker: [us, !us][side],
-                plies,
+                plies: plies as u32,
                 is_exact: false,
                 nodes,
             };

@@ -12,6 +12,7 @@ use crate::platform::{Cpu, Random, enter};
 use crate::search::control::line::Variation;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, params};
+use crate::tablebase::{BUILT_IN_MEN, Outcome, built_in_mate, is_distance_to_mate};
 use crate::tt::Bound;
 
 /// The longest mate that can be proved.
@@ -109,6 +110,10 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
                 }
             } else if plies == 0 || ply > 0 && self.is_drawn(position) {
                 return Ok(Proof::Escape);
+            } else if position.occupied().len() <= BUILT_IN_MEN
+                && let Some(proof) = self.by_tables(position, ply, plies)
+            {
+                proof
             } else {
                 let record = Record::load(&self.searcher.table, key);
                 match record.proof(plies, 0) {
@@ -118,7 +123,7 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
                     _ => self.expand(position, ply, plies, &mut branches),
                 }
                 // The table seldom knows the children of a position that it does not know.
-                if ply == 0 || record != Record::default() {
+                if ply == 0 || record != Record::default() || self.has_promise() {
                     self.recall(position, plies, &mut branches);
                 }
                 self.resolve(position, ply, plies, budget, &mut branches)?
@@ -129,6 +134,50 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
             }
             Ok(proof)
         })
+    }
+
+    /// The answer where the built-in tables count to the mate, unless a repetition could spoil it.
+    #[inline(never)]
+    fn by_tables(&self, position: &Position, ply: usize, plies: u32) -> Option<Proof> {
+        let (shared, clock) = (self.searcher.shared, position.halfmove_clock());
+        let is_on =
+            shared.ranking.is_some() || position.occupied().len() <= shared.settings.probe_limit;
+        let is_fresh = clock < ply || shared.drawn_keys.is_empty();
+        (ply > 0 && is_on && is_fresh && is_distance_to_mate(position)).then_some(())?;
+        let (outcome, mate) = built_in_mate(position)?;
+        let wanted = if self.is_attacker(position) {
+            Outcome::Win
+        } else {
+            Outcome::Loss
+        };
+        let is_mate = outcome == wanted && mate <= plies && clock + mate as usize <= 100;
+        Some(if is_mate {
+            Proof::Mate(mate)
+        } else {
+            Proof::Escape
+        })
+    }
+
+    /// Whether the last search found a mate, whose proof may lie among its entries.
+    #[inline(always)]
+    fn has_promise(&self) -> bool {
+        self.searcher.shared.settings.promise.is_some()
+    }
+
+    /// The plies of the attacker's mate, if a search has left one for `position` in the table.
+    #[inline(never)]
+    fn searched_mate(&self, position: &Position) -> Option<u32> {
+        let entry = self.searcher.probe(position, 0)?;
+        let is_proof = if self.is_attacker(position) {
+            entry.score.is_win() && entry.bound.is_lower()
+        } else {
+            entry.score.is_loss() && entry.bound.is_upper()
+        };
+        let plies = entry
+            .score
+            .mate_plies()
+            .filter(|_| is_proof && !self.is_drawn(position));
+        plies.map(|plies| plies as u32)
     }
 
     #[inline(always)]
@@ -211,8 +260,15 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
             table.prefetch(key);
             keys.push(key);
         }
-        for ((proof, _), &key) in branches.iter_mut().zip(&keys) {
+        for ((proof, mv), &key) in branches.iter_mut().zip(&keys) {
             *proof = Record::load(table, key).proof(plies - 1, proof.number());
+            if self.has_promise()
+                && let Some(mate) = self
+                    .searched_mate(&position.after(*mv))
+                    .filter(|&mate| mate < plies)
+            {
+                *proof = Proof::Mate(mate).min(*proof);
+            }
         }
     }
 

@@ -80,8 +80,9 @@ impl<C: Cpu> Searcher<'_, C> {
         enter!(self.cpu, self.table.write(key, word));
     }
 
-    /// Tablebase results assume a fresh fifty-move count, so they are asked for only then. A win
-    /// inside the window is not final: the search may yet find the mate.
+    /// For the tables on disk, as `score_by_rule` has the others. Their results assume a fresh
+    /// fifty-move count, so they are asked for only then. A win inside the window is not final:
+    /// the search may yet find the mate.
     #[inline(always)]
     pub fn probe_tablebases(&mut self, node: &Node) -> Option<Score> {
         let (position, settings) = (node.position, &self.shared.settings);

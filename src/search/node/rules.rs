@@ -1,10 +1,11 @@
-//! Scores that follow from the rules alone: mates and draws.
+//! Scores that follow from the rules alone: mates, draws, and the results of the smallest endings.
 
 use super::{Node, SearchArgs};
 use crate::chess::Position;
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::{Cpu, enter};
 use crate::search::searcher::Searcher;
+use crate::tablebase::{BUILT_IN_MEN, built_in_outcome};
 
 impl Node<'_> {
     /// Mate-distance pruning: nothing here can beat a mate already found nearer the root.
@@ -38,10 +39,15 @@ impl<C: Cpu> Searcher<'_, C> {
         (is_enough && self.can_repeat(node.position, node.ply)).then_some(Score::DRAW)
     }
 
-    /// The score if the game is drawn, or the line can go no deeper.
+    /// The score if the game is drawn, the built-in tables have it, or the line can go no deeper.
     #[inline(always)]
-    pub fn score_by_rule(&self, position: &Position, ply: usize) -> Option<Score> {
-        if position.has_free_pawn() & (position.halfmove_clock() < 100) & (ply < MAX_PLY - 1) {
+    pub fn score_by_rule(&mut self, position: &Position, ply: usize) -> Option<Score> {
+        let men = position.occupied().len();
+        if position.has_free_pawn()
+            & (men > BUILT_IN_MEN)
+            & (position.halfmove_clock() < 100)
+            & (ply < MAX_PLY - 1)
+        {
             return self.is_repetition(position, ply).then_some(Score::DRAW);
         }
         enter!(self.cpu, {
@@ -63,10 +69,25 @@ impl<C: Cpu> Searcher<'_, C> {
             };
             if is_drawn {
                 Some(Score::DRAW)
+            } else if men <= BUILT_IN_MEN.min(self.shared.settings.probe_limit)
+                && let Some(score) = self.score_by_table(position, ply)
+            {
+                Some(score)
             } else {
                 (ply >= MAX_PLY - 1).then_some(last_resort)
             }
         })
+    }
+
+    /// This is final, even at the horizon. A mate that lies beyond it is left to the hunts.
+    #[inline(always)]
+    fn score_by_table(&mut self, position: &Position, ply: usize) -> Option<Score> {
+        if position.in_check() && !position.can_move(self.cpu) {
+            return Some(-Score::mate_at(ply));
+        }
+        let outcome = built_in_outcome(position, self.shared.settings.has_fifty_move_rule)?;
+        self.tablebase_hits += 1;
+        Some(outcome.score_at(ply))
     }
 
     /// Begins a node, and ends it if the rules give its score.
