@@ -40,7 +40,7 @@ pub fn replacement_for(path: &Path) -> io::Result<AtomicWriteFile> {
         path.pop();
         path.push(target);
     }
-    AtomicWriteFile::open(path)
+    AtomicWriteFile::options().read(true).open(path)
 }
 
 #[cfg(all(test, target_os = "linux"))]

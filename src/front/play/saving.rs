@@ -5,11 +5,11 @@ use std::io::{self, BufRead, BufWriter, ErrorKind, Read, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use encoding_rs::Encoding;
 
 use crate::notation::pgn::Reader;
 use crate::notation::text;
+use crate::platform::{open_ordinary, replacement_for};
 
 /// Where a game stands in a file that may hold others, and what it was there.
 pub struct Place {
@@ -47,7 +47,9 @@ pub fn path_from(typed: &str) -> Result<PathBuf, &'static str> {
 /// Fails with `AlreadyExists` rather than overwrite.
 pub fn create(path: &Path, pgn: &[u8]) -> io::Result<()> {
     if fs::symlink_metadata(path).is_ok() {
-        replaceable(path)?;
+        // Nobody is asked about a file that could not be written over.
+        open_ordinary(path)?;
+        replacement_for(path)?;
         return Err(ErrorKind::AlreadyExists.into());
     }
     let mut file = File::create_new(path)?;
@@ -58,7 +60,7 @@ pub fn create(path: &Path, pgn: &[u8]) -> io::Result<()> {
 
 /// The old file stays whole until the new one is.
 pub fn replace(path: &Path, pgn: &[u8]) -> io::Result<()> {
-    let mut file = AtomicWriteFile::open(replaceable(path)?)?;
+    let mut file = replacement_for(path)?;
     file.write_all(pgn)?;
     file.commit()
 }
@@ -74,8 +76,7 @@ pub fn holds_several_games(path: &Path) -> bool {
 /// Writes a game among a file's others, whose bytes are copied, and in their encoding. It takes its
 /// old place, if those lines still hold that game and nothing else. Otherwise it goes at the end.
 pub fn merge(path: &Path, pgn: &[u8], old: Option<&Place>) -> io::Result<Place> {
-    let path = replaceable(path)?;
-    let encoding = text::encoding_of(File::open(&path)?)?;
+    let encoding = text::encoding_of(open_ordinary(path)?)?;
     let text = String::from_utf8_lossy(pgn);
     let (game, _, lacks_letters) = encoding.encode(text.trim_end());
     if lacks_letters {
@@ -86,9 +87,9 @@ pub fn merge(path: &Path, pgn: &[u8], old: Option<&Place>) -> io::Result<Place> 
     }
     // The game before may need an end, as one with only tags does.
     for ending in ["", "*\n\n"] {
-        let mut file = AtomicWriteFile::options().read(true).open(&path)?;
+        let mut file = replacement_for(path)?;
         let before = splice(
-            &path,
+            path,
             encoding,
             &[ending.as_bytes(), &game].concat(),
             old,
@@ -174,17 +175,4 @@ fn only_game(pgn: &[u8]) -> Option<Vec<u8>> {
     let mut reader = Reader::new(text::decoded(pgn));
     let game = reader.next()?.ok()?.ok()?;
     reader.next().is_none().then(|| game.to_bytes())
-}
-
-/// The file behind any links. Renaming would replace even a device or a read-only file, so those
-/// are refused.
-fn replaceable(path: &Path) -> io::Result<PathBuf> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        Err(io::Error::other("it is not an ordinary file"))
-    } else if metadata.permissions().readonly() {
-        Err(io::Error::other("it is read-only"))
-    } else {
-        fs::canonicalize(path)
-    }
 }
