@@ -196,7 +196,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         Self {
             cpu,
             shared,
-            table: Access::new(table, corrections, shared.team.defers_writes()),
+            table: Access::new(table, shared.team.defers_writes()),
             memory,
             corrections,
             evaluator: &mut worker.evaluator,

@@ -49,12 +49,11 @@ pub enum Resumption {
 }
 
 impl SearchConfig {
-    /// In a repeatable search all threads have the same, as the groups differ between machines.
+    /// In a repeatable search each thread keeps its own, or it would wait for the others' lessons.
     pub(in crate::search) fn shared_corrections(&self, thread: usize) -> Option<&Corrections> {
-        let owner = if self.is_repeatable { 0 } else { thread };
         self.corrections
-            .get(owner)
-            .filter(|_| self.threads > 1)
+            .get(thread)
+            .filter(|_| self.threads > 1 && !self.is_repeatable)
             .map(Arc::as_ref)
     }
 }

@@ -99,7 +99,6 @@ impl Record {
         }
         let note =
             u64::from(record.mate) | u64::from(record.escape) << 8 | u64::from(record.number) << 16;
-        let word = table.pack_note(note, old.depth().max((nodes + 1).ilog2() as i32));
-        table.write(key, word);
+        table.write_note(key, note, old.depth().max((nodes + 1).ilog2() as i32));
     }
 }

@@ -4,7 +4,6 @@ use super::{Failures, Node};
 use crate::chess::{Move, ShortMove};
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
-use crate::search::ordering::correction::Lesson;
 use crate::search::ordering::history::{Context, bonus, malus};
 use crate::search::params;
 use crate::search::searcher::Searcher;
@@ -74,8 +73,8 @@ impl<C: Cpu> Searcher<'_, C> {
             bound.is_upper()
         };
         if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
-            let lesson = Lesson::new(node.position, node.context.recent, node.depth, error);
-            self.table.teach(lesson);
+            self.corrections
+                .learn(node.position, node.context.recent, node.depth, error);
         }
     }
 

@@ -73,11 +73,8 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn store(&mut self, position: &Position, ply: usize, entry: Entry) {
         let score = entry.score.recounted(ply as i32);
-        let (key, word) = (
-            table_key(position),
-            self.table.pack(Entry { score, ..entry }),
-        );
-        enter!(self.cpu, self.table.write(key, word));
+        let (key, entry) = (table_key(position), Entry { score, ..entry });
+        enter!(self.cpu, self.table.store(key, entry));
     }
 
     /// For the tables on disk, as `score_by_rule` has the others. Their results assume a fresh

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 use bytemuck::{Zeroable, must_cast};
 
 use super::history::{HistoryScore, PieceTo};
-use crate::chess::{Color, Position};
+use crate::chess::Position;
 use crate::platform::prefetch;
 use crate::search::params;
 
@@ -18,26 +18,6 @@ const FEATURES: usize = 6;
 /// Threads may share these. A lesson that is lost in a race does no harm.
 #[derive(Zeroable)]
 pub struct Corrections([[[AtomicI16; 2]; SIZE]; FEATURES]);
-
-/// What one node has to teach the corrections.
-#[derive(Clone, Copy)]
-pub struct Lesson {
-    features: [usize; FEATURES],
-    side: Color,
-    bonus: i32,
-}
-
-impl Lesson {
-    /// A search to `depth` came out `error` above the corrected evaluation.
-    #[inline(always)]
-    pub fn new(position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) -> Self {
-        Self {
-            features: features(position, recent),
-            side: position.side_to_move(),
-            bonus: (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4),
-        }
-    }
-}
 
 /// The position's four partial keys, its last move, and its last two together.
 #[inline(always)]
@@ -83,12 +63,14 @@ impl Corrections {
         sum / WEIGHT_UNIT
     }
 
+    /// A search to `depth` came out `error` above the corrected evaluation.
     #[inline(always)]
-    pub fn learn(&self, lesson: Lesson) {
-        for (table, feature) in self.0.iter().zip(lesson.features) {
-            let slot = &table[feature % SIZE][lesson.side.index()];
+    pub fn learn(&self, position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) {
+        let bonus = (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4);
+        for (table, feature) in self.0.iter().zip(features(position, recent)) {
+            let slot = &table[feature % SIZE][position.side_to_move().index()];
             let mut score: HistoryScore<LIMIT> = must_cast(slot.load(Relaxed));
-            score.push(lesson.bonus);
+            score.push(bonus);
             slot.store(must_cast(score), Relaxed);
         }
     }

@@ -1,10 +1,7 @@
-//! One thread's access to what all of them write: the table and the corrections. In a repeatable
-//! search, the thread keeps its writes to itself until they are published.
+//! One thread's access to the table. In a repeatable search, the thread keeps its writes to itself
+//! until they are published.
 
-use std::ops::Deref;
-
-use crate::search::ordering::correction::{Corrections, Lesson};
-use crate::tt::{Table, Word};
+use crate::tt::{Entry, Table, Word};
 
 /// Twice the positions that a round can write, so that probes stay short.
 const INDEX_SLOTS: usize = 1 << 14;
@@ -15,13 +12,12 @@ const LOOKAHEAD: usize = 12;
 pub struct Writes {
     /// Keys with their words, in the order in which each was first written.
     words: Vec<(u64, Word)>,
-    lessons: Vec<Lesson>,
 }
 
 impl Writes {
     /// Moves them into the memory that all threads see.
     pub fn publish(&mut self, access: &Access) {
-        let (table, corrections) = (access.shared, access.corrections);
+        let table = access.shared;
         for (index, &(key, word)) in self.words.iter().enumerate() {
             if let Some(&(later, _)) = self.words.get(index + LOOKAHEAD) {
                 table.prefetch(later);
@@ -29,7 +25,6 @@ impl Writes {
             table.write(key, word);
         }
         self.words.clear();
-        self.lessons.drain(..).for_each(|it| corrections.learn(it));
     }
 }
 
@@ -70,42 +65,22 @@ impl Pending {
             Err(_) => {}
         }
     }
-
-    #[inline(never)]
-    fn teach(&mut self, lesson: Lesson) {
-        self.writes.lessons.push(lesson);
-    }
 }
 
 pub struct Access<'a> {
     shared: &'a Table,
-    corrections: &'a Corrections,
     pending: Option<Box<Pending>>,
 }
 
-/// Only `read` and `write` below know of deferred writes.
-impl Deref for Access<'_> {
-    type Target = Table;
-
-    #[inline(always)]
-    fn deref(&self) -> &Table {
-        self.shared
-    }
-}
-
 impl<'a> Access<'a> {
-    pub fn new(shared: &'a Table, corrections: &'a Corrections, defers_writes: bool) -> Self {
+    pub fn new(shared: &'a Table, defers_writes: bool) -> Self {
         let pending = defers_writes.then(|| {
             Box::new(Pending {
                 writes: Writes::default(),
                 index: [0; _],
             })
         });
-        Self {
-            shared,
-            corrections,
-            pending,
-        }
+        Self { shared, pending }
     }
 
     /// Swaps the deferred writes for an `empty` list.
@@ -125,7 +100,7 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn write(&mut self, key: u64, word: Word) {
+    fn write(&mut self, key: u64, word: Word) {
         match &mut self.pending {
             None => self.shared.write(key, word),
             Some(pending) => pending.write(self.shared, key, word),
@@ -133,27 +108,37 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn teach(&mut self, lesson: Lesson) {
-        match &mut self.pending {
-            None => self.corrections.learn(lesson),
-            Some(pending) => pending.teach(lesson),
-        }
+    pub fn store(&mut self, key: u64, entry: Entry) {
+        self.write(key, self.shared.pack(entry));
+    }
+
+    #[inline(always)]
+    pub fn write_note(&mut self, key: u64, note: u64, depth: i32) {
+        self.write(key, self.shared.pack_note(note, depth));
+    }
+
+    #[inline(always)]
+    pub fn is_fresh(&self, word: Word) -> bool {
+        self.shared.is_fresh(word)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        self.shared.prefetch(key);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chess::{Position, ShortMove};
+    use crate::chess::ShortMove;
     use crate::eval::Score;
-    use crate::search::ordering::history::PieceTo;
-    use crate::tt::{Bound, Entry};
+    use crate::tt::Bound;
 
     #[test]
     fn deferred_writes_are_private_until_they_are_published() {
         let (table, mut writes) = (Table::new(1).unwrap(), Writes::default());
-        let corrections = bytemuck::zeroed_box();
-        let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, &corrections, true));
+        let [mut first, mut second] = [(); 2].map(|()| Access::new(&table, true));
         let [deep, shallow] = [9, 1].map(|depth| Entry {
             best: ShortMove(1),
             score: Score(depth),
@@ -164,9 +149,6 @@ mod tests {
         first.write(7, table.pack(deep));
         second.write(7, table.pack(shallow));
         second.write(8, table.pack_note(99, 3));
-        let (start, recent) = (Position::start(), [PieceTo::NONE; 2]);
-        second.teach(Lesson::new(&start, recent, 9, 100));
-        assert_eq!(corrections.of(&start, recent), 0);
         assert_eq!(
             [
                 first.read(7).entry(),
@@ -179,7 +161,6 @@ mod tests {
             access.hand_over(&mut writes);
             writes.publish(access);
         }
-        assert!(corrections.of(&start, recent) > 0);
         assert_eq!(
             (second.read(7).entry(), first.read(8).note()),
             (Some(deep), Some(99))

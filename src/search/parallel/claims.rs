@@ -45,14 +45,14 @@ impl Access<'_> {
 
     #[inline(never)]
     pub fn set_claim(&mut self, position: &Position, mv: Move, claim: Claim) {
-        let word = match claim {
-            Claim::Open => self.pack_note(0, 0),
-            Claim::Searching => self.pack_note(1, HELD),
+        let (note, depth) = match claim {
+            Claim::Open => (0, 0),
+            Claim::Searching => (1, HELD),
             Claim::FailedLow { depth, score } => {
-                self.pack_note((depth as u64) << 16 | u64::from(score.0 as u16), 0)
+                ((depth as u64) << 16 | u64::from(score.0 as u16), 0)
             }
         };
-        self.write(claim_key(position, mv), word);
+        self.write_note(claim_key(position, mv), note, depth);
     }
 }
 
@@ -68,8 +68,7 @@ mod tests {
             |clock: u32| fen::parse(&format!("7k/P7/8/8/8/8/8/K7 w - - {clock} 60")).unwrap();
         let (fresh, stale) = (position(0), position(60));
         let (table, moves) = (Table::new(1).unwrap(), fresh.legal_moves());
-        let corrections = bytemuck::zeroed_box();
-        let mut access = Access::new(&table, &corrections, false);
+        let mut access = Access::new(&table, false);
         let failed = Claim::FailedLow {
             depth: 9,
             score: Score(-35),
