@@ -229,7 +229,8 @@ fn a_suite_that_checks_nothing_fails() {
     let text = output(&["perft", "--suite", "-", "--json"], format!("{P};D1 15"));
     let parts = [
         r#""failed":0,"failures":[],"hash_mb":0,"#,
-        r#""method":"bulk","nodes":15,"#,
+        r#""method":"bulk","#,
+        r#""nodes":15,"#,
         r#""passed":1,"#,
     ];
     assert!(parts.iter().all(|part| text.contains(part)), "{text}");

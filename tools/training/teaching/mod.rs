@@ -265,7 +265,7 @@ mod tests {
         let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.labels");
-        let flags = "--positions 30000 --samples 200000 --batch 200 --width 128 --buckets 1 --king-buckets 2";
+        let flags = "--positions 80000 --samples 300000 --batch 200 --width 128 --buckets 1 --king-buckets 2";
         label(&arguments(flags), &teacher, &path).unwrap();
         let whole = std::fs::read(&path).unwrap();
         std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
