@@ -123,6 +123,7 @@ pub(super) struct Frame {
     /// What correction history added to it. A large one marks a position that is hard to judge.
     pub correction: i32,
     pub king_danger: i32,
+    pub was_pv: bool,
     pub killer: ShortMove,
     /// How many of the nodes at this ply under one grandparent have failed high.
     pub cutoffs: i32,
@@ -184,6 +185,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             killer: ShortMove::default(),
             cutoffs: 0,
             king_danger: 0,
+            was_pv: false,
             lookback: earlier.len(),
             occupied: Bitboard::EMPTY,
         };

@@ -1,5 +1,7 @@
 //! What a search learnt of a position.
 
+use std::hint::select_unpredictable;
+
 use crate::chess::ShortMove;
 use crate::eval::Score;
 
@@ -42,7 +44,6 @@ impl Bound {
 pub struct Entry {
     pub best: ShortMove,
     pub score: Score,
-    /// 0 for quiescence.
     pub depth: i32,
     pub bound: Bound,
     /// Whether the position has been on a principal variation.
@@ -59,5 +60,12 @@ impl Entry {
             Bound::Upper
         };
         self.bound as u8 & needed as u8 != 0
+    }
+
+    /// The stored estimate, if it is known to be nearer the truth than `eval`, or else `eval`.
+    #[inline(always)]
+    pub fn refined(&self, eval: Score) -> Score {
+        let is_better = !self.score.is_decisive() & self.settles(eval);
+        select_unpredictable(is_better, self.score, eval)
     }
 }

@@ -7,6 +7,8 @@ use crate::chess::Move;
 use crate::eval::Score;
 use crate::search::{GameClock, Limits, Line, params};
 
+const LAST_GROWING_MOVE: u32 = 50;
+
 /// The time for one move.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Budget {
@@ -79,14 +81,27 @@ fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
 }
 
 /// Scales the soft limit by how settled the search looks.
-#[derive(Default)]
 pub struct Pace {
+    /// The factor for an ordinary search at this stage of the game.
+    usual: f64,
     best: Option<Move>,
     stable_iterations: i32,
     average_score: Option<Score>,
 }
 
 impl Pace {
+    /// Dividing the clock evenly gives each move less than the last, though the early moves are
+    /// seldom the decisive ones. So the factor grows with the move's number.
+    pub fn at_move(number: u32) -> Self {
+        let growth = params::time_growth_permille() * number.min(LAST_GROWING_MOVE) as i32;
+        Self {
+            usual: f64::from(params::time_first_permille() + growth) / 1000.0,
+            best: None,
+            stable_iterations: 0,
+            average_score: None,
+        }
+    }
+
     /// Takes in a finished iteration, whose best move had `share` of all nodes, from 0 to 1.
     pub fn factor_after(&mut self, line: &Line, share: f64) -> f64 {
         let is_same = self.best.replace(line.best()) == Some(line.best());
@@ -106,7 +121,7 @@ impl Pace {
         let falling = percent(100 + (average - line.score).clamp(-limit / 4, limit));
         let doubt = percent(params::time_share_base_percent())
             - percent(params::time_share_slope_percent()) * share;
-        stability * falling * doubt * 0.72
+        stability * falling * doubt * self.usual
     }
 }
 

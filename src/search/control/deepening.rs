@@ -21,6 +21,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// The best lines of the deepest search that there was time for, best first.
     pub fn deepen(&mut self, observer: &mut dyn FnMut(Progress)) -> Vec<Line> {
         self.evaluator.reset(self.cpu, &self.shared.position);
+        self.memory.history.fade();
         self.schedule_poll();
         let mut lines = self.unsearched_lines();
         if !lines.is_empty() {
@@ -44,7 +45,8 @@ impl<C: Cpu> Searcher<'_, C> {
             leader: None,
             observer,
         };
-        let (mut pace, mut hunts) = (Pace::default(), MateHunts::default());
+        let mut pace = Pace::at_move(self.shared.position.fullmove_number());
+        let mut hunts = MateHunts::default();
         let (mut depth, last_depth) = (self.shared.limits.skipped_depths, self.last_depth());
         if let Some(line) = self.recall(last_depth) {
             depth = self.exchange_lines(line.depth, &[line], lines);

@@ -76,10 +76,10 @@ impl<C: Cpu> Searcher<'_, C> {
             Singularity::Extend(1 + i32::from(by_far) + i32::from(by_miles))
         } else if !node.is_pv && others >= node.beta && !others.is_decisive() {
             Singularity::MultiCut(others)
-        } else if entry.score >= node.beta || node.is_cut_node {
+        } else if entry.score >= node.beta {
             Singularity::Extend(-2)
         } else {
-            Singularity::Extend(0)
+            Singularity::Extend(-i32::from(node.is_cut_node))
         })
     }
 }

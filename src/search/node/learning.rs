@@ -9,14 +9,6 @@ use crate::search::params;
 use crate::search::searcher::Searcher;
 use crate::tt::{Bound, Entry};
 
-/// A shallow search that beats beta by far has often just missed the reply, so the surplus is
-/// trusted as the depth grows.
-#[inline(always)]
-pub fn tempered(score: Score, beta: Score, depth: i32) -> Score {
-    let is_estimate = !score.is_decisive() & !beta.is_decisive();
-    score - i32::from(is_estimate) * (score - beta).max(0) / (depth + 2)
-}
-
 impl<C: Cpu> Searcher<'_, C> {
     /// Rewards the best move, and penalises those tried in vain. If no move
     /// reached alpha, the opponent's last move was a good one.
@@ -80,12 +72,15 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     pub fn store_result(&mut self, node: &Node, original_alpha: Score) {
+        // A reply that held against many moves is likely to join its parent's line later.
+        let is_near_pv =
+            node.best_move.is_none() & (node.move_count > 2) & self.frame_above(node.ply, 1).was_pv;
         let entry = Entry {
             best: node.best_move.map_or(ShortMove::default(), Move::short),
             score: node.best_score,
             depth: node.depth,
             bound: Bound::of(node.best_score, original_alpha, node.beta),
-            was_pv: node.was_pv,
+            was_pv: node.was_pv | is_near_pv,
         };
         self.store(node.position, node.ply, entry);
     }

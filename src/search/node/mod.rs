@@ -22,7 +22,7 @@ use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 use crate::tt::Entry;
 use extensions::Singularity;
-use learning::tempered;
+pub use probe::trusts_table;
 
 /// What a parent asks of a node.
 #[derive(Clone, Copy)]
@@ -194,7 +194,6 @@ impl<C: Cpu> Searcher<'_, C> {
         // 3. Off the principal variation, try to settle the node without a full search.
         if !node.is_pv && !node.position.in_check() && node.excluded.is_none() {
             return_if_some!(node.reverse_futility());
-            return_if_some!(node.table_probcut());
             return_if_some!(self.razor(node)?);
             return_if_some!(self.null_move(node)?);
             return_if_some!(self.probcut(node)?);
@@ -244,7 +243,6 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // 6. Remember what was learnt.
-        node.best_score = tempered(node.best_score, node.beta, node.depth);
         self.update_histories(node, &failures);
         if node.excluded.is_none() {
             self.update_corrections(node, original_alpha);
@@ -268,9 +266,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// shown to be no better, which is cheaper, and get the whole window if that fails.
     #[inline(always)]
     pub fn search_move(&mut self, node: &Node, mv: Move, history: i32, extension: i32) -> Searched {
-        if node.depth + extension > 1 {
-            self.table.prefetch(node.position.likely_key_after(mv));
-        }
+        self.table.prefetch(node.position.likely_key_after(mv));
         let mut child = *node.position;
         self.push(&mut child, node.position, node.ply, mv)?;
         let mut depth = node.depth - 1 + extension + self.check_extension(node, &child, extension);

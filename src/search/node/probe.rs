@@ -1,7 +1,5 @@
 //! What the transposition table and the tablebases know of a node.
 
-use std::hint::select_unpredictable;
-
 use super::Node;
 use crate::chess::{Position, ShortMove};
 use crate::eval::Score;
@@ -13,18 +11,18 @@ use crate::tt::{Bound, Entry, table_key};
 /// Keys know the fifty-move counter only roughly, so from here on stored scores are not to be trusted.
 const FIFTY_MOVE_DANGER: usize = 90;
 
-impl Node<'_> {
-    #[inline(always)]
-    pub fn trusts_table(&self) -> bool {
-        self.position.halfmove_clock() < FIFTY_MOVE_DANGER
-    }
+#[inline(always)]
+pub fn trusts_table(position: &Position) -> bool {
+    position.halfmove_clock() < FIFTY_MOVE_DANGER
+}
 
+impl Node<'_> {
     /// An earlier search at least as deep settles the node. Not on the principal variation, whose
     /// line would be cut short.
     #[inline(always)]
     pub fn table_cutoff(&self) -> Option<Score> {
         let entry = self.entry?;
-        let is_usable = !self.is_pv && self.excluded.is_none() && self.trusts_table();
+        let is_usable = !self.is_pv && self.excluded.is_none() && trusts_table(self.position);
         (is_usable && entry.depth >= self.depth && entry.settles(self.beta)).then_some(entry.score)
     }
 }
@@ -54,8 +52,7 @@ impl<C: Cpu> Searcher<'_, C> {
         node.entry = self.probe(node.position, node.ply);
         if let Some(entry) = node.entry {
             node.was_pv |= entry.was_pv;
-            let is_better = !entry.score.is_decisive() & entry.settles(node.eval);
-            node.guess = select_unpredictable(is_better, entry.score, node.eval);
+            node.guess = entry.refined(node.eval);
         }
     }
 

@@ -15,7 +15,7 @@ use crate::search::searcher::{Searched, Searcher};
 use crate::tt::{Bound, Entry};
 
 impl Node<'_> {
-    /// Reverse futility: we are so far above beta that the few plies left will not bring us down.
+    /// Reverse futility (RFP): we are so far above beta that the few plies left will not bring us down.
     #[inline(always)]
     pub fn reverse_futility(&self) -> Option<Score> {
         if self.was_pv || self.depth > params::reverse_futility_depth() || self.beta.is_loss() {
@@ -30,17 +30,6 @@ impl Node<'_> {
             + params::reverse_futility_danger() * self.king_danger
             + params::reverse_futility_correction() * self.correction.abs() / 64;
         (self.guess - margin >= self.beta).then(|| self.guess.softened(self.beta))
-    }
-
-    /// ProbCut for free: a shallower search has already beaten beta by a wide margin.
-    #[inline(always)]
-    pub fn table_probcut(&self) -> Option<Score> {
-        let (entry, target) = (self.entry?, self.beta + params::probcut_table_margin());
-        let is_trusted = entry.bound.is_lower()
-            && entry.depth >= self.depth - params::probcut_reduction()
-            && !entry.score.is_decisive()
-            && !self.beta.is_decisive();
-        (is_trusted && entry.score >= target).then_some(target)
     }
 
     /// Whether even its victim, for nothing, would leave a capture short of alpha.
@@ -100,16 +89,17 @@ impl<C: Cpu> Searcher<'_, C> {
         Ok((score <= node.alpha).then_some(score))
     }
 
-    /// Null move: if we reach beta even after passing, a real move surely does. Zugzwang breaks
+    /// Null move (NMP): if we reach beta even after passing, a real move surely does. Zugzwang breaks
     /// that, so it needs a piece, and a deep result is verified by a search without null moves.
     #[inline(always)]
     pub fn null_move(&mut self, node: &Node) -> Searched<Option<Score>> {
         let may_pass =
             node.ply >= self.null_move_floor && self.frame_above(node.ply, 1).played.is_some();
+        // A deep search has more to save, so it may try from further down.
+        let margin = params::null_move_margin() - params::null_move_slope() * node.depth;
         let is_promising = node.depth >= params::null_move_depth()
             && node.guess >= node.beta
-            && node.eval >= node.beta
-            && node.is_cut_node;
+            && node.eval >= node.beta + margin;
         if !is_promising || !may_pass || !node.has_non_pawn_material() || node.beta.is_loss() {
             return Ok(None);
         }
@@ -148,7 +138,8 @@ impl<C: Cpu> Searcher<'_, C> {
         let is_refuted = node.entry.is_some_and(|entry| {
             entry.bound != Bound::None && entry.depth > depth && entry.score < target
         });
-        if node.depth < params::probcut_depth() || is_refuted || node.beta.is_decisive() {
+        let is_promising = node.is_cut_node && node.depth >= params::probcut_depth();
+        if !is_promising || is_refuted || node.beta.is_decisive() {
             return Ok(None);
         }
         enter!(self.cpu, self.find_capture_reaching(node, target, depth))
@@ -241,7 +232,7 @@ impl<C: Cpu> Searcher<'_, C> {
         !is_check || self.loses_more_than(node, mv, params::check_exchange_margin() * node.depth)
     }
 
-    /// Exchange pruning: near the leaves, there is no time to justify giving up material.
+    /// Exchange (SEE) pruning: near the leaves, there is no time to justify giving up material.
     #[inline(always)]
     fn loses_more_than(&self, node: &Node, mv: Move, allowance: i32) -> bool {
         !node
@@ -250,7 +241,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 }
 
-/// Late-move pruning: with good ordering, a quiet move this far down the list is hardly ever best.
+/// Late-move pruning (LMP): with good ordering, a quiet move this far down the list is hardly ever best.
 #[inline(always)]
 fn is_late(node: &Node) -> bool {
     node.move_count

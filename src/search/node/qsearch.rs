@@ -1,7 +1,7 @@
 //! Past the horizon, captures are played out until the position is quiet enough to evaluate.
-//! Such a subtree is quicker to search than to fetch from memory, so it does not use the table.
+//! Such a subtree is quicker to search than to fetch from memory, so it is never stored in the table.
 
-use super::learning::tempered;
+use super::probe::trusts_table;
 use super::{SearchArgs, has_attackers, return_if_some};
 use crate::chess::{Bitboard, Move, Position, Threats, attacks};
 use crate::eval::{MAX_PLY, Score};
@@ -30,9 +30,19 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn quiesce(&mut self, position: &Position, args: SearchArgs) -> Searched {
         return_if_some!(self.begin(args));
-        let eval = self.frame(args.ply).eval;
+        let mut eval = self.frame(args.ply).eval;
+        // On the first ply, the table may know the position from a full search.
+        if (args.depth == 0) & !args.is_pv
+            && let Some(entry) = self.probe(position, args.ply)
+        {
+            if entry.settles(args.beta) && trusts_table(position) {
+                return Ok(entry.score);
+            } else if !position.in_check() {
+                eval = entry.refined(eval);
+            }
+        }
         if eval >= args.beta {
-            return Ok(eval.softened(args.beta));
+            return Ok(eval);
         }
         let leaf = &mut Leaf {
             position,
@@ -107,7 +117,8 @@ impl<C: Cpu> Searcher<'_, C> {
             let (this, leaf) = (&mut *self, &mut *leaf);
             enter!(this.cpu, this.search_quiet_leaf_moves(leaf))?;
         }
-        Ok(tempered(leaf.best_score, beta, 0))
+        // A capture that beats beta by far has often just missed the reply.
+        Ok(leaf.best_score.softened(leaf.best_score.min(beta)))
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ pub fn base_reduction(node: &Node) -> i32 {
 }
 
 impl Node<'_> {
-    /// Internal iterative reduction: a node that should have a table move and has none is badly
+    /// Internal iterative reduction (IIR): a node that should have a table move and has none is badly
     /// ordered and probably unimportant. A shallower search finds a move for next time.
     #[inline(always)]
     pub fn reduce_without_table_move(&mut self) {
@@ -50,7 +50,7 @@ impl Node<'_> {
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Late move reductions, in plies: the later a move is picked, and the less speaks for it or
+    /// Late move reductions (LMR), in plies: the later a move is picked, and the less speaks for it or
     /// for its node, the less it is searched.
     #[inline(always)]
     pub fn late_move_reduction(
@@ -69,11 +69,13 @@ impl<C: Cpu> Searcher<'_, C> {
         );
         let is_often_refuted = self.frame(node.ply + 1).cutoffs >= params::reduction_cutoff_count();
         let has_noisy_table_move = node.table_move.is_some_and(|best| !best.is_quiet());
+        let has_failed_low = node.entry.is_some_and(|entry| entry.score <= node.alpha);
         let for_node = when(!node.is_pv, params::reduction_not_pv())
             + when(node.is_cut_node, params::reduction_cut_node())
             + when(!node.improving, params::reduction_not_improving())
             + when(is_often_refuted, params::reduction_cutoffs())
             + when(has_noisy_table_move, params::reduction_noisy_table_move())
+            + when(has_failed_low, params::reduction_failed_low())
             - when(node.was_pv, params::reduction_was_pv())
             - when(node.ply == 0, params::reduction_root())
             - when(node.position.in_check(), params::reduction_evasion())

@@ -54,6 +54,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// evaluation changed: its history learns, and its reduction is put right in hindsight.
     #[inline(always)]
     pub fn compare_with_ancestors(&mut self, node: &mut Node) {
+        self.frame(node.ply).was_pv = node.was_pv;
         self.frame(node.ply + 1).killer = ShortMove::default();
         self.frame(node.ply + 2).cutoffs = 0;
         if node.position.in_check() {
@@ -66,10 +67,7 @@ impl<C: Cpu> Searcher<'_, C> {
             return;
         }
         let their_gain = -node.eval - parent.eval;
-        if let Some(mv) = parent
-            .played
-            .filter(|mv| mv.is_quiet() && node.entry.is_none())
-        {
+        if let Some(mv) = parent.played.filter(|mv| mv.is_quiet()) {
             let limit = params::history_eval_limit();
             let bonus = ((their_gain + params::history_eval_offset())
                 * params::history_eval_slope())

@@ -150,6 +150,14 @@ impl History {
         }
     }
 
+    /// Begins a search. What suited the last position in every line suits this one less.
+    pub fn fade(&mut self) {
+        let rows = self.butterfly.as_flattened_mut().as_flattened_mut();
+        for score in rows.as_flattened_mut() {
+            score.0 = (score.get() * params::history_kept_64ths() / 64) as i16;
+        }
+    }
+
     /// Judges the quiet move `mv` whatever came before it.
     #[inline(always)]
     pub fn update_butterfly(&mut self, threats: Bitboard, mv: Move, bonus: i32) {

@@ -6,7 +6,7 @@ use super::deferred::{Deferred, DeferredMove};
 use crate::chess::Move;
 use crate::eval::Score;
 use crate::platform::{Cpu, enter};
-use crate::search::node::Node;
+use crate::search::node::{Node, trusts_table};
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 
@@ -59,7 +59,7 @@ impl<C: Cpu> Searcher<'_, C> {
             Claim::FailedLow { depth, score }
                 if depth + params::claim_slack() >= node.depth
                     && score <= node.alpha
-                    && node.trusts_table() =>
+                    && trusts_table(node.position) =>
             {
                 return Ok(Some(score));
             }
