@@ -188,6 +188,8 @@ fn a_game_reads_the_same_in_any_encoding() {
     ] {
         assert_eq!(exported(encoding.encode(text).0), exported(text));
     }
+    let doubtful = b"[White \"C\xe1mpora\"]\n[Result \"\xbd-\xbd\"]\n\n1. e4 e5 \xbd-\xbd";
+    assert_eq!(summaries(doubtful), ["e2e4 e7e5 1/2-1/2"]);
     assert_eq!(summaries(b"1.\xa0e4 e5 \xbd-\xbd"), ["e2e4 e7e5 1/2-1/2"]);
 
     let long = "é♘ ".repeat(30_000);

@@ -56,7 +56,8 @@ const GLYPHS: &[(&str, u8)] = &[
 
 /// Besides these, `0-0` is a result in the `Result` tag, where it cannot be castling.
 pub(super) fn result(word: &str) -> Option<&'static str> {
-    let word = plain(word).replace('½', "1/2").replace("0.5", "1/2");
+    // A few Western letters may be taken for Central European, where `˝` has the byte of `½`.
+    let word = plain(word).replace(['½', '˝'], "1/2").replace("0.5", "1/2");
     Some(match (&*word, &*word.replace(':', "-")) {
         ("+:-", _) | (_, "1-0") => "1-0",
         ("-:+", _) | (_, "0-1") => "0-1",
