@@ -3,6 +3,7 @@ import struct
 
 import chess.engine
 import chess.polyglot
+from engines import ROOT
 
 import chess
 
@@ -52,9 +53,9 @@ def test_python_chess_finds_the_same_moves(run, tmp_path):
     assert our_moves(run, book, positions.values()) == theirs
 
 
-def test_an_analysis_does_not_use_the_book(uci, tables):
+def test_an_analysis_does_not_use_the_book(uci):
     board = chess.Board()
     board.push_san("e4")
-    uci.configure({"OwnBook": True, "BookFile": str(tables.parent / "book.bin")})
+    uci.configure({"OwnBook": True, "BookFile": str(ROOT / "tests/fixtures/book.bin")})
     assert uci.play(board, chess.engine.Limit(depth=9)).move.uci() == "a7a6"
     assert uci.analyse(board, chess.engine.Limit(depth=9))["depth"] == 9
