@@ -11,6 +11,7 @@ import numpy as np
 MAGIC, VERSION = "cavalcade-screen", 1
 # The slope of Elo in the expected score, between equals.
 ELO_PER_POINT = 1600 / math.log(10)
+SWITCH = re.compile(r"(\w+) (-?\d+) (-?\d+)", re.ASCII)
 
 
 class ScreenError(Exception):
@@ -24,6 +25,10 @@ class Switch:
     name: str
     first: int
     second: int
+
+    def __post_init__(self) -> None:
+        if not SWITCH.fullmatch(" ".join([self.name, repr(self.first), repr(self.second)])):
+            raise ValueError(self)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ def read_switches(path: Path, ranges: dict[str, range]) -> tuple[Switch, ...]:
         if not (text := line.partition("#")[0].strip()):
             continue
         place = f"{path}, line {number}"
-        if not (found := re.fullmatch(r"(\w+)\s+(-?\d+)\s+(-?\d+)", text)):
+        if not (found := SWITCH.fullmatch(" ".join(text.split()))):
             raise ScreenError(f"{place}: expected a name and two whole numbers, not {text!a}")
         switch = Switch(found[1], int(found[2]), int(found[3]))
         if (allowed := ranges.get(switch.name)) is None:

@@ -61,7 +61,13 @@ def test_version_one_opens_and_its_fault_is_not_counted():
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"version": 1', '"version": 2', "version 1"), ('"0"', '"01"', "line 3"), ("0.75,", "0.75", "line 2")],
+    [
+        ('"version": 1', '"version": 2', "version 1"),
+        ('"0"', '"01"', "line 3"),
+        ("0.75,", "0.75", "line 2"),
+        ('"razoring_margin"', "null", "line 1"),
+        ("razoring", "\\u001b", "line 1"),
+    ],
 )
 def test_damaged_results_are_refused(tmp_path, old, new, cause):
     (tmp_path / "results").write_text(FIXTURE.read_text().replace(old, new, 1))
