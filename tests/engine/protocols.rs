@@ -305,3 +305,23 @@ proptest! {
         prop_assert!(text.ends_with("pong 1\n"));
     }
 }
+
+#[test]
+fn both_protocols_say_what_they_drop_from_a_fen() {
+    let (stale, sound) = (
+        "r3k2r/8/8/8/8/8/8/4K3 w KQkq e6",
+        "4k3/8/8/8/4P3/8/8/4K2R b K e3",
+    );
+    let dropped =
+        "dropped the FEN's castling rights KQ and en-passant square e6, which its board rules out";
+    let uci = |fen| output(&[], format!("position fen {fen}"));
+    assert_eq!(uci(stale), format!("info string {dropped}\n"));
+    assert_eq!(
+        xboard(&format!("force; setboard {stale}")),
+        format!("# {dropped}\n")
+    );
+    assert_eq!(
+        uci(sound) + &xboard(&format!("force; setboard {sound}")),
+        ""
+    );
+}

@@ -131,13 +131,15 @@ pub fn parse_option(arguments: &str) -> Result<(String, &str), String> {
     Ok((name.split_whitespace().collect::<Vec<_>>().join(" "), value))
 }
 
-pub fn parse_position(arguments: &str, chess960: bool) -> Result<Game, String> {
+/// The game, and a message if its FEN had to be repaired.
+pub fn parse_position(arguments: &str, chess960: bool) -> Result<(Game, Option<String>), String> {
     let (setup, moves) = split_at(arguments, "moves");
-    let start = match split_at_word(setup, |_| true) {
-        Some((_, word, "")) if word.eq_ignore_ascii_case("startpos") => Position::start(),
+    let (start, repair) = match split_at_word(setup, |_| true) {
+        Some((_, word, "")) if word.eq_ignore_ascii_case("startpos") => (Position::start(), None),
         Some((_, word, text)) if word.eq_ignore_ascii_case("fen") => {
-            fen::parse_variant(text.trim_matches('"'), chess960)
-                .map_err(|cause| cause.to_string())?
+            let text = text.trim_matches('"');
+            let start = fen::parse_variant(text, chess960).map_err(|cause| cause.to_string())?;
+            (start, fen::repair(text, &start))
         }
         _ => {
             return Err(format!(
@@ -152,7 +154,7 @@ pub fn parse_position(arguments: &str, chess960: bool) -> Result<Game, String> {
             .map_or_else(|| san::parse(game.position(), text), Ok);
         game.play(mv.map_err(|cause| format!("at ply {}, {cause}", game.moves().len() + 1))?);
     }
-    Ok(game)
+    Ok((game, repair))
 }
 
 /// The arguments of `go`, with complaints about any that had to be left out.

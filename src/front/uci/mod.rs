@@ -143,10 +143,12 @@ impl Session {
     fn set_position(&mut self, arguments: &str) -> io::Result<()> {
         self.game = None;
         match command::parse_position(arguments, self.engine.options().chess960) {
-            Ok(game) => self.game = Some(game),
-            Err(cause) => self.tell(format_args!("position rejected: {cause}"))?,
+            Ok((game, repair)) => {
+                self.game = Some(game);
+                repair.map_or(Ok(()), |repair| self.tell(repair))
+            }
+            Err(cause) => self.tell(format_args!("position rejected: {cause}")),
         }
-        Ok(())
     }
 
     fn go(&mut self, arguments: &str) -> io::Result<()> {

@@ -168,10 +168,13 @@ impl Session {
         let position = fen::parse_variant(text, self.engine.options().chess960);
         self.is_board_lost = position.is_err();
         match position {
-            Ok(position) => (self.record, self.timing.first_ply) = (Record::new(position), 0),
-            Err(cause) => self.say(format_args!("tellusererror Illegal position: {cause}"))?,
+            Ok(position) => {
+                (self.record, self.timing.first_ply) = (Record::new(position), 0);
+                let repair = fen::repair(text, &position);
+                repair.map_or(Ok(()), |repair| self.say(format_args!("# {repair}")))
+            }
+            Err(cause) => self.say(format_args!("tellusererror Illegal position: {cause}")),
         }
-        Ok(())
     }
 
     fn take_back(&mut self, verb: &str) -> io::Result<()> {
