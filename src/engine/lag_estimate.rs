@@ -58,7 +58,8 @@ pub fn estimate(losses: &[Option<f64>], tick: Duration) -> Lag {
         usual: time(usual) + time(for_each_move(ACCIDENTS)),
         most: time(most.max(usual)) + time(for_each_move(ACCIDENTS - 1)),
         stall: stall * u32::from(stall > tick),
-        jitter: time(chance),
+        // Rounding can hide jitter as great as itself.
+        jitter: time(chance.max(usual.min(CHANCE * rounding))),
         tick,
         ..Lag::default()
     }
