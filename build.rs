@@ -18,12 +18,36 @@ use format::NetworkFile;
 
 const SHIPPED: &str = "src/eval/network/shipped.nnue";
 
+/// Writes the file, and its contents unpacked: the hidden weights as they lie in memory, and the
+/// rest as Rust.
 fn embed(source: &Path) -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    Ok(fs::write(
-        out.join("embedded.nnue"),
-        NetworkFile::read(source)?.to_bytes(),
-    )?)
+    let file = NetworkFile::read(source)?;
+    fs::write(out.join("embedded.nnue"), file.to_bytes())?;
+    let bytes = match env::var("CARGO_CFG_TARGET_ENDIAN")?.as_str() {
+        "big" => i16::to_be_bytes,
+        _ => i16::to_le_bytes,
+    };
+    fs::write(out.join("embedded.hidden"), file.hidden_in_memory(bytes))?;
+    let NetworkFile {
+        width,
+        precision,
+        king_buckets,
+        buckets,
+        win_model,
+        output,
+        output_biases,
+        ..
+    } = file;
+    let rest = format!(
+        "const EMBEDDED_LAYOUT: Layout = layout(Precision::{precision:?}, {width});
+        fn embedded_rest() -> NetworkFile {{
+            NetworkFile {{ width: {width}, precision: EMBEDDED_LAYOUT.0, buckets: {buckets},
+                king_buckets: {king_buckets:?}, win_model: {win_model:?}, hidden: vec![],
+                output: vec!{output:?}, output_biases: vec!{output_biases:?} }}
+        }}"
+    );
+    Ok(fs::write(out.join("embedded.rs"), rest)?)
 }
 
 /// What benchmarks and the `compiler` command report.

@@ -30,8 +30,8 @@ impl Deref for Position {
 }
 
 impl Position {
-    /// A position from its parts, which [`Setup`](super::Setup) has checked.
-    pub(super) fn assemble(
+    /// A position from its parts, which must be such as [`Setup`](super::Setup) accepts.
+    pub fn assemble(
         pieces: &[Option<Piece>; 64],
         side: Color,
         castling: Bitboard,

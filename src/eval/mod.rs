@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use crate::chess::{Color, Move, Position};
+use crate::chess::{Move, Position};
 use crate::platform::{Cpu, enter};
 use network::Accumulators;
 use placement::Tapered;
@@ -54,11 +54,7 @@ impl Evaluator {
     pub fn reset(&mut self, cpu: impl Cpu, root: &Position) {
         self.height = 0;
         match &mut self.accumulators {
-            Some(accumulators) => {
-                for side in Color::BOTH {
-                    accumulators.refresh(cpu, 0, root, side);
-                }
-            }
+            Some(accumulators) => accumulators.reset(cpu, root),
             None => self.placements[0] = placement::total(root),
         }
     }
@@ -68,7 +64,7 @@ impl Evaluator {
     pub fn push(&mut self, cpu: impl Cpu, child: &Position, mv: Move) -> Score {
         self.height += 1;
         let stepped = match &mut self.accumulators {
-            Some(accumulators) => accumulators.step(cpu, self.height, child, mv),
+            Some(accumulators) => accumulators.step(cpu, [self.height - 1, self.height], child, mv),
             None => None,
         };
         if let Some(estimate) = stepped.filter(|_| !endings::might_apply(child)) {

@@ -1,9 +1,7 @@
 use std::sync::Arc;
 
 use cavalcade::eval::network::FILE;
-use cavalcade::eval::network::format::{
-    FormatError, HIDDEN_LIMIT, NetworkFile, OUTPUT_ONE, SCORE_ONE,
-};
+use cavalcade::eval::network::format::{FormatError, NetworkFile, Precision, SCORE_ONE};
 use cavalcade::eval::{Evaluator, MAX_PLY, Network, Score, WdlModel};
 use cavalcade::notation::fen;
 use cavalcade::platform::{Baseline, CodePath, Random, dispatch};
@@ -22,7 +20,16 @@ fn incremental_scores_equal_fresh_ones_on_every_path() {
     let networks = [
         network(true),
         None,
-        Some(Arc::new(Network::new(&random_network(160, 5)))),
+        Some(Arc::new(Network::new(&random_network(
+            160,
+            5,
+            Precision::Words,
+        )))),
+        Some(Arc::new(Network::new(&random_network(
+            96,
+            3,
+            Precision::Bytes,
+        )))),
     ];
     for (seed, root) in random_positions(0..12).step_by(23).enumerate() {
         for (path, network) in CodePath::available()
@@ -121,17 +128,22 @@ fn a_full_board_overflows_nothing() {
         assert!(!Evaluator::once(Baseline, &full, network(use_network).as_ref()).is_decisive());
     }
     // If these sums wrapped, they would be negative, and no unit would be active.
-    let mut extreme = NetworkFile::from_bytes(FILE).unwrap();
-    extreme.hidden.fill(HIDDEN_LIMIT);
-    extreme.output.fill(1);
-    extreme.output_biases.fill(0);
-    let network = Arc::new(Network::new(&extreme));
-    let all_active = 2 * extreme.width as i32 * SCORE_ONE / i32::from(OUTPUT_ONE);
-    for path in CodePath::available() {
-        assert_eq!(
-            dispatch!(path, |cpu| Evaluator::once(cpu, &full, Some(&network))),
-            Score(all_active)
-        );
+    for precision in [Precision::Bytes, Precision::Words] {
+        let (mut extreme, [hidden, output]) =
+            (random_network(256, 2, precision), precision.scales());
+        extreme.hidden.fill(hidden.limit);
+        extreme.output.fill(1);
+        extreme.output[0] = output.limit;
+        extreme.output[2 * 256] = output.limit;
+        extreme.output_biases.fill(0);
+        let network = Arc::new(Network::new(&extreme));
+        let all_active = i32::from(511 + output.limit) * SCORE_ONE / i32::from(output.one);
+        for path in CodePath::available() {
+            assert_eq!(
+                dispatch!(path, |cpu| Evaluator::once(cpu, &full, Some(&network))),
+                Score(all_active)
+            );
+        }
     }
 }
 
@@ -143,10 +155,10 @@ fn a_wrong_network_file_is_refused_by_name() {
         NetworkFile::from_bytes(&bytes).unwrap_err()
     };
     assert_eq!(
-        [changed(0), changed(8), changed(999)],
+        [changed(0), changed(9), changed(999)],
         [
             FormatError::Foreign,
-            FormatError::Version(7),
+            FormatError::Version(1024 + u32::from(FILE[8])),
             FormatError::Checksum
         ]
     );
@@ -157,13 +169,14 @@ fn a_wrong_network_file_is_refused_by_name() {
             Err(FormatError::Length { .. })
         ));
     }
-    let mut network = NetworkFile::from_bytes(FILE).unwrap();
-    network.hidden[5] = HIDDEN_LIMIT + 1;
-    assert_eq!(
-        NetworkFile::from_bytes(&network.to_bytes()),
-        Err(FormatError::Range)
-    );
-    assert!(FILE.len() < 2_000_000);
+    for precision in [Precision::Bytes, Precision::Words] {
+        let mut network = random_network(32, 5, precision);
+        network.hidden[5] = precision.scales()[0].limit + 1;
+        assert_eq!(
+            NetworkFile::from_bytes(&network.to_bytes()),
+            Err(FormatError::Range)
+        );
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cavalcade::chess::Game;
 use cavalcade::engine::Setting;
-use cavalcade::eval::network::format::{KingBuckets, NetworkFile};
+use cavalcade::eval::network::format::{KingBuckets, NetworkFile, Precision};
 use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::eval::{Evaluator, Network};
 use cavalcade::platform::{Baseline, Random};
@@ -16,12 +16,13 @@ use proptest::prelude::*;
 use crate::searching::*;
 use crate::support::*;
 
-pub fn random_network(width: usize, king_buckets: u8) -> NetworkFile {
+pub fn random_network(width: usize, king_buckets: u8, precision: Precision) -> NetworkFile {
     let mut random = Random::new(width as u64);
     let mut weights = |count| (0..count).map(|_| random.below(81) as i16 - 40).collect();
     let king_buckets = KingBuckets(std::array::from_fn(|square| square as u8 % king_buckets));
     NetworkFile {
         width,
+        precision,
         king_buckets,
         buckets: 2,
         win_model: [200, 100, 200, 100],
@@ -45,6 +46,8 @@ fn every_version_gives_the_scores_that_it_gave() {
         ("network-2.nnue", [-628, -151]),
         // The last one, with its king buckets split.
         ("network-3.nnue", [-628, -151]),
+        // The second, rounded to bytes.
+        ("network-4.nnue", [-627, -152]),
         ("../../networks/self-taught.nnue", [-85, -122]),
     ] {
         let network = Network::open(&fixture(name)).unwrap();
@@ -133,9 +136,10 @@ proptest! {
     fn a_damaged_network_is_refused_or_can_be_used(
         changes in prop::collection::vec((0..130usize, any::<u8>()), 1..4),
         king_buckets in prop::sample::select(&[1, 2, 5]),
+        precision in prop::sample::select(&[Precision::Bytes, Precision::Words]),
         cut in prop_oneof![4 => Just(usize::MAX), 1 => 0..200usize],
     ) {
-        let mut bytes = random_network(32, king_buckets).to_bytes();
+        let mut bytes = random_network(32, king_buckets, precision).to_bytes();
         bytes.truncate(bytes.len() - 8);
         changes.into_iter().for_each(|(index, byte)| bytes[index] = byte);
         bytes.truncate(cut);

@@ -4,9 +4,11 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use cavalcade::eval::network::checksum;
+use cavalcade::eval::network::format::{PIECE_SQUARES, Precision, WIDTH_STEP};
 use cavalcade::platform::replacement_for;
 
 use crate::about;
+use crate::model::{Model, Shape};
 use crate::optimiser::Optimiser;
 
 const MAGIC: &[u8; 8] = b"CAVCHKPT";
@@ -16,7 +18,7 @@ const VERSION: u32 = 2;
 /// `run` identifies the data and the settings, so that no other run takes up this checkpoint.
 fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
     let version = 1 + u32::from(!optimiser.base_moments.0[0].is_empty());
-    let fields = [version, optimiser.epochs_done, optimiser.steps_done].map(u32::to_le_bytes);
+    let fields = [version, 0, optimiser.steps_done].map(u32::to_le_bytes);
     let mut bytes = [MAGIC, fields.as_flattened(), &run.to_le_bytes()].concat();
     let moments = optimiser
         .moments
@@ -27,7 +29,7 @@ fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
     bytes.extend(
         optimiser
             .model
-            .values()
+            .values
             .iter()
             .chain(moments)
             .flat_map(|value| value.to_le_bytes()),
@@ -36,7 +38,13 @@ fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
     bytes
 }
 
-fn restore(optimiser: &mut Optimiser, bytes: &[u8], run: u64) -> Result<(), &'static str> {
+/// How many values a checkpoint holds for a model of this shape.
+fn length(shape: Shape) -> usize {
+    let has_base = shape.king_buckets.count() > 1;
+    3 * shape.length() + 2 * usize::from(has_base) * PIECE_SQUARES * shape.width
+}
+
+fn restore(shape: Shape, bytes: &[u8], run: u64) -> Result<Optimiser, &'static str> {
     const DAMAGED: &str = "the checkpoint is truncated or damaged";
     let (contents, sum) = bytes.split_last_chunk().ok_or(DAMAGED)?;
     let words = contents
@@ -44,43 +52,46 @@ fn restore(optimiser: &mut Optimiser, bytes: &[u8], run: u64) -> Result<(), &'st
         .ok_or("not a Cavalcade checkpoint")?
         .as_chunks::<4>()
         .0;
-    let (&[version, epochs, steps, run_low, run_high], values) =
+    let (&[version, _, steps, run_low, run_high], values) =
         words.split_first_chunk().ok_or(DAMAGED)?;
-    let length = 3 * optimiser.model.values().len() + 2 * optimiser.base_moments.0[0].len();
     if !(1..=VERSION).contains(&u32::from_le_bytes(version)) {
         return Err("the checkpoint is of a newer format version");
     } else if u64::from_le_bytes(*sum) != checksum(contents) {
         return Err(DAMAGED);
-    } else if [run_low, run_high].as_flattened() != run.to_le_bytes() || values.len() != length {
-        return Err(
-            "the checkpoint is from a run with other data or settings; delete it to start afresh",
-        );
     }
-    (optimiser.epochs_done, optimiser.steps_done) =
-        (u32::from_le_bytes(epochs), u32::from_le_bytes(steps));
+    // A run that began from the shipped network may have begun from an earlier, narrower one.
+    let narrower = (WIDTH_STEP..shape.width).step_by(WIDTH_STEP);
+    let earlier = narrower.map(|width| Shape {
+        width,
+        precision: Precision::Words,
+        ..shape
+    });
+    let shape = earlier
+        .chain([shape])
+        .find(|&it| length(it) == values.len())
+        .filter(|_| [run_low, run_high].as_flattened() == run.to_le_bytes())
+        .ok_or(
+            "the checkpoint is from a run with other data or settings; delete it to start afresh",
+        )?;
+    let mut optimiser = Optimiser::new(Model::zeroed(shape));
+    optimiser.steps_done = u32::from_le_bytes(steps);
     let moments = optimiser
         .moments
         .0
         .iter_mut()
         .chain(&mut optimiser.base_moments.0)
         .flatten();
-    for (slot, &value) in optimiser
-        .model
-        .values_mut()
-        .iter_mut()
-        .chain(moments)
-        .zip(values)
-    {
+    for (slot, &value) in optimiser.model.values.iter_mut().chain(moments).zip(values) {
         *slot = f32::from_le_bytes(value);
     }
-    Ok(())
+    Ok(optimiser)
 }
 
-/// Carries on from the checkpoint at `path`, if there is one.
-pub fn load(path: &Path, optimiser: &mut Optimiser, run: u64) -> Result<(), String> {
+/// Carries on from the checkpoint at `path`, or if there is none, begins with `model`.
+pub fn load(path: &Path, model: Model, run: u64) -> Result<Optimiser, String> {
     match std::fs::read(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
-        bytes => restore(optimiser, &bytes.map_err(about(path))?, run).map_err(about(path)),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Optimiser::new(model)),
+        bytes => restore(model.shape, &bytes.map_err(about(path))?, run).map_err(about(path)),
     }
 }
 
@@ -101,11 +112,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), String> {
 mod tests {
     use super::*;
     use crate::growth::king_buckets;
-    use crate::model::{Model, Shape};
     use cavalcade::platform::Random;
 
     /// A file of one output layer of width 32, laid out by hand, whose values count up.
-    fn stored(version: u32) -> (Optimiser, Vec<u8>) {
+    fn stored(version: u32) -> (Shape, Vec<u8>) {
         let values = [3 * 24_704, 3 * 49_280 + 2 * 24_576][version as usize - 1];
         let mut bytes = [
             b"CAVCHKPT",
@@ -118,36 +128,40 @@ mod tests {
         bytes.extend(checksum(&bytes).to_le_bytes());
         let shape = Shape {
             width: 32,
+            precision: Precision::Words,
             buckets: 1,
             king_buckets: king_buckets(version as u8).unwrap(),
         };
-        (Optimiser::new(Model::zeroed(shape)), bytes)
+        (shape, bytes)
     }
 
     #[test]
     fn every_version_is_read_whole() {
         for version in 1..=VERSION {
-            let (mut optimiser, bytes) = stored(version);
-            assert!(restore(&mut optimiser, &bytes, 78).is_err());
-            restore(&mut optimiser, &bytes, 77).unwrap();
-            let weights = optimiser.model.values().len() as f32;
-            assert_eq!((optimiser.epochs_done, optimiser.steps_done), (5, 600));
-            assert_eq!(
-                (optimiser.model.values()[9], optimiser.moments.0[1][0]),
-                (9.0, 2.0 * weights)
-            );
-            assert!(to_bytes(&optimiser, 77) == bytes);
+            let (shape, bytes) = stored(version);
+            assert!(restore(shape, &bytes, 78).is_err());
+            for asked in [shape, Shape { width: 96, ..shape }] {
+                let optimiser = restore(asked, &bytes, 77).unwrap();
+                assert_eq!((optimiser.model.shape, optimiser.steps_done), (shape, 600));
+                assert_eq!(
+                    (optimiser.model.values[9], optimiser.moments.0[1][0]),
+                    (9.0, 2.0 * shape.length() as f32)
+                );
+                // All but the count of epochs, which the steps imply, and so the checksum.
+                let (written, end) = (to_bytes(&optimiser, 77), bytes.len() - 8);
+                assert!(written[..12] == bytes[..12] && written[16..end] == bytes[16..end]);
+            }
         }
     }
 
     #[test]
     fn no_cut_or_changed_byte_is_accepted() {
-        let ((mut optimiser, bytes), mut random) = (stored(1), Random::new(4));
+        let ((shape, bytes), mut random) = (stored(1), Random::new(4));
         for index in (0..40).chain((0..20).map(|_| random.below(bytes.len()))) {
             let mut changed = bytes.clone();
             changed[index] ^= 4;
-            assert!(restore(&mut optimiser, &changed, 77).is_err());
-            assert!(restore(&mut optimiser, &bytes[..index], 77).is_err());
+            assert!(restore(shape, &changed, 77).is_err());
+            assert!(restore(shape, &bytes[..index], 77).is_err());
         }
     }
 }

@@ -1,168 +1,119 @@
-//! The positions of some files of games. What does not fit in memory is read a part at a time.
+//! The runs to train on, in an order that depends only on the number of the batch. What does not
+//! fit in memory is read a part at a time.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use crate::Fallible;
+use crate::runs::Run;
 
-use cavalcade::platform::Random;
-
-use crate::games::{self, FileError, GameRecord, Problem};
-use crate::passes::RUN;
-use crate::samples::{self, Foresight, Sample};
-use crate::win_model::Results;
-
-/// One game in this many is held out. Whole games, because neighbouring positions are so alike.
-const HELD_OUT: u64 = 50;
+/// Shows its argument every run of some files, and whether it is held out.
+pub type Source<'a> = &'a dyn Fn(&mut dyn FnMut(&Run, bool)) -> Fallible;
 
 pub struct Dataset<'a> {
-    files: &'a [PathBuf],
-    foresight: Foresight,
-    /// How many positions there are to train on.
-    pub positions: usize,
-    /// How many parts they are read in. The games are dealt out in turn, so each is a fair sample.
+    source: Source<'a>,
+    pub held_out: Vec<Run>,
+    /// How many labelled positions there are to train on, and in how many runs.
+    pub positions: u64,
+    runs: usize,
+    /// The runs are dealt out to the parts in turn, so that each is a fair sample.
     parts: usize,
-    part: Vec<Sample>,
-    pub validation: Vec<Sample>,
-    /// How the last file's games ended.
-    pub results: Results,
+    part: Vec<Run>,
+    loaded: Option<usize>,
 }
 
 impl<'a> Dataset<'a> {
-    /// Holds about `room` training positions at once. A truncated file gives a warning and its
-    /// whole games. Any other problem is an error.
-    pub fn open(
-        files: &'a [PathBuf],
-        foresight: Foresight,
-        room: usize,
-    ) -> Result<Self, FileError> {
-        let mut data = Self {
-            files,
-            foresight,
-            positions: 0,
-            parts: 1,
-            part: Vec::new(),
-            validation: Vec::new(),
-            results: Results::default(),
-        };
-        let warnings = read_games(files, |file, game| {
-            samples::of_game(game, foresight, |sample| {
-                if is_held_out(game) {
-                    return data.validation.push(sample);
-                }
-                data.positions += 1;
-                if data.positions <= room {
-                    data.part.push(sample);
-                }
-                if file + 1 == files.len() {
-                    data.results.add(&sample);
-                }
-            });
+    /// Holds at most `room` runs at once, beside those held out.
+    pub fn open(source: Source<'a>, room: usize) -> Fallible<Self> {
+        let (mut held_out, mut positions, mut runs) = (Vec::new(), 0, 0usize);
+        source(&mut |run, is_held_out| {
+            if is_held_out {
+                held_out.push(*run);
+            } else {
+                (positions, runs) = (positions + run.labels(), runs + 1);
+            }
         })?;
-        warnings
-            .iter()
-            .for_each(|cut| eprintln!("warning: {cut}; using the games before that"));
-        data.parts = data.positions.div_ceil(room).max(1);
-        Ok(data)
+        if positions == 0 || held_out.is_empty() {
+            return Err("too few positions to train on and to hold some out".into());
+        }
+        let parts = runs.div_ceil(room);
+        Ok(Self {
+            source,
+            held_out,
+            positions,
+            runs,
+            parts,
+            part: Vec::new(),
+            loaded: None,
+        })
     }
 
-    /// Shows `visit` every training position once, a part at a time, with the runs in a new order.
-    pub fn epoch(
-        &mut self,
-        random: &mut Random,
-        mut visit: impl FnMut(&[Sample]),
-    ) -> Result<(), FileError> {
-        for part in 0..self.parts {
-            if self.parts > 1 {
-                self.load(part)?;
+    /// The `number`th batch of about this many `positions`.
+    pub fn batch(&mut self, number: usize, positions: u32) -> Fallible<Vec<Run>> {
+        let size =
+            (f64::from(positions) * self.runs as f64 / self.positions as f64).ceil() as usize;
+        let batches = self.runs.div_ceil(self.parts * size);
+        let (visit, within) = (number / batches, number % batches);
+        self.load(visit % self.parts)?;
+        // A stride near the golden section, with no factor in common with the number of runs,
+        // visits each once before any again, and keeps a game's runs far apart.
+        let count = self.part.len() as u128;
+        let is_coprime = |&stride: &u128| {
+            let (mut larger, mut smaller) = (count, stride);
+            while smaller > 0 {
+                (larger, smaller) = (smaller, larger % smaller);
             }
-            let runs = self.part.as_chunks_mut::<RUN>().0;
-            for last in (1..runs.len()).rev() {
-                runs.swap(last, random.below(last + 1));
+            larger == 1
+        };
+        let golden = (count as f64 * (5f64.sqrt() - 1.0) / 2.0) as u128;
+        let stride = (golden..count).find(is_coprime).unwrap_or(1);
+        let first = (visit / self.parts * batches + within) * size;
+        let run = |index: usize| self.part[(index as u128 * stride % count) as usize];
+        Ok((first..first + size).map(run).collect())
+    }
+
+    fn load(&mut self, part: usize) -> Fallible {
+        if self.loaded.replace(part) != Some(part) {
+            self.part.clear();
+            self.part
+                .try_reserve_exact(self.runs.div_ceil(self.parts))?;
+            let mut turns = (0..self.parts).cycle().take(self.runs);
+            (self.source)(&mut |run, is_held_out| {
+                if !is_held_out && turns.next() == Some(part) {
+                    self.part.push(*run);
+                }
+            })?;
+            if turns.next().is_some() {
+                return Err("the files have shrunk since training began".into());
             }
-            visit(&self.part);
         }
         Ok(())
     }
-
-    fn load(&mut self, part: usize) -> Result<(), FileError> {
-        self.part.clear();
-        let mut turns = (0..self.parts).cycle();
-        let read = read_games(self.files, |_, game| {
-            if !is_held_out(game) && turns.next() == Some(part) {
-                samples::of_game(game, self.foresight, |sample| self.part.push(sample));
-            }
-        });
-        read.map(drop)
-    }
-}
-
-fn is_held_out(game: &GameRecord) -> bool {
-    Random::scramble(game.start.key()).is_multiple_of(HELD_OUT)
-}
-
-/// Shows `visit` each game once, with the index of its file. Returns where files were cut short.
-fn read_games(
-    files: &[PathBuf],
-    mut visit: impl FnMut(usize, &GameRecord),
-) -> Result<Vec<FileError>, FileError> {
-    let (mut seen, mut cuts) = (HashSet::new(), Vec::new());
-    for (index, path) in files.iter().enumerate() {
-        let read = games::read(path, |game| {
-            if seen.insert((game.id, game.start.key(), game.moves.len() as u32)) {
-                visit(index, &game);
-            }
-        });
-        match read {
-            Err(cut) if matches!(cut.problem, Problem::Truncated(_)) => cuts.push(cut),
-            other => other?,
-        }
-    }
-    Ok(cuts)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::Writer;
     use cavalcade::chess::Position;
 
     #[test]
-    fn an_epoch_has_the_same_positions_however_little_room_there_is() {
-        let folder = tempfile::tempdir().unwrap();
-        let (files, mut random) = ([folder.path().join("games")], Random::new(1));
-        let mut writer = Writer::resume(&files[0], drop).unwrap();
-        for number in 0..600 {
-            let start = Position::random_start(&mut random);
-            let moves = vec![(start.legal_moves()[0], number as i16)];
-            writer
-                .append(&GameRecord {
-                    id: (1, number),
-                    start,
-                    moves,
-                    winner: None,
-                })
-                .unwrap();
-        }
-        drop(writer);
-        let foresight = Foresight {
-            drift: 0.5,
-            swing: 0.5,
+    fn an_epoch_has_every_position_once_however_little_room_there_is() {
+        let source = |visit: &mut dyn FnMut(&Run, bool)| {
+            (0..610)
+                .for_each(|score| visit(&Run::new(&Position::start(), Some(score)), score >= 600));
+            Ok(())
         };
-        let [whole, streamed] = [1000, 100].map(|room| {
-            let (mut data, mut scores) =
-                (Dataset::open(&files, foresight, room).unwrap(), Vec::new());
-            let visit = |part: &[Sample]| {
-                assert!(part.len() <= room + 5);
-                scores.extend(part.iter().map(|sample| sample.score));
-            };
-            data.epoch(&mut random, visit).unwrap();
-            assert!(
-                !scores.is_sorted()
-                    && scores.len() == data.positions
-                    && !data.validation.is_empty()
-            );
+        for room in [1000, 100] {
+            let (mut data, mut scores) = (Dataset::open(&source, room).unwrap(), Vec::new());
+            for number in 60..120 {
+                scores.extend(
+                    data.batch(number, 10)
+                        .unwrap()
+                        .iter()
+                        .filter_map(Run::score),
+                );
+                assert!(data.part.len() <= room);
+            }
+            assert!(!scores.is_sorted() && data.held_out.len() == 10);
             scores.sort();
-            scores
-        });
-        assert!(whole.len() > 500 && whole == streamed);
+            assert_eq!(scores, Vec::from_iter(0..600));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Giving a network more room without changing its scores, so it keeps what lost games taught it.
 
-use cavalcade::eval::network::format::{KingBuckets, OUTPUT_ONE, PIECE_SQUARES};
+use cavalcade::eval::network::format::{KingBuckets, PIECE_SQUARES};
 
 use crate::model::{Model, Shape};
 
@@ -29,6 +29,7 @@ pub fn grow(old: &Model, shape: Shape) -> Result<Model, String> {
         width,
         buckets,
         king_buckets,
+        ..
     } = old.shape;
     if shape.width < width {
         return Err(format!("--width must be at least its {width}"));
@@ -59,12 +60,11 @@ pub fn grow(old: &Model, shape: Shape) -> Result<Model, String> {
         .enumerate()
     {
         let start = new.row(row).start;
-        new.values_mut()[start..][..width].copy_from_slice(&old.values()[old.row(source)]);
+        new.values[start..][..width].copy_from_slice(&old.values[old.row(source)]);
     }
-    let [biases, old_biases] =
-        [&new, old].map(|model| model.row(model.inputs + 1 + 2 * model.shape.buckets).start);
+    let [biases, old_biases] = [shape, old.shape].map(|it| it.sections()[2].range.start);
     for bucket in 0..shape.buckets {
-        new.values_mut()[biases + bucket] = old.values()[old_biases + bucket / parts];
+        new.values[biases + bucket] = old.values[old_biases + bucket / parts];
     }
     replace_units(&mut new, width..shape.width);
     Ok(new)
@@ -104,7 +104,7 @@ fn influences(model: &Model) -> Vec<f32> {
 
 /// Roughly how far a unit moves the output. Its activation is the square of its sum.
 fn influence(model: &Model, unit: usize) -> f32 {
-    let weight = |row: usize| model.values()[model.row(row)][unit];
+    let weight = |row: usize| model.values[model.row(row)][unit];
     let reach: f32 = (0..=model.inputs).map(|row| weight(row).powi(2)).sum();
     let outputs = (1..=2 * model.shape.buckets).map(|row| weight(model.inputs + row).abs());
     reach * outputs.sum::<f32>()
@@ -114,14 +114,15 @@ fn influence(model: &Model, unit: usize) -> f32 {
 /// from row to row, or the two would learn alike.
 fn split(model: &mut Model, parent: usize, unit: usize) {
     let (inputs, Shape { width, buckets, .. }) = (model.inputs, model.shape);
-    let mut rows = model.values_mut().chunks_exact_mut(width);
+    let one = model.shape.sections()[1].one;
+    let mut rows = model.values.chunks_exact_mut(width);
     for row in rows.by_ref().take(inputs + 1) {
         row[unit] = row[parent];
     }
     for (index, row) in rows.take(2 * buckets).enumerate() {
         let share = (index as f32 + 0.5) / (2 * buckets) as f32;
         // In the file's whole steps, so that the two add up exactly.
-        row[unit] = (row[parent] * share * f32::from(OUTPUT_ONE)).round() / f32::from(OUTPUT_ONE);
+        row[unit] = (row[parent] * share * one).round() / one;
         row[parent] -= row[unit];
     }
 }
@@ -167,6 +168,7 @@ mod tests {
             width: file.width + 64,
             buckets: 2 * file.buckets,
             king_buckets: king_buckets(8).unwrap(),
+            ..old.shape
         };
         let new = grow(&old, shape).unwrap();
         assert_same_scores(&file, &new);

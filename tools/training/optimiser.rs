@@ -3,12 +3,9 @@
 use std::ops::Range;
 
 use cavalcade::eval::network::format::PIECE_SQUARES;
-use cavalcade::platform::{CodePath, Cpu, dispatch, enter};
-use rayon::prelude::*;
+use cavalcade::platform::{CodePath, dispatch, enter};
 
 use crate::model::{Gradient, Model};
-use crate::passes::{Passes, RUN};
-use crate::samples::{Sample, sigmoid};
 
 const MOMENTUM_DECAY: f32 = 0.9;
 const VARIANCE_DECAY: f32 = 0.999;
@@ -18,11 +15,9 @@ pub struct Step {
     pub learning_rate: f32,
     pub weight_decay: f32,
     pub smoothing: f32,
-    pub result_weight: f32,
-    pub huber: f32,
 }
 
-/// Running means of each weight's slope, and of its square.
+/// Running means of each weight's gradient, and of its square.
 pub struct Moments(pub [Vec<f32>; 2]);
 
 impl Moments {
@@ -30,18 +25,18 @@ impl Moments {
         Self([vec![0.0; length], vec![0.0; length]])
     }
 
-    /// Takes in the sums of a batch's slopes for some weights, and turns them into their steps.
+    /// Takes in the sums of a batch's gradients for some weights, and turns them into their steps.
     #[inline(always)]
-    fn steer(&mut self, weights: Range<usize>, slopes: &mut [f32], batch_size: f32, rate: f32) {
+    fn update(&mut self, weights: Range<usize>, sums: &mut [f32], batch_size: f32, rate: f32) {
         let [momenta, variances] = &mut self.0;
         let moments = momenta[weights.clone()]
             .iter_mut()
             .zip(&mut variances[weights]);
-        for (sum, (momentum, variance)) in slopes.iter_mut().zip(moments) {
+        for (sum, (momentum, variance)) in sums.iter_mut().zip(moments) {
             // The floor keeps an idle weight's moments from decaying into slow subnormals.
-            let slope = *sum / batch_size + 1e-15;
-            *momentum += (1.0 - MOMENTUM_DECAY) * (slope - *momentum);
-            *variance += (1.0 - VARIANCE_DECAY) * (slope * slope - *variance);
+            let gradient = *sum * batch_size.recip() + 1e-15;
+            *momentum += (1.0 - MOMENTUM_DECAY) * (gradient - *momentum);
+            *variance += (1.0 - VARIANCE_DECAY) * (gradient * gradient - *variance);
             *sum = -rate * *momentum / (variance.sqrt() + 1e-8);
         }
     }
@@ -49,179 +44,100 @@ impl Moments {
 
 pub struct Optimiser {
     pub model: Model,
-    pub epochs_done: u32,
     pub steps_done: u32,
     pub moments: Moments,
     /// Those of the base weights that all king buckets share, if there are several. The model holds
     /// the base already added in, so a step of the base is a step of every bucket.
     pub base_moments: Moments,
-    /// One for each thread.
-    pub gradients: Vec<Gradient>,
 }
 
 impl Optimiser {
     pub fn new(model: Model) -> Self {
-        let has_base = model.inputs > PIECE_SQUARES;
+        let base = usize::from(model.inputs > PIECE_SQUARES) * PIECE_SQUARES * model.shape.width;
         Self {
-            epochs_done: 0,
             steps_done: 0,
-            moments: Moments::zeroed(model.values().len()),
-            base_moments: Moments::zeroed(
-                usize::from(has_base) * PIECE_SQUARES * model.shape.width,
-            ),
-            gradients: (0..rayon::current_num_threads())
-                .map(|_| Gradient::zeroed(model.shape))
-                .collect(),
+            moments: Moments::zeroed(model.values.len()),
+            base_moments: Moments::zeroed(base),
             model,
         }
     }
 
-    /// Learns from one batch, and returns the sum of its losses.
-    pub fn learn(&mut self, batch: &[Sample], step: Step) -> f64 {
-        let (model, share) = (&self.model, batch.len().div_ceil(self.gradients.len()));
-        let shares = self.gradients.par_iter_mut().zip(batch.par_chunks(share));
-        let loss = shares
-            .map(|(gradient, samples)| {
-                dispatch!(CodePath::chosen(), |cpu| accumulate(
-                    cpu, model, samples, step, gradient
-                ))
-            })
-            .sum();
-        self.step(batch.len() as f32, step);
-        loss
-    }
-
-    /// Moves the weights against the gradients of a batch, and clears those.
-    pub fn step(&mut self, batch_size: f32, step: Step) {
-        dispatch!(CodePath::chosen(), |cpu| enter!(
-            cpu,
-            self.descend(batch_size, step)
-        ));
+    /// Moves the weights against the `gradients` of a batch's shares, and clears those.
+    pub fn step(&mut self, gradients: &mut [Gradient], batch_size: f32, step: Step) {
+        if let [total, others @ ..] = gradients {
+            dispatch!(CodePath::chosen(), |cpu| enter!(cpu, {
+                for other in others {
+                    gather(total, other);
+                }
+                self.descend(total, batch_size, step);
+            }));
+        }
     }
 
     #[inline(always)]
-    fn descend(&mut self, batch_size: f32, step: Step) {
-        let (model, Some((total, others))) = (&mut self.model, self.gradients.split_first_mut())
-        else {
-            return;
-        };
-        for other in others {
-            gather(total, other);
-        }
+    fn descend(&mut self, Gradient { sums, is_used }: &mut Gradient, batch_size: f32, step: Step) {
+        let model = &mut self.model;
         if step.smoothing > 0.0 {
-            model.smooth(step.learning_rate * step.smoothing, &total.is_used);
+            model.smooth(step.learning_rate * step.smoothing, is_used);
         }
         self.steps_done += 1;
         let warmed = |decay: f32| 1.0 - decay.powf(self.steps_done as f32);
         let rate = step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY);
         let kept = 1.0 - step.learning_rate * step.weight_decay;
-        let limits = model
+        let [hidden, output, biases] = model
+            .shape
             .sections()
-            .map(|(_, one, limit)| f32::from(limit) / one);
+            .map(|it| (it.range, f32::from(it.limit) / it.one));
+        let (limit, mut base) = (hidden.1, vec![0.0; model.shape.width]);
 
-        let mut base = vec![0.0; model.shape.width];
-        for first in 0..self.base_moments.0[0].len() / base.len() {
+        // Each piece and square is done in all king buckets at once, while its rows are in the cache.
+        for first in 0..PIECE_SQUARES {
             let siblings = (first..model.inputs).step_by(PIECE_SQUARES);
-            if siblings.clone().any(|input| total.is_used[input]) {
+            let used = siblings.clone().filter(|&input| is_used[input]);
+            if model.inputs > PIECE_SQUARES && used.clone().next().is_some() {
                 base.fill(0.0);
-                for input in siblings.clone().filter(|&input| total.is_used[input]) {
-                    advance(
-                        &mut base,
-                        &total.slopes.values()[model.row(input)],
-                        1.0,
-                        f32::MAX,
-                    );
+                for input in used.clone() {
+                    advance(&mut base, &sums.values[model.row(input)], 1.0, f32::MAX);
                 }
                 self.base_moments
-                    .steer(model.row(first), &mut base, batch_size, rate);
+                    .update(model.row(first), &mut base, batch_size, rate);
                 for input in siblings {
-                    let row = model.row(input);
-                    advance(&mut model.values_mut()[row], &base, 1.0, limits[0]);
+                    advance(&mut model.values[sums.row(input)], &base, 1.0, limit);
                 }
             }
+            for input in used {
+                let row = model.row(input);
+                let steps = &mut sums.values[row.clone()];
+                self.moments.update(row.clone(), steps, batch_size, rate);
+                advance(&mut model.values[row], steps, kept, limit);
+                steps.fill(0.0);
+            }
         }
-        for (range, section) in take_used_ranges(total) {
-            let slopes = &mut total.slopes.values_mut()[range.clone()];
-            self.moments.steer(range.clone(), slopes, batch_size, rate);
-            advance(
-                &mut model.values_mut()[range],
-                slopes,
-                kept,
-                limits[section],
-            );
-            slopes.fill(0.0);
+        is_used.fill(false);
+        for (range, limit) in [(model.row(model.inputs), limit), output, biases] {
+            let steps = &mut sums.values[range.clone()];
+            self.moments.update(range.clone(), steps, batch_size, rate);
+            advance(&mut model.values[range], steps, kept, limit);
+            steps.fill(0.0);
         }
     }
-}
-
-/// The values that may have a slope, each with its section of the model. They are marked unused.
-fn take_used_ranges(gradient: &mut Gradient) -> Vec<(Range<usize>, usize)> {
-    let (model, is_used) = (&gradient.slopes, &mut gradient.is_used);
-    let used = (0..model.inputs).filter(|&input| std::mem::take(&mut is_used[input]));
-    let [hidden, output, biases] = model.sections().map(|(length, ..)| length);
-    let rows = used.chain([model.inputs]).map(|row| (model.row(row), 0));
-    rows.chain([
-        (hidden..hidden + output, 1),
-        (hidden + output..hidden + output + biases, 2),
-    ])
-    .collect()
 }
 
 /// Moves `part` into `total`.
 #[inline(always)]
 fn gather(total: &mut Gradient, part: &mut Gradient) {
-    for (is_used, &in_part) in total.is_used.iter_mut().zip(&part.is_used) {
-        *is_used |= in_part;
-    }
-    for (range, _) in take_used_ranges(part) {
-        let slopes = &mut part.slopes.values_mut()[range.clone()];
-        advance(&mut total.slopes.values_mut()[range], slopes, 1.0, f32::MAX);
-        slopes.fill(0.0);
+    advance(&mut total.sums.values, &part.sums.values, 1.0, f32::MAX);
+    part.sums.values.fill(0.0);
+    for (is_used, in_part) in total.is_used.iter_mut().zip(&mut part.is_used) {
+        *is_used |= std::mem::take(in_part);
     }
 }
 
 #[inline(always)]
 fn advance(weights: &mut [f32], steps: &[f32], kept: f32, limit: f32) {
     for (weight, step) in weights.iter_mut().zip(steps) {
-        *weight = (*weight * kept + step).max(-limit).min(limit);
+        *weight = (*weight * kept + step).clamp(-limit, limit);
     }
-}
-
-fn accumulate(
-    cpu: impl Cpu,
-    model: &Model,
-    samples: &[Sample],
-    step: Step,
-    gradient: &mut Gradient,
-) -> f64 {
-    enter!(cpu, {
-        let (mut passes, mut loss) = (Passes::new(model.shape), 0.0);
-        for run in samples.chunks(RUN) {
-            loss +=
-                f64::from(passes.backward(model, run, step.result_weight, step.huber, gradient));
-        }
-        loss
-    },)
-}
-
-/// The model's output for each sample, before the sigmoid.
-pub fn outputs(model: &Model, samples: &[Sample]) -> Vec<f32> {
-    samples
-        .par_chunks(RUN)
-        .map_init(
-            || Passes::new(model.shape),
-            |passes, run| passes.forward(model, run),
-        )
-        .flatten_iter()
-        .collect()
-}
-
-pub fn mean_loss(model: &Model, samples: &[Sample], result_weight: f32) -> f64 {
-    let errors = outputs(model, samples)
-        .into_iter()
-        .zip(samples)
-        .map(|(output, sample)| sigmoid(output) - sample.target(result_weight));
-    errors.map(|error| f64::from(error * error)).sum::<f64>() / samples.len() as f64
 }
 
 #[cfg(test)]
@@ -229,50 +145,35 @@ mod tests {
     use super::*;
     use crate::growth::king_buckets;
     use crate::model::Shape;
-    use cavalcade::chess::{Color, Position};
-    use cavalcade::eval::network::features::View;
+    use cavalcade::eval::network::format::Precision;
     use cavalcade::platform::Random;
 
     #[test]
     fn a_batch_moves_its_own_rows_and_their_base_and_no_others() {
         let shape = Shape {
             width: 32,
+            precision: Precision::Words,
             buckets: 1,
             king_buckets: king_buckets(2).unwrap(),
         };
         let before = Model::random(shape, &mut Random::new(1));
-        let (mut optimiser, batch) = (
-            Optimiser::new(before.clone()),
-            [Sample::new(&Position::start(), 0, 0.9, None); 4],
-        );
+        let mut optimiser = Optimiser::new(before.clone());
+        let mut gradients = [(); 2].map(|()| Gradient::zeroed(shape));
+        for (gradient, input) in gradients.iter_mut().zip([5, 9]) {
+            gradient.sums.values[before.row(input)].fill(1.0);
+            gradient.is_used[input] = true;
+        }
         let step = Step {
             learning_rate: 0.001,
             weight_decay: 0.5,
             smoothing: 0.0,
-            result_weight: 0.0,
-            huber: 1.0,
         };
-        let losses = [(); 3].map(|()| optimiser.learn(&batch, step));
-        assert!(losses[2] < losses[0]);
-        let distance = |input: usize| -> f32 {
-            let weights = before
-                .row(input)
-                .map(|index| optimiser.model.values()[index] - before.values()[index]);
-            weights.map(f32::abs).sum()
-        };
-        // Both kings are in the first bucket.
-        let view = View::new(
-            &shape.king_buckets,
-            Color::White,
-            Position::start().king(Color::White),
-        );
-        let used: Vec<_> = Position::start()
-            .placed_pieces()
-            .map(|it| view.input(it))
-            .collect();
+        optimiser.step(&mut gradients, 1.0, step);
+        let fall = |index: usize| before.values[index] - optimiser.model.values[index];
         for input in 0..PIECE_SQUARES {
-            let (own, sibling) = (distance(input), distance(input + PIECE_SQUARES));
-            if used.contains(&input) {
+            let [own, sibling] =
+                [input, input + PIECE_SQUARES].map(|it| fall(before.row(it).start));
+            if [5, 9].contains(&input) {
                 assert!(own > sibling && sibling > 0.0);
             } else {
                 assert_eq!((own, sibling), (0.0, 0.0));

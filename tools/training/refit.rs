@@ -1,20 +1,18 @@
 //! The `refit` command: fits a network's win model to the games of a match.
 
-use std::error::Error;
 use std::fs::File;
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use cavalcade::chess::Color;
+use cavalcade::chess::{Color, Position};
 use cavalcade::eval::WdlModel;
 use cavalcade::notation::pgn::{Element, Reader, Record};
 use cavalcade::notation::text::decoded;
 use clap::Args;
 
 use crate::checkpoint::write_atomically;
-use crate::samples::Sample;
 use crate::win_model::{FEWEST_PIECES, Results, fit};
-use crate::{about, network};
+use crate::{Fallible, about, network};
 
 /// Fits the win model to the scores and results of a match, and leaves the weights alone
 #[derive(Args)]
@@ -32,7 +30,11 @@ pub struct Arguments {
 }
 
 /// Each position whose move has a comment such as `+0.35/12 0.1s`, which `model` has scaled.
-fn samples(mut game: Record, model: [i32; 4], player: Option<&str>) -> Vec<Sample> {
+fn samples(
+    mut game: Record,
+    model: [i32; 4],
+    player: Option<&str>,
+) -> Vec<(Position, i16, Option<Color>)> {
     let winner = match game.result {
         "1-0" => Some(Color::White),
         "0-1" => Some(Color::Black),
@@ -58,15 +60,15 @@ fn samples(mut game: Record, model: [i32; 4], player: Option<&str>) -> Vec<Sampl
             pawns.map(|pawns| (pawns * WdlModel::from_model(model, pieces).even_chance).round());
         samples.extend(
             score
-                .filter(|_| pieces <= 32 && counts[position.side_to_move().index()])
-                .map(|it| Sample::new(&position, it as i16, 0.0, winner)),
+                .filter(|_| counts[position.side_to_move().index()])
+                .map(|it| (position, it as i16, winner)),
         );
         position = ply.played_from(&position);
     }
     samples
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
+pub fn run(arguments: &Arguments) -> Fallible {
     let (mut file, path) = (network(arguments.network.as_ref())?, &arguments.games);
     let mut results = Results::default();
     for game in Reader::new(decoded(File::open(path).map_err(about(path))?)) {
@@ -75,7 +77,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             file.win_model,
             arguments.player.as_deref(),
         );
-        samples.iter().for_each(|sample| results.add(sample));
+        for (position, score, winner) in samples {
+            results.add(&position, score, winner);
+        }
     }
     let count = results.count();
     if count == 0 {
@@ -98,6 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::targets::half_points;
 
     #[test]
     fn a_comment_gives_the_movers_score_in_the_networks_units() {
@@ -110,7 +115,9 @@ mod tests {
                 .unwrap()
                 .unwrap();
             let samples = samples(game, [100, 50, 180, 50], player).into_iter();
-            samples.map(|it| (it.score, it.result)).collect::<Vec<_>>()
+            samples
+                .map(|(it, score, winner)| (score, half_points(winner, it.side_to_move())))
+                .collect::<Vec<_>>()
         };
         assert_eq!(found(None), [(-90, 0), (180, 2)]);
         assert_eq!(found(Some("B")), [(-90, 0)]);

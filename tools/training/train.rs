@@ -1,5 +1,6 @@
 //! Trains a network, on self-play games or from a teacher.
 
+mod backward;
 mod checkpoint;
 mod dataset;
 #[allow(dead_code, reason = "shared with self-play")]
@@ -9,35 +10,41 @@ mod model;
 mod optimiser;
 mod passes;
 mod refit;
-mod samples;
+mod runs;
+mod targets;
 mod teaching;
+mod trainer;
 mod win_model;
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::fmt::Display;
 use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
 
 use cavalcade::eval::network::format::{
-    KingBuckets, MAX_WIDTH, NetworkFile, SCORE_ONE, WIDTH_STEP,
+    KingBuckets, MAX_WIDTH, NetworkFile, Precision, WIDTH_STEP,
 };
 use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::platform::Random;
-use checkpoint::write_atomically;
 use clap::{Args, Parser, Subcommand, value_parser};
 use dataset::Dataset;
-use games::FileError;
+use games::{GameRecord, Problem};
 use model::{Model, Shape};
-use optimiser::{Optimiser, Step, mean_loss, outputs};
-use samples::{Foresight, Sample};
+use optimiser::Step;
+use passes::Objective;
+use runs::Run;
+use targets::Foresight;
+use trainer::Plan;
 use win_model::{FEWEST_PIECES, Results};
+
+type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
 const DEFAULT_WIDTH: usize = 256;
 const DEFAULT_BUCKETS: usize = 4;
-/// The most that rounding the weights may move the average score.
-const ROUNDING_TOLERANCE: f32 = 15.0;
+/// One game in this many is held out. Whole games, because neighbouring positions are so alike.
+const HELD_OUT: u64 = 50;
 
 /// Trains a network on files of self-play games. Run it again to carry on from its checkpoint.
 #[derive(Parser)]
@@ -57,14 +64,13 @@ struct Arguments {
     start: Option<PathBuf>,
     #[command(flatten)]
     growth: Growth,
-    /// For training positions, at 32 bytes each. If there are more, they are read a part at a time
-    #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
-    memory: u32,
+    #[command(flatten)]
+    memory: Memory,
     #[arg(long, default_value_t = 12, value_parser = value_parser!(u32).range(1..))]
     epochs: u32,
-    #[arg(long, default_value_t = 8192, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 8192, value_parser = value_parser!(u32).range(1..=10_000_000))]
     batch: u32,
-    /// At the start; it falls along a cosine
+    /// At the start; it falls in a straight line to nothing
     #[arg(long, default_value_t = 0.012, value_parser = fraction)]
     learning_rate: f32,
     #[arg(long, default_value_t = 0.03, value_parser = fraction)]
@@ -97,7 +103,7 @@ enum Command {
 impl Arguments {
     /// What a checkpoint knows its run by. Released ones hold this text's checksum, so it must not
     /// change: a later flag adds to it only if it is given.
-    fn identity(&self, positions: usize) -> String {
+    fn identity(&self, positions: u64) -> String {
         let Self {
             files,
             output,
@@ -122,9 +128,23 @@ impl Arguments {
         );
         text.extend(growth.king_buckets.map(|layout| format!(" {:?}", layout.0)));
         text.extend(growth.revive.then_some(" revive"));
+        text.extend(growth.bytes.then_some(" bytes"));
         text.extend(self.drift_foresight.map(|drift| format!(" drift {drift}")));
         text.extend(self.huber.map(|huber| format!(" huber {huber}")));
         text
+    }
+}
+
+#[derive(Args)]
+struct Memory {
+    /// For training positions. If there are more, they are read a part at a time
+    #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
+    memory: u32,
+}
+
+impl Memory {
+    fn runs(&self) -> usize {
+        ((self.memory as usize) << 20) / size_of::<Run>()
     }
 }
 
@@ -143,6 +163,9 @@ struct Growth {
     /// Sets of inputs, chosen among by the king's square: 1, 2, 4 or 8 [default: 1, or the start's]
     #[arg(long, value_parser = king_buckets)]
     king_buckets: Option<KingBuckets>,
+    /// Keep the hidden weights as bytes, which is faster for a wide network [default: as the start does]
+    #[arg(long)]
+    bytes: bool,
 }
 
 impl Growth {
@@ -151,13 +174,18 @@ impl Growth {
             width: self.width.unwrap_or(usual.width),
             buckets: self.buckets.map_or(usual.buckets, usize::from),
             king_buckets: self.king_buckets.unwrap_or(usual.king_buckets),
+            precision: if self.bytes {
+                Precision::Bytes
+            } else {
+                usual.precision
+            },
         }
     }
 
-    fn grow(&self, start: &NetworkFile) -> Result<Model, Box<dyn Error>> {
+    fn grow(&self, start: &NetworkFile) -> Fallible<Model> {
         let mut start = Model::from_file(start);
         if self.revive {
-            writeln!(stdout(), "{} dead units", growth::revive(&mut start))?;
+            report(format!("{} dead units", growth::revive(&mut start)));
         }
         Ok(growth::grow(&start, self.shape_or(start.shape))?)
     }
@@ -185,6 +213,11 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number from 0 to 1")
 }
 
+/// The work matters more than its report, so a closed pipe does not stop it.
+fn report(line: String) {
+    let _ = writeln!(stdout(), "{line}");
+}
+
 fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
     move |cause| format!("{}: {cause}", path.display())
 }
@@ -197,10 +230,11 @@ fn network(path: Option<&PathBuf>) -> Result<NetworkFile, String> {
     }
 }
 
-fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
+fn first_model(arguments: &Arguments) -> Fallible<Model> {
     let Some(path) = &arguments.start else {
         let usual = Shape {
             width: DEFAULT_WIDTH,
+            precision: Precision::Words,
             buckets: DEFAULT_BUCKETS,
             king_buckets: KingBuckets::default(),
         };
@@ -212,133 +246,94 @@ fn first_model(arguments: &Arguments) -> Result<Model, Box<dyn Error>> {
 }
 
 /// Games of small endings alone have nothing to fit a win model to, so the earlier one stays.
-fn win_model_for(results: &Results, arguments: &Arguments) -> Result<[i32; 4], Box<dyn Error>> {
+fn win_model_for(results: &Results, arguments: &Arguments) -> Fallible<[i32; 4]> {
     if results.count() > 0 {
         return Ok(win_model::fit(results));
     }
-    writeln!(
-        stdout(),
+    report(format!(
         "the win model is kept: the last file has no undecided position of {FEWEST_PIECES} pieces or more"
-    )?;
+    ));
     let start = arguments.start.as_ref().filter(|&path| path != "shipped");
     Ok(network(start)?.win_model)
 }
 
-fn train_epoch(
-    optimiser: &mut Optimiser,
-    data: &mut Dataset,
-    random: &mut Random,
-    arguments: &Arguments,
-) -> Result<f64, FileError> {
-    let (total, mut done, mut loss) = (data.positions as f64, 0, 0.0);
-    data.epoch(random, |part| {
-        for batch in part.chunks(arguments.batch as usize) {
-            let progress = (optimiser.epochs_done as f32 + (done as f64 / total) as f32)
-                / arguments.epochs as f32;
-            let step = Step {
-                learning_rate: arguments.learning_rate
-                    * (0.505 + 0.495 * (progress * std::f32::consts::PI).cos()),
-                weight_decay: arguments.weight_decay,
-                smoothing: arguments.smoothing,
-                result_weight: arguments.result_weight,
-                huber: arguments.huber.unwrap_or(1.0),
-            };
-            loss += optimiser.learn(batch, step);
-            done += batch.len();
+/// Shows `visit` each game once, with the index of its file. Returns where files were cut short.
+fn read_games(
+    files: &[PathBuf],
+    mut visit: impl FnMut(usize, &GameRecord),
+) -> Fallible<Vec<games::FileError>> {
+    let (mut seen, mut cuts) = (HashSet::new(), Vec::new());
+    for (index, path) in files.iter().enumerate() {
+        let read = games::read(path, |game| {
+            if seen.insert((game.id, game.start.key(), game.moves.len() as u32)) {
+                visit(index, &game);
+            }
+        });
+        match read {
+            Err(cut) if matches!(cut.problem, Problem::Truncated(_)) => cuts.push(cut),
+            other => other?,
+        }
+    }
+    Ok(cuts)
+}
+
+fn run(arguments: &Arguments) -> Fallible {
+    let (model, files, mut results) = (
+        first_model(arguments)?,
+        &arguments.files,
+        Results::default(),
+    );
+    let cuts = read_games(files, |file, game| {
+        let mut position = game.start;
+        for &(mv, score) in game.moves.iter().filter(|_| file + 1 == files.len()) {
+            if targets::is_sample(&position, mv, score) {
+                results.add(&position, score, game.winner);
+            }
+            position = position.after(mv);
         }
     })?;
-    optimiser.epochs_done += 1;
-    Ok(loss / total)
-}
+    cuts.iter()
+        .for_each(|cut| eprintln!("warning: {cut}; using the games before that"));
 
-/// Writes the network, once it has read back and agrees with the trained model.
-fn export(
-    model: &Model,
-    win_model: [i32; 4],
-    validation: &[Sample],
-    path: &Path,
-) -> Result<(), Box<dyn Error>> {
-    let bytes = model.quantised(win_model).to_bytes();
-    let rounded = outputs(
-        &Model::from_file(&NetworkFile::from_bytes(&bytes)?),
-        validation,
-    );
-    let drift = outputs(model, validation)
-        .iter()
-        .zip(rounded)
-        .map(|(exact, rounded)| (exact - rounded).abs())
-        .sum::<f32>();
-    let drift = drift * SCORE_ONE as f32 / validation.len() as f32;
-    if drift.is_nan() || drift > ROUNDING_TOLERANCE {
-        return Err(format!(
-            "the quantised network differs from the trained one by {drift:.1} on average"
-        )
-        .into());
-    }
-    write_atomically(path, &bytes)?;
-    writeln!(
-        stdout(),
-        "wrote {}: quantisation moves scores by {drift:.1}, win model {win_model:?}",
-        path.display()
-    )?;
-    Ok(())
-}
-
-fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    let mut optimiser = Optimiser::new(first_model(arguments)?);
-    let room = ((arguments.memory as usize) << 20) / size_of::<Sample>();
     let foresight = Foresight {
         drift: arguments.drift_foresight.unwrap_or(arguments.foresight),
         swing: arguments.foresight,
+        result: arguments.result_weight,
     };
-    let mut data = Dataset::open(&arguments.files, foresight, room)?;
-    writeln!(
-        stdout(),
-        "{} positions to train on, {} held out",
-        data.positions,
-        data.validation.len()
-    )?;
-    if data.positions == 0 || data.validation.is_empty() {
-        return Err("too few games to train on and to hold some out".into());
-    }
-    let win_model = win_model_for(&data.results, arguments)?;
-
-    let checkpoint = arguments.output.with_added_extension("checkpoint");
-    let run = checksum(arguments.identity(data.positions).as_bytes());
-    checkpoint::load(&checkpoint, &mut optimiser, run)?;
-    let validation_loss =
-        |model: &Model, samples: &[Sample]| mean_loss(model, samples, arguments.result_weight);
-    writeln!(
-        stdout(),
-        "epoch {}: validation loss {:.6}",
-        optimiser.epochs_done,
-        validation_loss(&optimiser.model, &data.validation)
-    )?;
-
-    let mut random = Random::new(arguments.seed);
-    for epoch in 1..=arguments.epochs {
-        let started = Instant::now();
-        if epoch <= optimiser.epochs_done {
-            // Finished epochs are shuffled too, so that a resumed run sees the same order.
-            data.epoch(&mut random, |_| {})?;
-        } else {
-            let training = train_epoch(&mut optimiser, &mut data, &mut random, arguments)?;
-            let rate = data.positions as f64 / started.elapsed().as_secs_f64();
-            checkpoint::save(&checkpoint, &optimiser, run)?;
-            let validation = validation_loss(&optimiser.model, &data.validation);
-            writeln!(
-                stdout(),
-                "epoch {epoch}: validation loss {validation:.6}, training loss {training:.6}, {rate:.0} positions a second"
-            )?;
-        }
-    }
-    export(
-        &optimiser.model,
-        win_model,
-        &data.validation,
-        &arguments.output,
-    )?;
-    Ok(std::fs::remove_file(&checkpoint).map_err(about(&checkpoint))?)
+    let source = |visit: &mut dyn FnMut(&Run, bool)| {
+        let read = read_games(files, |_, game| {
+            let is_held_out = Random::scramble(game.start.key()).is_multiple_of(HELD_OUT);
+            targets::runs(game, foresight)
+                .iter()
+                .for_each(|run| visit(run, is_held_out));
+        });
+        read.map(drop)
+    };
+    let data = Dataset::open(&source, arguments.memory.runs())?;
+    let Arguments {
+        learning_rate,
+        weight_decay,
+        smoothing,
+        ..
+    } = *arguments;
+    let plan = Plan {
+        samples: data.positions.saturating_mul(arguments.epochs.into()),
+        batch: arguments.batch,
+        step: Step {
+            learning_rate,
+            weight_decay,
+            smoothing,
+        },
+        objective: Objective {
+            sibling: 0.0,
+            huber: arguments.huber.unwrap_or(1.0),
+        },
+        identity: checksum(arguments.identity(data.positions).as_bytes()),
+        checkpoint: &arguments.output.with_added_extension("checkpoint"),
+        output: &arguments.output,
+        win_model: win_model_for(&results, arguments)?,
+    };
+    trainer::train(model, data, &plan)
 }
 
 fn main() -> ExitCode {

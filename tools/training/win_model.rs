@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use cavalcade::chess::{Color, Position};
 use cavalcade::eval::{Score, WdlModel};
 
-use crate::samples::Sample;
+use crate::targets::half_points;
 
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;
@@ -16,11 +17,13 @@ pub const FEWEST_PIECES: u32 = 7;
 pub struct Results(BTreeMap<(u32, i32), [f64; 3]>);
 
 impl Results {
-    pub fn add(&mut self, sample: &Sample) {
-        if sample.score.unsigned_abs() < LARGEST_SCORE && sample.piece_count() >= FEWEST_PIECES {
-            let score = (f64::from(sample.score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
-            self.0.entry((sample.piece_count(), score)).or_default()[usize::from(sample.result)] +=
-                1.0;
+    /// Takes in a position's `score`, for its side to move, in a game that had this `winner`.
+    pub fn add(&mut self, position: &Position, score: i16, winner: Option<Color>) {
+        let pieces = position.occupied().len();
+        if score.unsigned_abs() < LARGEST_SCORE && (FEWEST_PIECES..=32).contains(&pieces) {
+            let score = (f64::from(score) / f64::from(SCORE_BIN)).round() as i32 * SCORE_BIN;
+            let result = half_points(winner, position.side_to_move());
+            self.0.entry((pieces, score)).or_default()[usize::from(result)] += 1.0;
         }
     }
 
@@ -67,7 +70,6 @@ pub fn fit(Results(tallies): &Results) -> [i32; 4] {
 
 #[cfg(test)]
 mod tests {
-    use cavalcade::chess::Position;
     use cavalcade::notation::fen;
 
     use super::*;
@@ -76,10 +78,10 @@ mod tests {
     fn small_endings_and_decided_games_are_not_counted() {
         let ending = fen::parse("7k/P7/8/8/8/8/8/K7 w - - 0 60").unwrap();
         let mut results = Results::default();
-        results.add(&Sample::new(&ending, 50, 0.0, None));
-        results.add(&Sample::new(&Position::start(), 2000, 0.0, None));
+        results.add(&ending, 50, None);
+        results.add(&Position::start(), 2000, None);
         assert_eq!(results.count(), 0);
-        results.add(&Sample::new(&Position::start(), 50, 0.0, None));
+        results.add(&Position::start(), 50, None);
         assert_eq!(results.count(), 1);
     }
 }

@@ -2,7 +2,7 @@
 //! sees it from where its king stands.
 
 use super::format::{KingBuckets, PIECE_SQUARES};
-use crate::chess::{Change, Color, Square};
+use crate::chess::{Change, Color, Move, Square};
 
 /// How one side sees the board: its own pieces as White's, and its king on files a to d.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,17 @@ impl View {
     #[inline(always)]
     pub fn index(self) -> usize {
         4 * (self.0 as usize / PIECE_SQUARES) + (self.0 / 64 % 2 * 2 + self.0 % 2) as usize
+    }
+
+    /// The inputs that `mv` switches on and off, and its victim's if it has one. This does not hold
+    /// for castling.
+    #[inline(always)]
+    pub fn changes(self, mv: Move) -> [usize; 3] {
+        [
+            self.input((mv.promotion().unwrap_or(mv.piece()), mv.to())),
+            self.input(mv.departure()),
+            self.input((mv.victim(), mv.capture_square())),
+        ]
     }
 
     /// The input that a piece on a square switches on.

@@ -13,23 +13,62 @@ pub const PIECE_SQUARES: usize = 768;
 /// The hidden layer's width is a multiple of this.
 pub const WIDTH_STEP: usize = 32;
 pub const MAX_WIDTH: usize = 1024;
-/// What 1.0 is in the hidden layer, and in an output weight.
-pub const HIDDEN_ONE: i16 = 255;
-pub const OUTPUT_ONE: i16 = 64;
 /// The score for an output of 1.0.
 pub const SCORE_ONE: i32 = 300;
-/// With these, 64 pieces and a bias fit in 16 bits, and so does an activation times a weight.
-pub const HIDDEN_LIMIT: i16 = 504;
-pub const OUTPUT_LIMIT: i16 = 127;
 
 const HEADER_BYTES: usize = 64;
 const MAGIC: &[u8; 8] = b"CAVNNUE\0";
 /// Version 2 adds king buckets. Version 3 packs the hidden weights, for a network with many.
-const VERSION: u32 = 3;
+/// Version 4 has them as bytes.
+const VERSION: u32 = 4;
 /// No network is this large.
 const MAX_BYTES: u64 = 64 << 20;
 const CHECKSUM_BYTES: usize = 8;
 const PACKED_BITS: usize = 10;
+
+/// How the hidden weights are kept. Bytes are coarser, but leave twice as many rows in the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    Bytes,
+    Words,
+}
+
+/// What 1.0 is among some weights, and the largest that they may be.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub one: i16,
+    pub limit: i16,
+}
+
+impl Precision {
+    /// Those of the hidden and the output weights. With them, 64 pieces and a bias fit in 16 bits,
+    /// and so does an activation times a weight.
+    #[inline(always)]
+    pub const fn scales(self) -> [Scale; 2] {
+        match self {
+            Self::Bytes => [
+                Scale {
+                    one: 85,
+                    limit: 127,
+                },
+                Scale {
+                    one: 128,
+                    limit: 255,
+                },
+            ],
+            Self::Words => [
+                Scale {
+                    one: 255,
+                    limit: 504,
+                },
+                Scale {
+                    one: 64,
+                    limit: 127,
+                },
+            ],
+        }
+    }
+}
 
 /// Which set of inputs a side uses, by its king's rank and its file from a to d.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +88,7 @@ impl KingBuckets {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NetworkFile {
     pub width: usize,
+    pub precision: Precision,
     pub king_buckets: KingBuckets,
     /// How many output layers there are. The number of pieces chooses among them.
     pub buckets: usize,
@@ -59,7 +99,7 @@ pub struct NetworkFile {
     pub hidden: Vec<i16>,
     /// For each bucket, a row for the side to move and one for its opponent.
     pub output: Vec<i16>,
-    /// For each bucket, in units of `HIDDEN_ONE × OUTPUT_ONE`.
+    /// For each bucket, with the product of the two scales as 1.0.
     pub output_biases: Vec<i16>,
 }
 
@@ -99,11 +139,6 @@ impl fmt::Display for FormatError {
 
 impl std::error::Error for FormatError {}
 
-/// The width of a network whose file is known to be good.
-pub const fn width_in_header(file: &[u8]) -> usize {
-    u16::from_le_bytes([file[16], file[17]]) as usize
-}
-
 /// Which output layer judges a position with this many pieces.
 #[inline(always)]
 pub fn bucket(pieces: u32, buckets: usize) -> usize {
@@ -126,6 +161,7 @@ fn unpack(&[a, b, c, d, e]: &[u8; 5]) -> [i16; 4] {
 impl NetworkFile {
     pub fn to_bytes(&self) -> Vec<u8> {
         let version = match self.king_buckets.count() {
+            _ if self.precision == Precision::Bytes => 4,
             1 => 1,
             2..=4 => 2,
             _ => 3,
@@ -148,10 +184,10 @@ impl NetworkFile {
             bytes.extend(self.king_buckets.0);
         }
         let plain = |weight: &i16| weight.to_le_bytes();
-        if version > 2 {
-            bytes.extend(self.hidden.as_chunks().0.iter().flat_map(pack));
-        } else {
-            bytes.extend(self.hidden.iter().flat_map(plain));
+        match version {
+            4 => bytes.extend(self.hidden_in_memory(i16::to_le_bytes)),
+            3 => bytes.extend(self.hidden.as_chunks().0.iter().flat_map(pack)),
+            _ => bytes.extend(self.hidden.iter().flat_map(plain)),
         }
         bytes.extend(
             self.output
@@ -161,6 +197,18 @@ impl NetworkFile {
         );
         bytes.extend(checksum(&bytes).to_le_bytes());
         bytes
+    }
+
+    /// The hidden weights at their precision, where a word has these `bytes`.
+    pub fn hidden_in_memory(&self, bytes: impl Fn(i16) -> [u8; 2]) -> Vec<u8> {
+        let weights = self.hidden.iter().copied();
+        match self.precision {
+            // A weight that does not fit is left out of range for the reader.
+            Precision::Bytes => weights
+                .map(|weight| i8::try_from(weight).unwrap_or(i8::MIN) as u8)
+                .collect(),
+            Precision::Words => weights.map(bytes).collect::<Vec<_>>().into_flattened(),
+        }
     }
 
     /// Only an ordinary file is opened: a pipe or a device might never end.
@@ -205,7 +253,7 @@ impl NetworkFile {
         if !are_usable_inputs || !is_usable_width || !(1..=32).contains(&buckets) {
             return Err(FormatError::Shape([inputs, width, buckets]));
         }
-        let hidden_bits = if version > 2 { PACKED_BITS } else { 16 };
+        let hidden_bits = [16, 16, PACKED_BITS, 8][version as usize - 1];
         let output_start = start + (inputs + 1) * width * hidden_bits / 8;
         let biases_start = output_start + 2 * 2 * width * buckets;
         let contents = biases_start + 2 * buckets;
@@ -224,10 +272,15 @@ impl NetworkFile {
             king_buckets,
             buckets,
             win_model: win_model.map(|field| field as i32),
-            hidden: if version > 2 {
-                hidden.as_chunks().0.iter().flat_map(unpack).collect()
+            precision: if version == 4 {
+                Precision::Bytes
             } else {
-                plain(hidden)
+                Precision::Words
+            },
+            hidden: match version {
+                4 => hidden.iter().map(|&byte| (byte as i8).into()).collect(),
+                3 => hidden.as_chunks().0.iter().flat_map(unpack).collect(),
+                _ => plain(hidden),
             },
             output: plain(&bytes[output_start..biases_start]),
             output_biases: plain(&bytes[biases_start..contents]),
@@ -241,6 +294,7 @@ impl NetworkFile {
 
     /// Whether every sum fits its integer, whatever the position.
     fn cannot_overflow(&self) -> bool {
+        let [hidden, output] = self.precision.scales();
         let within = |weights: &[i16], limit: i16| {
             weights
                 .iter()
@@ -248,11 +302,11 @@ impl NetworkFile {
         };
         let largest_sum = |row: &[i16]| {
             row.iter()
-                .map(|&weight| i64::from(weight).abs() * i64::from(HIDDEN_ONE).pow(2))
+                .map(|&weight| i64::from(weight).abs() * i64::from(hidden.one).pow(2))
                 .sum::<i64>()
         };
-        within(&self.hidden, HIDDEN_LIMIT)
-            && within(&self.output, OUTPUT_LIMIT)
+        within(&self.hidden, hidden.limit)
+            && within(&self.output, output.limit)
             && self
                 .output
                 .chunks(self.width)

@@ -8,22 +8,25 @@ pub mod features;
     allow(dead_code, reason = "the trainer uses the rest")
 )]
 pub mod format;
+mod head;
 
 pub use accumulator::Accumulators;
 pub use checksum::checksum;
 
 use std::fmt;
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use once_cell::sync::Lazy;
 
-use crate::chess::Color;
 use crate::platform::Pages;
-use format::{FormatError, HIDDEN_ONE, KingBuckets, NetworkFile, OUTPUT_ONE, SCORE_ONE};
+use format::{KingBuckets, NetworkFile, Precision};
+use head::Head;
 
 /// The file that was embedded at build time.
 pub const FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.nnue"));
+
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// As many hidden units as are worked on in registers at once.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,109 +35,106 @@ struct Block([i16; Block::UNITS]);
 
 impl Block {
     const UNITS: usize = 128;
+    const GROUPS: usize = size_of::<Self>() / size_of::<Group>();
 }
 
 /// The units of one cache line.
-type Group = [i16; 32];
+pub type Group = [i16; 32];
 
 #[inline(always)]
 fn groups(row: &[Block]) -> &[Group] {
     bytemuck::must_cast_slice(row)
 }
 
+/// A hidden weight as it lies in memory.
+trait Weight: Pod + Into<i16> {
+    const PRECISION: Precision;
+}
+
+impl Weight for i8 {
+    const PRECISION: Precision = Precision::Bytes;
+}
+
+impl Weight for i16 {
+    const PRECISION: Precision = Precision::Words;
+}
+
+/// A network's precision, and how many blocks its rows have.
+type Layout = (Precision, usize);
+
+const fn layout(precision: Precision, width: usize) -> Layout {
+    (precision, width.div_ceil(Block::UNITS))
+}
+
+/// Copies `count` rows of `weights` to the starts of as many `rows`.
+fn pad(weights: &[u8], count: usize, rows: &mut [u8]) {
+    let rows = rows.chunks_mut(rows.len() / count);
+    for (row, weights) in rows.zip(weights.chunks(weights.len() / count)) {
+        row[..weights.len()].copy_from_slice(weights);
+    }
+}
+
 /// A network of any shape, laid out for speed. A row is one weight for each hidden unit, padded
 /// with zeroes to whole blocks.
 #[derive(Clone)]
 pub struct Network {
-    blocks_per_row: usize,
+    layout: Layout,
     king_buckets: KingBuckets,
-    inputs: u16,
-    /// A row for each input, one of biases, and one of zeroes, which stands for no piece.
-    hidden: Pages<Block>,
-    /// For each output bucket, a row for the side to move and one for its opponent.
-    output: Box<[Block]>,
-    output_biases: Box<[i16]>,
+    inputs: usize,
+    /// A row for each input, and one of biases.
+    hidden: Pages<Group>,
+    head: Head,
     pub win_model: [i32; 4],
 }
 
 impl Network {
+    /// The build script has checked and unpacked it.
     pub fn embedded() -> Arc<Self> {
-        static EMBEDDED: LazyLock<Arc<Network>> = LazyLock::new(|| {
-            let file = NetworkFile::from_bytes(FILE).expect("the build script has checked it");
-            Arc::new(Network::new(&file))
+        static EMBEDDED: Lazy<Arc<Network>> = Lazy::new(|| {
+            let hidden = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.hidden"));
+            Arc::new(Network::from_parts(hidden, &embedded_rest()))
         });
         EMBEDDED.clone()
     }
 
-    #[cfg_attr(
-        not(feature = "internal"),
-        allow(dead_code, reason = "for the trainer")
-    )]
-    pub fn open(path: &Path) -> Result<Arc<Self>, FormatError> {
+    #[cfg(feature = "internal")]
+    pub fn open(path: &std::path::Path) -> Result<Arc<Self>, format::FormatError> {
         Ok(Arc::new(Self::new(&NetworkFile::read(path)?)))
     }
 
     pub fn new(file: &NetworkFile) -> Self {
-        let blocks = |weights: &[i16]| {
-            let parts = weights
-                .chunks(file.width)
-                .flat_map(|row| row.chunks(Block::UNITS));
-            let padded = parts.map(|part| {
-                let mut block = Block::zeroed();
-                block.0[..part.len()].copy_from_slice(part);
-                block
-            });
-            padded.collect::<Box<[Block]>>()
-        };
+        Self::from_parts(&file.hidden_in_memory(i16::to_ne_bytes), file)
+    }
+
+    fn from_parts(weights: &[u8], file: &NetworkFile) -> Self {
+        let (layout, inputs) = (
+            layout(file.precision, file.width),
+            file.king_buckets.inputs(),
+        );
+        let bytes = weights.len() / file.width * layout.1 * Block::UNITS;
+        let mut hidden = Pages::small(bytes / size_of::<Group>());
+        pad(
+            weights,
+            inputs + 1,
+            bytemuck::must_cast_slice_mut(&mut hidden),
+        );
         Self {
-            blocks_per_row: file.width.div_ceil(Block::UNITS),
+            layout,
             king_buckets: file.king_buckets,
-            inputs: file.king_buckets.inputs() as u16,
-            hidden: Pages::from(&*blocks(&[&file.hidden[..], &vec![0; file.width]].concat())),
-            output: blocks(&file.output),
-            output_biases: file.output_biases[..].into(),
+            inputs,
+            hidden,
+            head: Head::new(file, layout.1),
             win_model: file.win_model,
         }
     }
 
     #[inline(always)]
-    fn row(&self, input: usize, blocks_per_row: usize) -> &[Block] {
-        &self.hidden[input * blocks_per_row..(input + 1) * blocks_per_row]
-    }
-
-    /// The output layer for a position with this many pieces.
-    #[inline(always)]
-    fn output(&self, pieces: u32, blocks_per_row: usize) -> Output<'_> {
-        let bucket = format::bucket(pieces, self.output_biases.len());
-        let rows = &self.output[2 * bucket * blocks_per_row..][..2 * blocks_per_row];
-        Output {
-            rows: groups(rows),
-            bias: self.output_biases[bucket],
-        }
-    }
-}
-
-struct Output<'a> {
-    /// One for the side to move, and one for its opponent.
-    rows: &'a [Group],
-    bias: i16,
-}
-
-impl<'a> Output<'a> {
-    /// By colour.
-    #[inline(always)]
-    fn weights(&self, side_to_move: Color) -> [&'a [Group]; 2] {
-        let length = self.rows.len() / 2;
-        let row = |side: Color| &self.rows[side.index() * length..][..length];
-        [row(side_to_move), row(!side_to_move)]
-    }
-
-    /// The score for the side to move, from each side's activations times its weights.
-    #[inline(always)]
-    fn score(&self, [white, black]: [i32; 2]) -> i32 {
-        let sum =
-            i64::from(white) + i64::from(black) + i64::from(self.bias) * i64::from(HIDDEN_ONE);
-        (sum * i64::from(SCORE_ONE) / (i64::from(HIDDEN_ONE).pow(2) * i64::from(OUTPUT_ONE))) as i32
+    fn row<W: Weight>(&self, input: usize, blocks: usize) -> &[[W; 32]] {
+        let (weights, length) = (
+            bytemuck::must_cast_slice::<_, W>(&self.hidden),
+            blocks * Block::GROUPS,
+        );
+        &weights.as_chunks().0[input * length..][..length]
     }
 }
 

@@ -47,21 +47,19 @@ impl<T: Zeroable> Pages<T> {
         let start = NonNull::new(block.start().cast()).ok_or_else(refused)?;
         Ok(Self { start, len, block })
     }
-}
 
-/// For small tables. Like a `Box`, it ends the program if the system refuses.
-impl<T: Zeroable + Copy> From<&[T]> for Pages<T> {
-    fn from(items: &[T]) -> Self {
-        let mut pages = Self::zeroed(items.len())
-            .unwrap_or_else(|_| handle_alloc_error(Layout::for_value(items)));
-        pages.copy_from_slice(items);
-        pages
+    /// For small tables. Like a `Box`, it ends the program if the system refuses.
+    pub fn small(len: usize) -> Self {
+        let layout = Layout::array::<T>(len).unwrap_or(Layout::new::<T>());
+        Self::zeroed(len).unwrap_or_else(|_| handle_alloc_error(layout))
     }
 }
 
 impl<T: Zeroable + Copy> Clone for Pages<T> {
     fn clone(&self) -> Self {
-        Self::from(&self[..])
+        let mut pages = Self::small(self.len);
+        pages.copy_from_slice(self);
+        pages
     }
 }
 

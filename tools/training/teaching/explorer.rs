@@ -8,15 +8,14 @@ use cavalcade::chess::{MAX_MOVES, Move, MoveList, Position, exchange_value};
 use cavalcade::eval::{Evaluator, Network};
 use cavalcade::platform::{Cpu, Random, enter};
 
-use super::runs::{BLOCK_RUNS, Run, Step};
 use super::teacher::{Labeller, Teacher};
+use crate::runs::{BLOCK_RUNS, LARGEST_LABEL, Run, Step};
 
 /// The teacher's units, times this, are the engine's.
 const SCALE: f32 = 0.49;
 const MATE: i32 = 30_000;
-const LARGEST_LABEL: f32 = 4000.0;
 /// How many moves that were not played are labelled in each position.
-const BRANCHES: usize = 3;
+const BRANCHES: usize = 5;
 /// They are the best by the player's scores, with up to this much added at random.
 const BRANCH_NOISE: usize = 250;
 /// One game in this many is of Chess960, and one move in this many is random.

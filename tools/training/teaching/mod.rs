@@ -1,42 +1,37 @@
 //! The `teach` command: makes positions, has the teacher label them, and trains a network on them.
 
-mod course;
 mod explorer;
-mod lesson;
-mod runs;
-mod student;
 mod teacher;
 
-use std::error::Error;
 use std::io::{Write, stdin, stdout};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytemuck::Zeroable;
 use cavalcade::eval::Network;
 use cavalcade::eval::network::checksum;
-use cavalcade::eval::network::format::NetworkFile;
+use cavalcade::eval::network::format::Precision;
 use cavalcade::notation::fen;
 use cavalcade::platform::{CodePath, Random, dispatch};
 use clap::{Args, value_parser};
-use course::{Course, Syllabus};
 use explorer::Explorer;
 use rayon::prelude::*;
-use runs::{Block, Run, RunFile};
-use student::Loss;
 use teacher::{Labeller, Teacher};
 
+use crate::dataset::Dataset;
 use crate::model::{Model, Shape};
-use crate::optimiser::{Optimiser, Step};
-use crate::{Growth, about, checkpoint, fraction, growth, network};
+use crate::optimiser::Step;
+use crate::passes::Objective;
+use crate::runs::{Block, Run, RunFile};
+use crate::trainer::{self, Plan, REPORT_INTERVAL};
+use crate::{Fallible, Growth, Memory, about, fraction, growth, network, report};
 
 const EXTENSION: &str = "labels";
-const REPORT_INTERVAL: Duration = Duration::from_secs(30);
 /// Each thread makes this many blocks between writes.
 const BLOCKS_AT_ONCE: usize = 16;
-/// The learning rate rises over this many steps, while the optimiser learns the size of the slopes.
-const WARM_UP: f32 = 100.0;
+/// The first blocks of each file are held out: one, and one more for each of this many.
+const HELD_OUT: usize = 1000;
 
 /// Makes positions, has the teacher label them, and trains on them. Run it again to carry on
 #[derive(Args)]
@@ -78,17 +73,17 @@ pub struct Arguments {
     learning_rate: f32,
     #[arg(long, default_value_t = 0.02, value_parser = fraction)]
     weight_decay: f32,
+    /// The share of the mean error of eight neighbouring positions that is forgiven each
+    #[arg(long, default_value_t = 0.0, value_parser = fraction)]
+    sibling: f32,
+    #[command(flatten)]
+    memory: Memory,
     /// [default: all cores]
     #[arg(long, value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
-/// The work matters more than its report, so a closed pipe does not stop it.
-fn report(line: String) {
-    let _ = writeln!(stdout(), "{line}");
-}
-
-fn print_scores(teacher: &Teacher) -> Result<(), Box<dyn Error>> {
+fn print_scores(teacher: &Teacher) -> Fallible {
     let mut labeller = Labeller::new(teacher);
     for (index, line) in stdin().lines().enumerate() {
         let position = fen::parse_guessing_variant(&line?)
@@ -100,7 +95,7 @@ fn print_scores(teacher: &Teacher) -> Result<(), Box<dyn Error>> {
 }
 
 /// Adds to the file at `path` until it holds enough positions.
-fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Result<(), Box<dyn Error>> {
+fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Fallible {
     let player = Arc::new(Network::new(&network(arguments.player.as_ref())?));
     let labels = |block: &[Run]| block.iter().map(Run::labels).sum::<u64>();
     let mut file = RunFile::resume(path).map_err(about(path))?;
@@ -144,7 +139,7 @@ fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Result<(), Bo
 }
 
 /// The model to start from, and the win model that goes with it.
-fn first_model(arguments: &Arguments) -> Result<(Model, [i32; 4]), Box<dyn Error>> {
+fn first_model(arguments: &Arguments) -> Fallible<(Model, [i32; 4])> {
     let start = network(arguments.start.as_ref())?;
     let model = if let Some(path) = &arguments.start {
         let grown = arguments.growth.grow(&start);
@@ -152,6 +147,7 @@ fn first_model(arguments: &Arguments) -> Result<(Model, [i32; 4]), Box<dyn Error
     } else {
         let usual = Shape {
             width: 256,
+            precision: Precision::Words,
             buckets: 8,
             king_buckets: growth::king_buckets(4).unwrap_or_default(),
         };
@@ -161,63 +157,73 @@ fn first_model(arguments: &Arguments) -> Result<(Model, [i32; 4]), Box<dyn Error
     Ok((model, start.win_model))
 }
 
+/// Shows `visit` the runs of some files, and whether each is held out.
+fn read_runs(paths: &[PathBuf], visit: &mut dyn FnMut(&Run, bool)) -> Fallible {
+    let mut block = Block::zeroed();
+    for path in paths {
+        let mut file = RunFile::open(path).map_err(about(path))?;
+        for number in 0..file.blocks {
+            file.read(&mut block).map_err(about(path))?;
+            block
+                .iter()
+                .for_each(|run| visit(run, number < file.blocks.div_ceil(HELD_OUT)));
+        }
+    }
+    Ok(())
+}
+
+/// Trains on every file of positions in `folder`. The network and the checkpoint are named by `stem`.
 fn train(
     arguments: &Arguments,
-    model: Model,
+    (model, win_model): (Model, [i32; 4]),
     folder: &Path,
-    checkpoint: &Path,
-) -> Result<Model, Box<dyn Error>> {
+    stem: &Path,
+) -> Fallible {
     let mut paths = Vec::new();
     for entry in folder.read_dir().map_err(about(folder))? {
         let path = entry.map_err(about(folder))?.path();
         paths.extend((path.extension() == Some(EXTENSION.as_ref())).then_some(path));
     }
     paths.sort();
-    let syllabus = Syllabus::read(&paths)?;
+    let source = |visit: &mut dyn FnMut(&Run, bool)| read_runs(&paths, visit);
+    let data = Dataset::open(&source, arguments.memory.runs())?;
     let Arguments {
         samples,
         batch,
         learning_rate,
         weight_decay,
+        sibling,
         ..
     } = *arguments;
-    let (positions, start) = (syllabus.positions, model.quantised([0; 4]).to_bytes());
-    let settings = format!("teach {positions} {samples} {batch} {learning_rate} {weight_decay}");
-    let run = checksum(&[settings.as_bytes(), &start].concat());
-    let mut optimiser = Optimiser::new(model);
-    checkpoint::load(checkpoint, &mut optimiser, run)?;
-    let steps = u32::try_from(samples.div_ceil(batch.into()))
-        .map_err(|_| "--samples is too large for this --batch")?;
-    report(format!(
-        "{positions} positions to train on, from step {} of {steps}",
-        optimiser.steps_done
-    ));
-
-    let (mut course, size) = (Course::new(optimiser)?, syllabus.runs_for(batch.into()));
-    let (mut since, mut loss) = (Instant::now(), Loss::default());
-    for done in course.optimiser.steps_done + 1..=steps {
-        let left = (steps + 1 - done) as f32 / steps as f32;
-        let step = Step {
-            learning_rate: learning_rate * left * (done as f32 / WARM_UP).min(1.0),
-            weight_decay,
-            ..Step::default()
-        };
-        loss = loss.plus(course.learn(&syllabus, size, step));
-        if since.elapsed() >= REPORT_INTERVAL || done == steps {
-            let rate = loss.count as f64 / since.elapsed().as_secs_f64();
-            checkpoint::save(checkpoint, &course.optimiser, run)?;
-            report(format!(
-                "step {done} of {steps}: validation loss {:.6}, training loss {:.6}, {rate:.0} positions a second",
-                course.examine(&syllabus.held_out).mean(),
-                loss.mean()
-            ));
-            (since, loss) = (Instant::now(), Loss::default());
-        }
+    // Released checkpoints hold this text's checksum, so a later flag adds to it only if it is given.
+    let mut settings = format!(
+        "teach {} {samples} {batch} {learning_rate} {weight_decay}",
+        data.positions
+    );
+    if sibling > 0.0 {
+        settings += &format!(" {sibling}");
     }
-    Ok(course.optimiser.model)
+    let plan = Plan {
+        samples,
+        batch,
+        step: Step {
+            learning_rate,
+            weight_decay,
+            smoothing: 0.0,
+        },
+        objective: Objective {
+            sibling,
+            huber: 1.0,
+        },
+        identity: checksum(&[settings.as_bytes(), &model.quantised([0; 4]).to_bytes()].concat()),
+        checkpoint: &stem.with_extension("checkpoint"),
+        output: &stem.with_extension("nnue"),
+        win_model,
+    };
+    trainer::train(model, data, &plan)
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
+pub fn run(arguments: &Arguments) -> Fallible {
     let teacher = Teacher::open(&arguments.teacher)?;
     let Some(folder) = &arguments.folder else {
         return print_scores(&teacher);
@@ -226,18 +232,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build_global()?;
-    let (model, win_model) = first_model(arguments)?;
+    let start = first_model(arguments)?;
     std::fs::create_dir_all(folder).map_err(about(folder))?;
     let stem = folder.join(format!("seed-{}", arguments.seed));
     label(arguments, &teacher, &stem.with_extension(EXTENSION))?;
     if arguments.samples > 0 {
-        let [output, checkpoint] = ["nnue", "checkpoint"].map(|it| stem.with_extension(it));
-        let model = train(arguments, model, folder, &checkpoint)?;
-        let bytes = model.quantised(win_model).to_bytes();
-        NetworkFile::from_bytes(&bytes)?;
-        checkpoint::write_atomically(&output, &bytes)?;
-        std::fs::remove_file(&checkpoint).map_err(about(&checkpoint))?;
-        report(format!("wrote {}", output.display()));
+        train(arguments, start, folder, &stem)?;
     }
     Ok(())
 }
@@ -245,9 +245,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cavalcade::chess::Position;
-    use cavalcade::eval::Evaluator;
-    use cavalcade::platform::Baseline;
     use clap::Parser;
 
     #[derive(Parser)]
@@ -261,7 +258,7 @@ mod tests {
     }
 
     #[test]
-    fn labelling_carries_on_where_it_stopped_and_the_student_learns() {
+    fn labelling_carries_on_where_it_stopped_and_the_model_learns() {
         let teacher = Teacher::from_bytes(&teacher::made_up()).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.labels");
@@ -278,50 +275,21 @@ mod tests {
             file.read(&mut block).unwrap();
             block
         });
-        let losses = |model| {
-            let mut course = Course::new(Optimiser::new(model)).unwrap();
-            [held_out, studied].map(|block| course.examine(&block).mean())
+        let plain = Objective {
+            sibling: 0.0,
+            huber: 1.0,
         };
-        let untrained = || first_model(&arguments(flags)).unwrap().0;
-        let checkpoint = folder.path().join("c");
-        let trained = train(&arguments(flags), untrained(), folder.path(), &checkpoint).unwrap();
-        let (before, after) = (losses(untrained()), losses(trained));
+        let losses = |model| {
+            [held_out, studied].map(|block| trainer::examine(&model, &block, plain).0.mean())
+        };
+        let untrained = || first_model(&arguments(flags)).unwrap();
+        train(&arguments(flags), untrained(), folder.path(), &path).unwrap();
+        let trained = Model::from_file(&network(Some(&path.with_extension("nnue"))).unwrap());
+        let (before, after) = (losses(untrained().0), losses(trained));
         assert!(
             after[0] < before[0] && after[1] < before[1] / 4.0,
             "{before:?} {after:?}"
         );
-    }
-
-    #[test]
-    fn the_student_scores_a_run_as_the_engine_does() {
-        let (model, win_model) =
-            first_model(&arguments("--start src/eval/network/shipped.nnue")).unwrap();
-        let network = Arc::new(Network::new(&model.quantised(win_model)));
-        let mut course = Course::new(Optimiser::new(model)).unwrap();
-        let mut loss_with = |error: i32| {
-            let label = |it: &Position| {
-                Some((Evaluator::once(Baseline, it, Some(&network)).0 + error) as i16)
-            };
-            let (mut random, mut runs) = (Random::new(1), Vec::new());
-            for plies in 0..40 {
-                let mut position = Position::start().after_random_moves(plies, &mut random);
-                let mut run = Run::new(&position, label(&position));
-                for step in 0..20 {
-                    if let Some(&mv) = random
-                        .choose(&position.legal_moves())
-                        .filter(|&&mv| runs::Step::can_be(mv))
-                    {
-                        let (next, is_played) = (position.after(mv), step % 3 == 0);
-                        run.push(mv, is_played, label(&next));
-                        position = if is_played { next } else { position };
-                    }
-                }
-                runs.push(run);
-            }
-            course.examine(&runs).mean()
-        };
-        let (exact, shifted) = (loss_with(0), loss_with(20));
-        assert!(exact < shifted / 50.0, "{exact} {shifted}");
     }
 
     #[test]
@@ -336,6 +304,9 @@ mod tests {
             (file.blocks, block.iter().map(Run::labels).sum::<u64>()),
             (1, 4903)
         );
-        assert_eq!((block[0].occupied().len(), block[0].score()), (32, Some(7)));
+        assert_eq!(
+            (block[0].position().occupied().len(), block[0].score()),
+            (32, Some(7))
+        );
     }
 }

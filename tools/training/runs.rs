@@ -1,16 +1,17 @@
 //! Labelled positions, kept as runs: a short line of play, and some single moves that branch off it.
 //! `docs/network.md` describes the file.
 
-use std::error::Error;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
-use cavalcade::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Square};
+use cavalcade::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, ShortMove, Square};
 use cavalcade::eval::network::checksum;
 use cavalcade::eval::network::features::View;
 use cavalcade::eval::network::format::KingBuckets;
+
+use crate::Fallible;
 
 const MAGIC: &[u8; 8] = b"CAVLABEL";
 const VERSION: u32 = 1;
@@ -19,6 +20,7 @@ const MOST_STEPS: usize = 33;
 /// A block is made, checked and held out as a whole. No game lies in two.
 pub const BLOCK_RUNS: usize = 256;
 const BLOCK_BYTES: u64 = (size_of::<Block>() + 8) as u64;
+pub const LARGEST_LABEL: f32 = 4000.0;
 /// The score of a position that is only passed through.
 const UNLABELLED: i16 = i16::MIN;
 const PLAYED: u16 = 1 << 12;
@@ -58,10 +60,17 @@ impl Step {
         !mv.is_castle() && !mv.is_en_passant() && mv.promotion().is_none_or(is_queen)
     }
 
+    /// The move, from the last position of the line.
     #[inline(always)]
-    pub fn squares(self) -> [Square; 2] {
-        let bits = usize::from(u16::from_le_bytes(self.squares));
-        [Square::new(bits % 64), Square::new(bits / 64 % 64)]
+    pub fn move_from(self, position: &Position) -> Move {
+        let squares = u16::from_le_bytes(self.squares) % PLAYED;
+        let (from, to) = (
+            Square::new(squares.into()),
+            Square::new(usize::from(squares) / 64),
+        );
+        let promotes = position.pawns().contains(from) && matches!(to.rank(), 0 | 7);
+        let queen = Piece::new(position.side_to_move(), PieceKind::Queen).index() as u16;
+        position.unpack(ShortMove(squares + u16::from(promotes) * PLAYED * queen))
     }
 
     /// Whether the line goes on from here. Otherwise this is a branch.
@@ -105,20 +114,24 @@ impl Run {
         self.length += 1;
     }
 
-    #[inline(always)]
-    pub fn occupied(&self) -> Bitboard {
-        Bitboard(u64::from_le_bytes(self.occupied))
+    fn placed_pieces(&self) -> impl Iterator<Item = (Piece, Square)> {
+        let squares = Bitboard(u64::from_le_bytes(self.occupied)).into_iter();
+        squares.enumerate().map(|(nth, square)| {
+            let index = usize::from(self.pieces[nth / 2 % 16] >> (nth % 2 * 4) & 15);
+            (
+                Piece::new(Color::BOTH[index % 2], PieceKind::ALL[index / 2 % 6]),
+                square,
+            )
+        })
     }
 
-    /// The index of the piece on the `nth` occupied square.
-    #[inline(always)]
-    pub fn piece(&self, nth: usize) -> usize {
-        usize::from(self.pieces[nth / 2 % 16] >> (nth % 2 * 4) & 15)
-    }
-
-    #[inline(always)]
-    pub fn side_to_move(&self) -> usize {
-        usize::from(self.side_to_move % 2)
+    /// Where the run starts.
+    pub fn position(&self) -> Position {
+        let (mut pieces, side) = ([None; 64], Color::BOTH[usize::from(self.side_to_move % 2)]);
+        for (piece, square) in self.placed_pieces() {
+            pieces[square.index()] = Some(piece);
+        }
+        Position::assemble(&pieces, side, Bitboard::EMPTY, None)
     }
 
     #[inline(always)]
@@ -131,15 +144,17 @@ impl Run {
         &self.steps[..usize::from(self.length).min(MOST_STEPS)]
     }
 
-    /// The buckets of the two kings, the lower first.
-    pub fn king_buckets(&self, buckets: &KingBuckets) -> [usize; 2] {
+    /// A key that sorts together the runs whose kings have the same views, and then by their men.
+    pub fn likeness(&self, buckets: &KingBuckets) -> impl Ord + use<> {
         let mut found = [0; 2];
-        for (nth, square) in self.occupied().into_iter().enumerate() {
-            if let piece @ (10 | 11) = self.piece(nth) {
-                found[piece % 2] = View::new(buckets, Color::BOTH[piece % 2], square).index() / 4;
+        for (piece, square) in self.placed_pieces() {
+            if piece.kind() == PieceKind::King {
+                found[piece.color().index()] = View::new(buckets, piece.color(), square).index();
             }
         }
-        [found[0].min(found[1]), found[0].max(found[1])]
+        let [white, black] = found.map(|view| view / 4);
+        let men = u64::from_le_bytes(self.occupied).count_ones();
+        (white.min(black), white.max(black), found, men)
     }
 
     /// How many of its positions have a score.
@@ -156,12 +171,12 @@ pub struct RunFile {
 }
 
 impl RunFile {
-    pub fn open(path: &Path) -> Result<Self, Box<dyn Error>> {
+    pub fn open(path: &Path) -> Fallible<Self> {
         Self::checked(File::open(path)?)
     }
 
     /// Opens or creates a file, to read its blocks and then add more.
-    pub fn resume(path: &Path) -> Result<Self, Box<dyn Error>> {
+    pub fn resume(path: &Path) -> Fallible<Self> {
         let mut options = File::options();
         let mut file = options
             .read(true)
@@ -176,7 +191,7 @@ impl RunFile {
         Self::checked(file)
     }
 
-    fn checked(mut file: File) -> Result<Self, Box<dyn Error>> {
+    fn checked(mut file: File) -> Fallible<Self> {
         let mut header = Vec::new();
         (&mut file).take(HEADER_BYTES).read_to_end(&mut header)?;
         let version = header.strip_prefix(MAGIC).and_then(|it| it.try_into().ok());
@@ -193,7 +208,7 @@ impl RunFile {
     }
 
     /// Reads the next block.
-    pub fn read(&mut self, block: &mut Block) -> Result<(), Box<dyn Error>> {
+    pub fn read(&mut self, block: &mut Block) -> Fallible {
         let (bytes, mut sum) = (bytemuck::bytes_of_mut(block), [0; 8]);
         self.file.read_exact(bytes)?;
         self.file.read_exact(&mut sum)?;
