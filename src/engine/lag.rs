@@ -21,7 +21,7 @@ struct Turn {
     ply: u64,
     clock: GameClock,
     /// The clock at the first of an unbroken run of turns, and how many came before this one.
-    first_clock: Duration,
+    first_clock: GameClock,
     played: u32,
     /// The most milliseconds that divide every clock of that run.
     tick: u64,
@@ -65,19 +65,19 @@ impl LagMeter {
         let turn = Turn {
             ply,
             clock,
-            first_clock: last.map_or(clock.remaining, |(last, _)| last.first_clock),
+            first_clock: last.map_or(clock, |(last, _)| last.first_clock),
             played: last.map_or(0, |(last, _)| last.played.saturating_add(1)),
             tick: greatest_common_divisor(tick, clock.remaining.subsec_millis().into()),
             is_running,
             loss: last
                 .filter(|_| is_running)
-                .and_then(|(last, spent)| loss_between(last.clock, spent, clock)),
+                .and_then(|(last, spent)| loss_between(last, spent, clock)),
         };
         self.present = Some(turn);
         let losses: Vec<_> = self.losses.iter().copied().chain([turn.loss]).collect();
         let tick = Duration::from_millis(if is_running { turn.tick } else { 1 });
         Lag {
-            first_clock: turn.first_clock,
+            first_clock: turn.first_clock.remaining,
             played: turn.played,
             ..estimate(&losses, tick)
         }
@@ -97,20 +97,30 @@ impl LagMeter {
 }
 
 /// None across a change of time control, and where the clock was given more time.
-fn loss_between(before: GameClock, spent: Duration, after: GameClock) -> Option<f64> {
+fn loss_between(last: Turn, spent: Duration, after: GameClock) -> Option<f64> {
+    let (first, before) = (last.first_clock, last.clock);
     let seconds = |time: Duration| time.min(GameClock::LONGEST).as_secs_f64();
-    let loss = seconds(before.remaining) + seconds(before.increment)
+    // A new period of as many moves as the first adds as much time. If nothing can have been carried
+    // over, even within the rounding, it must be of another kind.
+    let at_most = after
+        .remaining
+        .saturating_add(Duration::from_millis(last.tick - 1));
+    let is_repeat = after.moves_to_go == first.moves_to_go && at_most > first.remaining;
+    let added = match before.moves_to_go {
+        Some(1) => is_repeat.then_some(first.remaining)?,
+        _ => Duration::ZERO,
+    };
+    let loss = seconds(before.remaining) + seconds(before.increment) + seconds(added)
         - seconds(spent)
         - seconds(after.remaining);
-    let is_comparable = before.moves_to_go != Some(1) && before.increment == after.increment;
-    (is_comparable && loss >= -seconds(COARSEST_TICK)).then_some(loss)
+    (before.increment == after.increment && loss >= -seconds(COARSEST_TICK)).then_some(loss)
 }
 
 /// Whether `clock` looks like the next one of the same game. After a lone move, one that is much
 /// shorter is more likely another game's.
 fn could_follow(last: Turn, spent: Duration, clock: GameClock) -> bool {
     let most = (last.clock.remaining / 2).as_secs_f64();
-    let loss = loss_between(last.clock, spent, clock);
+    let loss = loss_between(last, spent, clock);
     last.clock.moves_to_go == Some(1) || loss.is_some_and(|loss| last.played > 0 || loss <= most)
 }
 

@@ -4,103 +4,144 @@ use std::time::Duration;
 
 use crate::search::Lag;
 
-/// Chance moves a loss by at most this many times the usual step from one loss to the next.
-const CHANCE: f64 = 3.0;
-/// Jitter that has just begun shows in this many of the latest moves.
-const RECENT: usize = 16;
-/// Lag may grow by this share before the change can be told from chance and rounding.
-const WORSENING: f64 = 0.2;
+/// A change in the lag must be this many standard errors.
+const CHANGE: f64 = 3.5;
+/// The lag is taken to lie within so many standard errors below and above the mean.
+const BELOW: f64 = 1.25;
+const ABOVE: f64 = 5.0;
+/// A few losses may agree by luck. The deviation is at least this share of their mean, over the
+/// root of their number.
+const LEAST_DEVIATION: f64 = 0.6;
+/// Where rounding could explain the deviation, only this share of the mean is put down to chance.
+const HIDDEN_DEVIATION: f64 = 0.35;
 /// Up to this many stalls are accidents. Any more are a habit, and count as lag.
 const ACCIDENTS: usize = 3;
 
+/// A loss that is no stall.
+#[derive(Clone, Copy)]
+struct Loss {
+    seconds: f64,
+    /// Counts the gaps before it. Rounding errors cancel along an unbroken run, but for one tick.
+    run: u32,
+}
+
 /// `losses` are in seconds, oldest first, and None where unknown. The clock was rounded to `tick`.
 pub fn estimate(losses: &[Option<f64>], tick: Duration) -> Lag {
-    let (known, rounding) = (losses.iter().flatten().count(), tick.as_secs_f64());
-    let step = usual_step(losses).max(usual_step(&losses[losses.len().saturating_sub(RECENT)..]));
-    let chance = CHANCE * (step - 1.5 * rounding).max(0.0);
+    let (known, rounding) = (losses.iter().flatten(), tick.as_secs_f64());
+    let (count, worst) = (known.clone().count(), known.copied().fold(0.0, f64::max));
+    let (steady, stalls) = part_stalls(losses, rounding);
+    let habit = |spared| stalls.iter().skip(spared).sum::<f64>() / count.max(1) as f64;
 
-    // A stall stands far above the moves on both sides of it.
-    let (mut steady, mut stalls) = (losses.to_vec(), Vec::new());
-    for (index, loss) in losses.iter().enumerate() {
-        let before = losses[..index].iter().flatten().next_back();
-        let after = losses[index + 1..].iter().flatten().next();
-        let level = before.into_iter().chain(after).copied().reduce(f64::max);
-        let level = level.unwrap_or_default();
-        if let Some(loss) = loss.filter(|&it| it > level + level.max(0.0) + 2.0 * rounding + chance)
-        {
-            steady[index] = None;
-            stalls.push(loss - level.max(0.0));
-        }
+    let mut latest = &steady[..];
+    while let Some(index) = change_in(latest, rounding) {
+        latest = &latest[index..];
     }
-    stalls.sort_by(|one, other| other.total_cmp(one));
-    let for_each_move = |spared| stalls.iter().skip(spared).sum::<f64>() / known.max(1) as f64;
-
-    let (least, most) = steady_range(&steady, rounding, chance);
-    let worst = losses
-        .iter()
-        .flatten()
-        .fold(0.0, |one, other| other.max(one));
-    let time = |seconds: f64| Duration::from_secs_f64(seconds.max(0.0));
-    // Lag that is certainly there is more likely in the middle of its range than at the bottom.
-    let usual = least
-        .midpoint(most)
-        .min(least + least.min(chance / 3.0))
-        .max(0.0);
-    // A first loss may be a stall or may come with every move, and round clocks may be a coincidence.
-    let most = if known == 1 {
-        worst
-    } else {
-        most + (usual * WORSENING).min(chance + CHANCE * rounding)
+    let (usual, most, deviation) = match latest {
+        [first, .., last] => {
+            let level = Level::of(latest, rounding);
+            let hidden = runs(first, last) * rounding / level.moves;
+            let error = |width: f64| hidden.hypot(width * level.deviation / level.moves.sqrt());
+            let usual = (level.mean - error(BELOW)).max(0.0);
+            (usual, level.mean + error(ABOVE), level.chance_at(usual))
+        }
+        // A first loss may be a stall, or may come with every move.
+        _ => (0.0, if count == 1 { worst } else { 0.0 }, 0.0),
     };
-    let tick = tick * u32::from(known >= 3);
-    let stall = time(worst - usual);
+
+    let time = |seconds: f64| Duration::from_secs_f64(seconds.max(0.0));
+    // The first few clocks may be round by coincidence.
+    let tick = tick * u32::from(count >= 3);
+    // A stall comes on top of today's lag, whatever the lag was when it struck.
+    let stall = time(stalls.iter().copied().fold(worst - usual, f64::max));
     Lag {
-        usual: time(usual) + time(for_each_move(ACCIDENTS)),
-        most: time(most.max(usual)) + time(for_each_move(ACCIDENTS - 1)),
+        usual: time(usual) + time(habit(ACCIDENTS)),
+        most: time(most) + time(habit(ACCIDENTS - 1)),
         stall: stall * u32::from(stall > tick),
-        // Rounding can hide jitter as great as itself.
-        jitter: time(chance.max(usual.min(CHANCE * rounding))),
+        // As if the losses were spread evenly.
+        jitter: time(deviation * f64::sqrt(3.0)),
         tick,
         ..Lag::default()
     }
 }
 
-/// The median change from one loss to the next, which neither stalls nor a new level of lag move.
-fn usual_step(losses: &[Option<f64>]) -> f64 {
-    let steps = losses
-        .array_windows()
-        .filter_map(|&[one, next]| Some((next? - one?).abs()));
-    // The two steps of an early stall must not be the median.
-    let mut steps: Vec<_> = steps.chain([0.0; 3]).collect();
-    let middle = (steps.len() - 1) / 2;
-    *steps.select_nth_unstable_by(middle, f64::total_cmp).1
-}
-
-/// The bounds of the steady lag. The mean of the last few moves gives a range for it, and more
-/// moves give a narrower one, as rounding errors cancel along an unbroken run. The ranges are
-/// intersected, back to the first that disagrees: there the lag must have changed.
-fn steady_range(losses: &[Option<f64>], rounding: f64, chance: f64) -> (f64, f64) {
-    let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
-    let (mut sum, mut count, mut means) = (0.0, 0.0, Vec::new());
-    let runs = losses.rsplit(Option::is_none).filter(|run| !run.is_empty());
-    'runs: for (breaks, run) in runs.enumerate() {
-        for loss in run.iter().rev().flatten() {
-            (sum, count) = (sum + loss, count + 1.0);
-            let error = (breaks + 1) as f64 * rounding / count + chance / f64::sqrt(count);
-            let (low, high) = (sum / count - error, sum / count + error);
-            if low > most || high < least {
-                break 'runs;
-            }
-            means.push(sum / count);
-            // One move alone is too little to go by.
-            if count > 1.0 {
-                (least, most) = (least.max(low), most.min(high));
-            }
+/// The steady losses, and what each stall lost beyond them, longest first. A stall is thrice the
+/// losses on both sides of it, and the mean of those before, by more than rounding explains.
+fn part_stalls(losses: &[Option<f64>], rounding: f64) -> (Vec<Loss>, Vec<f64>) {
+    let (mut steady, mut stalls) = (Vec::with_capacity(losses.len()), Vec::new());
+    let (mut run, mut sum, mut before) = (0, 0.0, 0.0);
+    for (index, &loss) in losses.iter().enumerate() {
+        let Some(seconds) = loss else {
+            run += 1;
+            continue;
+        };
+        let after = losses[index + 1..].iter().find_map(|&it| it);
+        let mean = sum / steady.len().max(1) as f64;
+        let level = mean.max(before).max(after.unwrap_or_default());
+        before = seconds;
+        // Rounding puts a loss at most a tick above the mean, and it moves losses by whole ticks.
+        if seconds - level > f64::max(1.5 * rounding, 2.0 * (level - rounding)) {
+            stalls.push(seconds - level);
+            run += 1;
+        } else {
+            steady.push(Loss { seconds, run });
+            sum += seconds;
         }
     }
-    // A change may hide within the errors, so the later half of the moves must bear the lag out.
-    match means.get(means.len() / 2) {
-        Some(&later) if means.len() > 1 => (least.min(later), most),
-        _ => (0.0, 0.0),
+    stalls.sort_by(|one, other| other.total_cmp(one));
+    (steady, stalls)
+}
+
+/// Where the lag most likely changed, if it did: there the running total of the losses is furthest
+/// from a straight line, for what rounding and chance allow. A new lag must have lasted two moves.
+fn change_in(losses: &[Loss], rounding: f64) -> Option<usize> {
+    let [first, .., last] = losses else {
+        return None;
+    };
+    let level = Level::of(losses, rounding);
+    let chance = (CHANGE * level.chance_at(level.mean)).powi(2) * level.moves;
+    let (mut change, mut clearest, mut distance) = (None, 1.0, 0.0);
+    for (index, [before, after, _]) in (1..).zip(losses.array_windows()) {
+        distance += before.seconds - level.mean;
+        let past = index as f64 / level.moves;
+        let hidden = rounding * ((1.0 - past) * runs(first, before) + past * runs(after, last));
+        let allowed = hidden.powi(2) + chance * past * (1.0 - past);
+        if distance.powi(2) > clearest * allowed {
+            (change, clearest) = (Some(index), distance.powi(2) / allowed);
+        }
+    }
+    change
+}
+
+fn runs(first: &Loss, last: &Loss) -> f64 {
+    f64::from(last.run - first.run + 1)
+}
+
+/// Two or more losses in summary.
+struct Level {
+    moves: f64,
+    mean: f64,
+    deviation: f64,
+}
+
+impl Level {
+    fn of(losses: &[Loss], rounding: f64) -> Self {
+        let moves = losses.len() as f64;
+        let mean = losses.iter().map(|loss| loss.seconds).sum::<f64>() / moves;
+        // The mean step is about 2/√3 standard deviations, and a change in the lag hardly moves it.
+        let steps = losses
+            .array_windows()
+            .map(|[one, next]| (next.seconds - one.seconds).abs());
+        let deviation = steps.sum::<f64>() / (moves - 1.0) * f64::sqrt(0.75);
+        Self {
+            moves,
+            mean,
+            deviation: (HIDDEN_DEVIATION * mean).clamp((deviation - rounding).max(0.0), deviation),
+        }
+    }
+
+    /// The standard deviation to expect of further losses, which is in proportion to their `lag`.
+    fn chance_at(&self, lag: f64) -> f64 {
+        let share = self.deviation / self.mean.max(f64::EPSILON);
+        lag.max(0.0) * share.max(LEAST_DEVIATION / self.moves.sqrt())
     }
 }

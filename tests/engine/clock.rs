@@ -102,6 +102,32 @@ fn one_stall_is_kept_in_reserve_and_is_not_taken_for_lag() {
     }
 }
 
+#[test]
+fn a_stall_is_kept_in_reserve_on_top_of_lag_that_begins_later() {
+    let mut player = Player::new(clock(60_000, 1000), 1);
+    for loss in [0, 0, 0, 600, 0, 0, 0] {
+        player.play(ms(loss));
+    }
+    let lag = player.play_many(10, ms(150));
+    assert!(is_steady(lag, 150) && is_near(lag.stall, 600), "{lag:?}");
+}
+
+#[test]
+fn a_stall_on_the_last_move_of_a_period_is_seen_if_the_next_period_is_like_it() {
+    for (next_period, stall) in [(60_000, 1800), (30_000, 0)] {
+        let control = GameClock {
+            moves_to_go: Some(5),
+            ..clock(60_000, 0)
+        };
+        let mut player = Player::new(control, 1);
+        player.play_many(4, ms(0));
+        player.play(ms(1800));
+        player.clock.remaining -= control.remaining - ms(next_period);
+        let lag = player.play_many(2, ms(0));
+        assert!(is_steady(lag, 0) && is_near(lag.stall, stall), "{lag:?}");
+    }
+}
+
 /// Each of the first 40 moves gets at least two fifths of what its clock would give without lag.
 fn assert_unhurried(mut player: Player, loss_at: impl Fn(u32) -> Duration) {
     while player.number <= 40 {

@@ -123,6 +123,27 @@ impl Trial {
             player.charge(thought + losses[turn] * 11 / 10).is_some()
         })
     }
+
+    /// Plays a game. Returns whether the flag fell, and what was wrong.
+    fn play(&self, random: &mut Random) -> (bool, Vec<String>) {
+        let (losses, mut player) = (self.losses(random), self.player());
+        let (mut clocks, mut faults) = (Vec::new(), Vec::new());
+        let flag = losses.iter().position(|&loss| {
+            clocks.push(player.clock);
+            player.try_to_play(loss, None).is_none()
+        });
+        if let Some(flag) = flag.filter(|&flag| self.could_avoid(flag, &clocks, &losses)) {
+            faults.push(format!("a flag at move {} of {self:?}", flag + 1));
+        }
+        let (thought, due) = (
+            player.thought_in(OPENING),
+            self.informed_opening(&losses[..player.thoughts.len()]),
+        );
+        if thought < due / 2 {
+            faults.push(format!("{thought:?} of {due:?} in {self:?}"));
+        }
+        (flag.is_some(), faults)
+    }
 }
 
 #[test]
@@ -130,24 +151,9 @@ fn ten_thousand_games_have_no_avoidable_flag_and_no_haste() {
     let (mut faults, mut flags) = (Vec::new(), 0);
     for seed in 0..10_000 {
         let mut random = Random::new(seed);
-        let trial = Trial::new(&mut random);
-        let (losses, mut player, mut clocks) =
-            (trial.losses(&mut random), trial.player(), Vec::new());
-        let flag = losses.iter().position(|&loss| {
-            clocks.push(player.clock);
-            player.try_to_play(loss, None).is_none()
-        });
-        flags += usize::from(flag.is_some());
-        if let Some(flag) = flag.filter(|&flag| trial.could_avoid(flag, &clocks, &losses)) {
-            faults.push(format!("{seed}: a flag at move {} of {trial:?}", flag + 1));
-        }
-        let (thought, due) = (
-            player.thought_in(OPENING),
-            trial.informed_opening(&losses[..player.thoughts.len()]),
-        );
-        if thought < due / 2 {
-            faults.push(format!("{seed}: {thought:?} of {due:?} in {trial:?}"));
-        }
+        let (has_flagged, found) = Trial::new(&mut random).play(&mut random);
+        flags += usize::from(has_flagged);
+        faults.extend(found.iter().map(|fault| format!("{seed}: {fault}")));
     }
     assert!(
         faults.is_empty(),
@@ -157,4 +163,45 @@ fn ten_thousand_games_have_no_avoidable_flag_and_no_haste() {
     );
     // Or the excuses above could hide anything.
     assert!(flags < 1500, "{flags} flags fell");
+}
+
+/// Plays the game of this seed, and then more of its kind, with the jitter drawn anew.
+fn assert_sound(seed: u64) {
+    let mut random = Random::new(seed);
+    let trial = Trial::new(&mut random);
+    for game in 0..50 {
+        let (_, faults) = trial.play(&mut random);
+        assert!(faults.is_empty(), "game {game}: {faults:?}");
+    }
+}
+
+#[test]
+fn jitter_in_the_first_moves_is_not_taken_for_stalls() {
+    assert_sound(20_327);
+}
+
+#[test]
+fn jitter_does_not_wear_down_a_clock_whose_increment_just_pays_the_lag() {
+    assert_sound(22_821);
+}
+
+#[test]
+fn a_few_losses_that_agree_do_not_rule_out_jitter() {
+    assert_sound(28_578);
+}
+
+#[test]
+fn doubt_whether_the_increment_pays_the_lag_causes_no_haste() {
+    assert_sound(26_535);
+}
+
+#[test]
+fn thinking_resumes_when_lag_stops_under_a_rounded_clock() {
+    assert_sound(17_685);
+    assert_sound(29_968);
+}
+
+#[test]
+fn a_stall_of_three_ticks_does_not_wipe_out_the_lag() {
+    assert_sound(35_946);
 }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::reserve::STALL_RESERVE;
 use crate::chess::Move;
 use crate::eval::Score;
-use crate::search::{GameClock, Limits, Line, params};
+use crate::search::{GameClock, Lag, Limits, Line, params};
 
+/// Overheads that are never planned for, so that even a period's last move survives a stall.
+const STALL_RESERVE: u32 = 6;
 const LAST_GROWING_MOVE: u32 = 50;
 
 /// The time for one move.
@@ -27,11 +28,9 @@ impl Budget {
         let fixed = limits
             .move_time
             .map(|time| time.saturating_sub(overhead).max(time / 4));
-        let shares = limits.clock.map(|clock| {
-            let (soft, hard) = share(limits.lag.deducted_from(clock, overhead), overhead);
-            let least = limits.lag.least_thought(clock, overhead);
-            (soft.max(least), hard.max(least))
-        });
+        let shares = limits
+            .clock
+            .map(|clock| share_despite(limits.lag, clock, overhead));
         let hard = fixed.into_iter().chain(shares.map(|(_, hard)| hard)).min();
         Self {
             soft: shares.map(|(soft, _)| soft),
@@ -48,16 +47,29 @@ impl GameClock {
     pub fn usual_share(self) -> Duration {
         share(self, Duration::ZERO).0
     }
+
+    /// What this move's overhead and the reserve against a stall leave of the clock.
+    pub(super) fn usable(self, overhead: Duration) -> Duration {
+        let left = self.remaining.min(Self::LONGEST).saturating_sub(overhead);
+        left.saturating_sub(overhead * STALL_RESERVE).max(left / 8)
+    }
+}
+
+/// Plans for the most that the lag may be, but gives up only so much of what a plan for the certain
+/// lag would allow, so that a false alarm does not spoil the opening.
+fn share_despite(lag: Lag, clock: GameClock, overhead: Duration) -> (Duration, Duration) {
+    let spare = [lag.usual, lag.most].map(|steady| lag.deducted_from(clock, steady, overhead));
+    let [bold, wary] = spare.map(|clock| share(clock, overhead));
+    let kept = 1.0 - lag.wariness(spare[0]);
+    let least = lag.least_thought(clock, overhead);
+    let limit = |bold: Duration, wary| bold.mul_f64(kept).max(wary).max(least);
+    (limit(bold.0, wary.0), limit(bold.1, wary.1))
 }
 
 /// Divides what the next moves will have between them, each paying its overhead. That also keeps
 /// a reserve: with an increment, the clock settles at one overhead for each of those moves.
 fn share(clock: GameClock, overhead: Duration) -> (Duration, Duration) {
-    let left = clock
-        .remaining
-        .min(GameClock::LONGEST)
-        .saturating_sub(overhead);
-    let usable = left.saturating_sub(overhead * STALL_RESERVE).max(left / 8);
+    let usable = clock.usable(overhead);
     let horizon = params::time_horizon() as u32;
     let moves_to_go = clock
         .moves_to_go
@@ -91,8 +103,10 @@ pub struct Pace {
 
 impl Pace {
     /// Dividing the clock evenly gives each move less than the last, though the early moves are
-    /// seldom the decisive ones. So the factor grows with the move's number.
-    pub fn at_move(number: u32) -> Self {
+    /// seldom the decisive ones. So the factor grows with the move's number. Some clients leave
+    /// that out of the position, so the moves that `lag` has seen played count too.
+    pub fn at_move(number: u32, lag: Lag) -> Self {
+        let number = number.max(lag.played.saturating_add(1));
         let growth = params::time_growth_permille() * number.min(LAST_GROWING_MOVE) as i32;
         Self {
             usual: f64::from(params::time_first_permille() + growth) / 1000.0,
@@ -138,6 +152,22 @@ mod tests {
             assert!(budget.soft <= budget.hard);
             assert!(budget.hard.unwrap() <= remaining.saturating_sub(overhead));
         }
+    }
+
+    #[test]
+    fn the_pace_grows_though_the_client_does_not_count_the_moves() {
+        let factor = |number, played| {
+            Pace::at_move(
+                number,
+                Lag {
+                    played,
+                    ..Lag::default()
+                },
+            )
+            .usual
+        };
+        assert!(factor(30, 0) > factor(1, 0));
+        assert_eq!([factor(1, 29), factor(30, 29)], [factor(30, 0); 2]);
     }
 
     #[test]

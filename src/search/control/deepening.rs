@@ -45,7 +45,8 @@ impl<C: Cpu> Searcher<'_, C> {
             leader: None,
             observer,
         };
-        let mut pace = Pace::at_move(self.shared.position.fullmove_number());
+        let number = self.shared.position.fullmove_number();
+        let mut pace = Pace::at_move(number, self.shared.limits.lag);
         let mut hunts = MateHunts::default();
         let (mut depth, last_depth) = (self.shared.limits.skipped_depths, self.last_depth());
         if let Some(line) = self.recall(last_depth) {
