@@ -327,7 +327,7 @@ impl Engine {
         (self.origins, self.announced) = Default::default();
         let (table, threads) = (&mut self.table, self.settings.threads);
         match Arc::get_mut(table) {
-            Some(table) if threads == 1 => table.clear(),
+            Some(table) if threads == 1 || table.is_nearly_empty() => table.clear(),
             _ => {
                 let table = table.clone();
                 self.pool

@@ -7,13 +7,15 @@ pub use entry::{Bound, Entry};
 pub use word::{AGES, Word};
 
 use std::hint::select_unpredictable;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::chess::Position;
 use crate::platform::{Buckets, OutOfMemory};
 
 /// Plies of the fifty-move counter that share a key. The first span is twice as long.
 const COUNTER_SPAN: usize = 8;
+/// After up to this many writes, clearing their buckets is quicker than clearing a default table.
+const LOGGED_WRITES: usize = 1 << 14;
 
 /// A score fades as the fifty-move counter runs, so a stale position is another position. Only
 /// the low bits change, and a prefetch by the plain key finds the same bucket.
@@ -25,6 +27,9 @@ pub fn table_key(position: &Position) -> u64 {
 pub struct Table {
     buckets: Buckets,
     age: AtomicU8,
+    /// The keys of the first writes since the table was cleared, and how many those are.
+    log: Box<[AtomicU64; LOGGED_WRITES]>,
+    logged: AtomicUsize,
 }
 
 impl Table {
@@ -33,18 +38,34 @@ impl Table {
         Ok(Self {
             buckets: Buckets::new(megabytes)?,
             age: AtomicU8::new(0),
+            log: bytemuck::zeroed_box(),
+            // So the first clearing touches every page.
+            logged: AtomicUsize::new(LOGGED_WRITES),
         })
     }
 
+    /// Whether so little has been written that [`Table::clear`] takes next to no time.
+    pub fn is_nearly_empty(&self) -> bool {
+        self.logged.load(Relaxed) < LOGGED_WRITES
+    }
+
     pub fn clear(&mut self) {
-        self.buckets.clear();
-        self.age = AtomicU8::new(0);
+        if self.is_nearly_empty() {
+            for key in &self.log[..self.logged.load(Relaxed)] {
+                let slots = &self.buckets.at(key.load(Relaxed)).0;
+                slots.iter().for_each(|slot| slot.write(0, 0));
+            }
+        } else {
+            self.buckets.clear();
+        }
+        (self.age, self.logged) = Default::default();
     }
 
     /// Empties one of several equal `parts`. Each of its pages lies near the first thread to do so.
     pub fn clear_part(&self, part: usize, parts: usize) {
         self.buckets.clear_part(part, parts);
         self.age.store(0, Relaxed);
+        self.logged.store(0, Relaxed);
     }
 
     pub fn has_huge_pages(&self) -> bool {
@@ -109,6 +130,11 @@ impl Table {
     /// Writes over the same key's word, or else in the slot that is cheapest to lose.
     #[inline(always)]
     pub fn write(&self, key: u64, word: Word) {
+        if self.is_nearly_empty()
+            && let Some(place) = self.log.get(self.logged.fetch_add(1, Relaxed))
+        {
+            place.store(key, Relaxed);
+        }
         let (slots, mut weakest, mut old) = (&self.buckets.at(key).0, i32::MAX, 0);
         for (index, slot) in slots.iter().enumerate() {
             let (found, data) = slot.read();

@@ -65,3 +65,19 @@ fn a_large_table_is_cleared_throughout() {
     table.clear();
     assert!(keys.iter().all(|&key| table.probe(key).is_none()));
 }
+
+/// A few writes are undone one by one, and many by clearing everything.
+#[test]
+fn clearing_leaves_nothing_however_much_was_written() {
+    let (mut table, mut random) = (Table::new(2).unwrap(), Random::new(2));
+    assert!(!table.is_nearly_empty());
+    table.clear();
+    for writes in [1, 16_383, 16_384, 16_385, 40_000, 10] {
+        let keys = (0..writes).map(|_| random.bits());
+        keys.for_each(|key| table.store(key, entry_for(key, 1)));
+        assert_eq!(table.is_nearly_empty(), writes < 16_384);
+        assert!(table.entries().count() > 0);
+        table.clear();
+        assert_eq!(table.entries().count(), 0, "{writes}");
+    }
+}
