@@ -269,6 +269,7 @@ fn perft_counts_by_every_method_and_refuses_what_it_cannot() {
         (PerftMethod::Bulk, 1, 0),
         (PerftMethod::Make, 2, 1),
         (PerftMethod::Reuse, 3, 1),
+        (PerftMethod::Commute, 1, 0),
     ] {
         let perft = Perft::new(method, threads, hash).unwrap();
         assert_eq!(

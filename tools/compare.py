@@ -99,7 +99,7 @@ def mindchess_perft(program: Path, fen: str, depth: int) -> tuple[int, float]:
 
 def perft_peer(name: str) -> Measure:
     program, _, method = name.rpartition(":")
-    if method in ("bulk", "make", "reuse"):
+    if method in ("bulk", "make", "reuse", "commute"):
         return cavalcade_perft(resolve(program), f"--method {method}")
     if Path(name).name.startswith("mindchess"):
         return partial(mindchess_perft, resolve(name))
@@ -128,8 +128,8 @@ def read_cases(name: str) -> list[str]:
     return [line for line in (ROOT / "benches" / name).read_text().splitlines() if not line.startswith("#")]
 
 
-def perft_cases(is_shallow: bool) -> list[tuple[str, int]]:
-    pairs = (line.split(" ;depth ") for line in read_cases("perft.epd"))
+def perft_cases(is_shallow: bool, name: str = "perft.epd") -> list[tuple[str, int]]:
+    pairs = (line.split(" ;depth ") for line in read_cases(name))
     return [(fen, int(depth) - is_shallow) for fen, depth in pairs]
 
 
@@ -141,8 +141,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9, choices=range(1, 100), metavar="N", help="turns")
     parser.add_argument("--movetime", type=int, default=500, metavar="MS")
     parser.add_argument("--hash", type=int, default=64, metavar="MB")
-    parser.add_argument("--methods", nargs="+", default=["bulk", "reuse"], metavar="METHOD")
+    parser.add_argument("--methods", nargs="+", default=["bulk", "reuse", "commute"], metavar="METHOD")
     parser.add_argument("--shallow", action="store_true", help="count a ply less, which suits make")
+    parser.add_argument("--positions", default="perft.epd", metavar="FILE", help="perft's positions, in benches/")
     parser.add_argument("--paths", nargs="+", default=[""], metavar="PATH", help="our code paths; default: the fastest")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the median speeds, for tools/chart.py")
     arguments = parser.parse_args()
@@ -160,7 +161,7 @@ def main() -> None:
                 f"{way} {path}".strip(): cavalcade_perft(engine, f"--method {way}", path) for path in arguments.paths
             }
         peers = {name: perft_peer(name) for name in arguments.peers}
-        cases = perft_cases(arguments.shallow)
+        cases = perft_cases(arguments.shallow, arguments.positions)
     else:
         flags, cases = "--method reuse --hash 256", [(START, 8)]
         ours = {

@@ -95,7 +95,7 @@ def check_tablebases(engine: list[str]) -> None:
 
 
 def check_small_stack(engine: list[str]) -> None:
-    for method in ("bulk", "reuse", "make"):
+    for method in ("bulk", "reuse", "commute", "make"):
         printed = run(engine, "perft", "64", "--fen", FORCED, "--method", method)
         require("Nodes searched: 1\n" in printed, printed)
 

@@ -16,6 +16,8 @@ pub enum PerftMethod {
     Make,
     /// As `Bulk`, and count the replies once for all the moves that cannot change them.
     Reuse,
+    /// As `Reuse`, and walk only one of the orders of moves that lead to the same position.
+    Commute,
 }
 
 /// The last moves of a count by kind, as in the Chess Programming Wiki's tables.
@@ -106,6 +108,7 @@ impl Perft {
             PerftMethod::Bulk => inner::Method::Bulk,
             PerftMethod::Make => inner::Method::Make,
             PerftMethod::Reuse => inner::Method::Reuse,
+            PerftMethod::Commute => inner::Method::Commute,
         };
         inner::Perft::new(method, threads, hash_megabytes)
             .map(Self)

@@ -12,7 +12,7 @@ pub type MoveList = ArrayVec<Move, MAX_MOVES>;
 /// | Bits | 0–5 | 6–11 | 12–15 | 16–19 | 20–23 | 24–27 |
 /// |---|---|---|---|---|---|---|
 /// | | from | to | promoted piece | moving piece | captured piece | flags |
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Zeroable)]
 pub struct Move(u32);
 
 /// The low 16 bits of a move, which identify it within its position.

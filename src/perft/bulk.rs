@@ -23,9 +23,9 @@ pub trait LastPlies {
 
 /// Walks the tree down to the last plies, which `L` counts.
 pub struct Walker<'a, C, L> {
-    cpu: C,
+    pub cpu: C,
     table: Option<&'a Table>,
-    progress: &'a Progress,
+    pub progress: &'a Progress,
     queue: Queue,
     last_plies: PhantomData<L>,
 }

@@ -3,6 +3,7 @@
 mod bulk;
 mod checks;
 mod classify;
+mod commute;
 mod lanes;
 mod make;
 mod positions;
@@ -29,6 +30,7 @@ use rayon::ThreadPoolBuildError;
 use crate::chess::{Move, Position};
 use crate::platform::{CodePath, JoinedPool, OutOfMemory, dispatch};
 use bulk::{Nodes, Walker};
+use commute::Role;
 use shard::Frontier;
 use split::Split;
 use table::Table;
@@ -50,12 +52,14 @@ pub enum Method {
     Make,
     /// As bulk, and count the replies once for all the moves that cannot change them
     Reuse,
+    /// As reuse, and walk only one of the orders of moves that lead to the same position
+    Commute,
 }
 
 impl Method {
     /// The name that the command line uses.
     pub fn name(self) -> &'static str {
-        ["bulk", "make", "reuse"][self as usize]
+        ["bulk", "make", "reuse", "commute"][self as usize]
     }
 }
 
@@ -132,8 +136,35 @@ impl Perft {
         depth: u32,
         progress: &Progress,
     ) -> Result<Counts<u128>, PerftError> {
+        let is_whole = self.table.is_none() && self.journal.is_none() && self.shard == Shard::WHOLE;
+        if self.method == Method::Commute && is_whole && depth >= commute::LEAST_DEPTH {
+            return self.on_own_threads(depth, || self.commute(position, depth, progress));
+        }
         self.run(position, depth, progress, |position, depth| {
             self.count_whole(position, depth, progress)
+        })
+    }
+
+    /// Moves commute only within a subtree, so this method cuts the tree in its own way if it may.
+    fn commute(
+        &self,
+        root: &Position,
+        depth: u32,
+        progress: &Progress,
+    ) -> Result<Counts<u128>, PerftError> {
+        let role = match self.pool {
+            Some(_) => Role::ParallelRoot,
+            None => Role::Root,
+        };
+        let parts = dispatch!(self.path, |cpu| commute::divide(
+            cpu, root, depth, progress, role
+        ));
+        if progress.is_stopped() {
+            return Err(PerftError::Stopped);
+        }
+        Ok(Counts {
+            total: parts.iter().sum(),
+            by_move: root.legal_moves().into_iter().zip(parts).collect(),
         })
     }
 
@@ -143,13 +174,16 @@ impl Perft {
         dispatch!(self.path, |cpu| match self.method {
             Method::Bulk =>
                 Walker::<_, Nodes<false>>::new(cpu, table, progress).count(position, depth),
-            Method::Reuse =>
+            // A hash table finds the same transpositions, and more.
+            Method::Commute if table.is_none() =>
+                commute::count(&mut Walker::new(cpu, None, progress), position, depth),
+            Method::Reuse | Method::Commute =>
                 Walker::<_, Nodes<true>>::new(cpu, table, progress).count(position, depth),
             Method::Make => make::count(cpu, table, progress, position, depth),
         })
     }
 
-    /// Sorts the last moves by kind. Replies cannot be reused, so that method counts in bulk.
+    /// Sorts the last moves by kind. Every method but `Make` does so in bulk.
     pub fn statistics(
         &self,
         position: &Position,

@@ -68,12 +68,10 @@ impl<'a, S: ReplySink> Filter<'a, S> {
         }
 
         for slider in board.diagonals() & board.by_color(us) {
-            any_piece |=
-                lines_of_fire(board, slider, attacks::diagonal_rays(slider) & zone, theirs);
+            any_piece |= lines_of_fire(board, slider, attacks::diagonal_rays(slider) & zone, them);
         }
         for slider in board.straights() & board.by_color(us) {
-            any_piece |=
-                lines_of_fire(board, slider, attacks::straight_rays(slider) & zone, theirs);
+            any_piece |= lines_of_fire(board, slider, attacks::straight_rays(slider) & zone, them);
         }
         Self {
             inner,
@@ -142,16 +140,17 @@ fn traffic(cpu: impl Cpu, board: &Board, them: Color) -> Bitboard {
     squares
 }
 
-/// The lines from our `slider` to those `targets` that one of our moves could open or close.
+/// The lines from our `slider` to those `targets` that one of our moves could open or close. One to
+/// the king of `them` may also hold a man of theirs, which it could pin.
 #[inline(always)]
-fn lines_of_fire(board: &Board, slider: Square, targets: Bitboard, theirs: Bitboard) -> Bitboard {
+fn lines_of_fire(board: &Board, slider: Square, targets: Bitboard, them: Color) -> Bitboard {
     let mut lines = Bitboard::EMPTY;
     for target in targets {
         let line = attacks::between(slider, target);
-        let blockers = line & board.occupied();
-        if !(blockers & theirs).several() && !(blockers & !theirs).several() {
-            lines |= line;
-        }
+        let shields = u32::from(target == board.king(them));
+        let matters = ((line & board.by_color(them)).len() <= shields)
+            & !(line & board.by_color(!them)).several();
+        lines |= select_unpredictable(matters, line, Bitboard::EMPTY);
     }
     lines
 }

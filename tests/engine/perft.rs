@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
-use cavalcade::chess::{Bitboard, Color, Piece, PieceKind, Position, Setup, Square};
+use cavalcade::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, Setup, Square};
 use cavalcade::notation::{epd, fen};
 use cavalcade::perft::{Method, Perft, PerftError, Progress, Shard, Statistics, standard_fen};
 use cavalcade::platform::{CodePath, Random};
 
 use crate::support::*;
 
-const METHODS: [Method; 3] = [Method::Bulk, Method::Make, Method::Reuse];
+const METHODS: [Method; 4] = [Method::Bulk, Method::Make, Method::Reuse, Method::Commute];
 const SUITES: [&str; 3] = [
     include_str!("../../perft-suites/standard.epd"),
     include_str!("../../perft-suites/special-moves.epd"),
@@ -68,7 +69,7 @@ fn hashed_threaded_and_sharded_counts_agree() {
     for (index, position) in random_positions(0..10).step_by(37).enumerate() {
         let depth = index as u32 % 5;
         let shards = others.iter_mut().zip(1..).map(|(perft, number)| {
-            perft.shard = Shard { number, count: 3 };
+            perft.shard = Shard { number, count: 4 };
             count(perft, &position, depth)
         });
         assert_eq!(
@@ -133,6 +134,55 @@ fn every_path_counts_random_positions_as_the_scalar_code_does() {
             );
         }
     }
+}
+
+fn divide(perft: &Perft, position: &Position, depth: u32) -> (u128, Vec<(Move, u128)>) {
+    let counts = perft.count(position, depth, &Progress::default()).unwrap();
+    (counts.total, counts.by_move)
+}
+
+/// Three plies commute at depth 5, four at depth 6, and from depth 9 more do further down.
+#[test]
+fn commuting_keeps_each_first_moves_count() {
+    let bulk = Perft::new(Method::Bulk, 1, 0).unwrap();
+    let hashed = Perft::new(Method::Bulk, 1, 4).unwrap();
+    let mut commuting = [1, 2].map(|threads| Perft::new(Method::Commute, threads, 0).unwrap());
+    let mut random = Random::new(13);
+    let scattered = std::iter::repeat_with(|| scattered(&mut random)).flatten();
+    let small = scattered.filter(|position| count(&bulk, position, 3) < 2500);
+    let chosen = [
+        // En passant, castling in Chess960, promotions, and a family of over 64 lines.
+        ("7k/2p1p3/8/3P4/3p4/8/2P1P3/K7 w", 7),
+        ("1r2k1r1/6P1/8/8/8/8/1p6/1R2K1R1 w GBgb -", 5),
+        ("7k/7p/8/2Q5/5Q2/1Q6/8/K5n1 w", 5),
+        ("k7/1p6/8/8/8/8/6P1/7K w", 10),
+    ];
+    let chosen = chosen.map(|(fen, depth)| (position(fen), depth));
+    let cases = small.zip([5, 5, 5, 6].into_iter().cycle()).take(60);
+    let paths = CodePath::available().into_iter().cycle();
+    for (index, ((position, depth), path)) in cases.chain(chosen).zip(paths).enumerate() {
+        let perft = &mut commuting[index / 4 % 2];
+        perft.path = path;
+        let (found, fen) = (divide(perft, &position, depth), fen::write(&position));
+        assert_eq!(found, divide(&hashed, &position, depth), "{fen}");
+    }
+}
+
+#[test]
+fn commuting_goes_with_shards_and_can_be_stopped() {
+    let mut perft = Perft::new(Method::Commute, 1, 0).unwrap();
+    let (root, progress) = (standard("position3"), Progress::default());
+    assert_eq!(perft.count_whole(&root, 6, &progress), 11_030_083);
+    std::thread::scope(|scope| {
+        let endless = scope.spawn(|| perft.count(&root, 64, &progress).err());
+        while progress.total.load(Relaxed) == 0 {
+            std::thread::yield_now();
+        }
+        progress.stop();
+        assert!(matches!(endless.join().unwrap(), Some(PerftError::Stopped)));
+    });
+    perft.shard = "2/3".parse().unwrap();
+    assert_eq!(count(&perft, &Position::start(), 5), 1_706_034);
 }
 
 /// The rows are the Chess Programming Wiki's.

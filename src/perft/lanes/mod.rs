@@ -114,9 +114,11 @@ impl<'a, C: Cpu, S: MoveSink> Batch<'a, C, S> {
 
     #[inline(always)]
     fn push(&mut self, targets: Bitboard, scale: u16, offset: u16) {
-        self.cpu
-            .list_bits(targets.0, scale, offset, self.queue.at(self.len));
-        self.len += targets.len() as usize;
+        if targets.any() {
+            self.cpu
+                .list_bits(targets.0, scale, offset, self.queue.at(self.len));
+            self.len += targets.len() as usize;
+        }
     }
 }
 

@@ -45,6 +45,7 @@ Examples:
   cavalcade perft 3 --moves e2e4 e7e5 --divide
   cavalcade perft 5 kiwipete --stats --table
   cavalcade perft 5 kiwipete --against ./my-engine
+  cavalcade perft 7 --method commute
   cavalcade perft 8 --method reuse --hash 256 --threads 2
   cavalcade perft 10 --method reuse --hash 4096 --checkpoint ten.perft
   cavalcade perft --merge shard-1.json shard-2.json
@@ -110,7 +111,7 @@ pub struct Arguments {
 }
 
 fn method_parser() -> impl TypedValueParser<Value = Method> {
-    const METHODS: [(Method, &str); 3] = [
+    const METHODS: [(Method, &str); 4] = [
         (Method::Bulk, "Count the last ply without playing it"),
         (
             Method::Make,
@@ -119,6 +120,10 @@ fn method_parser() -> impl TypedValueParser<Value = Method> {
         (
             Method::Reuse,
             "As bulk, and count the replies once for all the moves that cannot change them",
+        ),
+        (
+            Method::Commute,
+            "As reuse, and walk only one of the orders of moves that lead to the same position",
         ),
     ];
     let names = METHODS.map(|(method, help)| PossibleValue::new(method.name()).help(help));
@@ -178,7 +183,7 @@ impl Arguments {
             return suite::run(&self.counter()?, path, &self);
         }
         let depth = self.depth()?;
-        if self.stats && self.method == Method::Reuse {
+        if self.stats && self.method != Method::Make {
             self.method = Method::Bulk;
         } else if self.unique && self.hash == 0 {
             self.hash = UNIQUE_MEGABYTES;
