@@ -99,7 +99,7 @@ pub fn table() -> Workload {
     Box::new(move || {
         let keys = (0..1000).map(|_| Random::scramble(random.below(2_000_000) as u64));
         keys.filter(|&key| table.probe(key).is_none())
-            .map(|key| table.store(key, entry))
+            .map(|key| table.write(key, table.pack(entry)))
             .count() as u64
     })
 }

@@ -3,12 +3,13 @@
 //! | For | Start at |
 //! |---|---|
 //! | FEN, legal moves, algebraic notation and coordinates | [`Position`] |
+//! | Setting up a position piece by piece | [`PositionBuilder`] |
 //! | A game and its outcome | [`Game`] |
 //! | Reading and writing games and test suites | [`PgnReader`], [`EpdReader`] |
 //! | Counting move sequences | [`Perft`] |
-//! | Finding the best move | [`Engine`] |
+//! | Finding the best move, and reviewing a game | [`Engine`] |
 //! | Probing Syzygy endgame tables | [`Tablebases`] |
-//! | The whole program inside another | [`run`] |
+//! | The whole program inside another | `run` |
 //!
 //! ```
 //! use cavalcade::{Engine, Game, Limits};
@@ -25,16 +26,17 @@
 //! ```
 //!
 //! The fastest code that the processor can run is chosen at run time. Bad input, a move from another
-//! position included, is an error and never a panic. Nothing but [`run`] prints.
+//! position included, is an error and never a panic. Nothing but `run` prints.
+//!
+//! The default feature, `cli`, holds `run` and the program. Without it, half as many crates are built.
 //!
 //! The `internal` feature opens every module to the project's own tests, benches and tools. Nothing
 //! that it exposes is stable.
 #![cfg_attr(not(feature = "internal"), deny(missing_docs))]
 // No type of the layers may show through the stable interface.
 #![cfg_attr(not(feature = "internal"), deny(unnameable_types))]
-
-use std::ffi::OsString;
-use std::process::ExitCode;
+// Parts of the layers serve only the program. The build with it finds any code that is truly dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 
@@ -51,7 +53,7 @@ pub mod engine;
 mod eval;
 #[cfg(feature = "internal")]
 pub mod eval;
-#[cfg(not(feature = "internal"))]
+#[cfg(all(feature = "cli", not(feature = "internal")))]
 mod front;
 #[cfg(feature = "internal")]
 pub mod front;
@@ -89,7 +91,10 @@ pub use api::*;
 /// let status = cavalcade::run(["cavalcade", "perft", "3"]);
 /// assert_eq!(status, std::process::ExitCode::SUCCESS);
 /// ```
-pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+#[cfg(feature = "cli")]
+pub fn run(
+    arguments: impl IntoIterator<Item = impl Into<std::ffi::OsString>>,
+) -> std::process::ExitCode {
     front::cli::run(arguments.into_iter().map(Into::into).collect())
 }
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 use cavalcade::{
     CastlingSide, Color, Engine, EpdReader, EpdRecord, Game, Limits, Move, Outcome,
     ParseMoveErrorKind, Perft, PerftError, PerftMethod, PgnElement, PgnGame, PgnReader, Piece,
-    PieceKind, Position, ReadError, Score, Setting, Square, StopHandle,
+    PieceKind, Position, PositionBuilder, ReadError, Score, Setting, SetupError, Square,
+    StopHandle, Verdict,
 };
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
@@ -495,4 +496,199 @@ fn a_reader_ends_when_its_input_fails() {
         Vec::from_iter(EpdReader::new(Broken))[..],
         [Err(ReadError::Io(_))]
     ));
+}
+
+#[test]
+fn plain_values_are_displayed_by_name_and_padded() {
+    let king = Piece {
+        color: Color::Black,
+        kind: PieceKind::King,
+    };
+    let mv = Position::start().parse_move("e4").unwrap();
+    assert_eq!(
+        format!(
+            "{:6}|{:5}|{king:2}|{:>3}|{mv:5}|{:18}|{:>6}",
+            king.color,
+            king.kind,
+            square("e4"),
+            Outcome::Stalemate,
+            Score::Mate(-2)
+        ),
+        "Black |king |k | e4|e2e4 |Draw by stalemate |   #-2"
+    );
+    assert_eq!(format!("{:?}", (square("a1"), mv)), "(a1, e2e4)");
+}
+
+#[test]
+fn a_builder_makes_every_position_that_a_fen_can() {
+    for position in varied_positions() {
+        assert_eq!(PositionBuilder::from(position).build(), Ok(position));
+        let rights = [Color::White, Color::Black].map(|color| {
+            [CastlingSide::Kingside, CastlingSide::Queenside]
+                .map(|side| position.castling_rook(color, side))
+        });
+        let built = position
+            .pieces()
+            .fold(PositionBuilder::default(), |builder, (square, piece)| {
+                builder.piece(square, Some(piece))
+            })
+            .side_to_move(position.side_to_move())
+            .castling_rooks(rights.into_iter().flatten().flatten())
+            .en_passant(position.en_passant())
+            .counters(position.halfmove_clock() as u16, position.fullmove_number());
+        assert_eq!(built.build(), Ok(position));
+    }
+}
+
+#[test]
+fn a_builder_says_why_a_set_up_is_illegal() {
+    let start = || PositionBuilder::from(position("4k3/8/8/3p4/8/8/8/RR2K3 w"));
+    let put = |name, kind| {
+        start().piece(
+            square(name),
+            Some(Piece {
+                color: Color::White,
+                kind,
+            }),
+        )
+    };
+    let rooks = |names: &[&str]| start().castling_rooks(names.iter().map(|name| square(name)));
+    for (builder, fault) in [
+        (
+            start().piece(square("e8"), None),
+            SetupError::KingCount(Color::Black, 0),
+        ),
+        (
+            put("h3", PieceKind::King),
+            SetupError::KingCount(Color::White, 2),
+        ),
+        (
+            put("h8", PieceKind::Pawn),
+            SetupError::PawnOnBackRank(square("h8")),
+        ),
+        (
+            put("e4", PieceKind::Rook),
+            SetupError::OpponentInCheck(Color::Black),
+        ),
+        (rooks(&["h1"]), SetupError::CastlingRight(square("h1"))),
+        (
+            rooks(&["a1", "b1"]),
+            SetupError::CastlingRight(square("b1")),
+        ),
+        (
+            start().en_passant(Some(square("c6"))),
+            SetupError::EnPassant(square("c6")),
+        ),
+    ] {
+        assert_eq!(builder.build(), Err(fault));
+    }
+    let untakeable = start().en_passant(Some(square("d6"))).build();
+    assert_eq!(untakeable.unwrap().en_passant(), None);
+}
+
+#[test]
+fn a_null_move_passes_the_turn_but_not_in_check() {
+    let before = position("4k3/8/8/8/3pP3/8/8/4K2R b K e3 0 9");
+    let after = before.after_null_move().unwrap();
+    assert_eq!(after, position("4k3/8/8/8/3pP3/8/8/4K2R w K - 1 10"));
+    assert!(before.legal_moves().iter().all(|mv| !after.is_legal(mv)));
+    assert_eq!(position("4k3/8/8/8/8/8/8/r3K3 w").after_null_move(), None);
+}
+
+#[test]
+fn double_chess960_gives_each_side_its_own_number() {
+    assert_eq!(
+        Position::double_chess960(0, 959).unwrap().to_string(),
+        "rkrnnqbb/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFca - 0 1"
+    );
+    assert_eq!(Position::double_chess960(518, 518), Some(Position::start()));
+    assert_eq!(Position::double_chess960(0, 960), None);
+    assert_eq!(Position::double_chess960(960, 0), None);
+}
+
+/// The keys are those that the format's specification gives as tests.
+#[test]
+fn polyglot_keys_are_the_published_ones() {
+    for (moves, key) in [
+        ("", 0x463b96181691fc9c),
+        ("e4", 0x823c9b50fd114196),
+        ("e4 d5 e5 f5", 0x22a48b5a8e47ff78),
+        ("e4 d5 e5 f5 Ke2 Kf7", 0x00fdd303c946bdd9),
+        ("a4 b5 h4 b4 c4", 0x3c8123ea7b067637),
+        ("a4 b5 h4 b4 c4 bxc3 Ra3", 0x5c3f9b829b279560),
+    ] {
+        let game = game(Position::start(), moves);
+        assert_eq!(
+            [game.polyglot_key(), game.position().polyglot_key()],
+            [key; 2],
+            "{moves}"
+        );
+        assert_eq!(Game::new(game.position()).polyglot_key(), key);
+    }
+}
+
+#[test]
+fn a_game_s_polyglot_key_counts_a_pinned_pawn_s_en_passant() {
+    let en_passant_part = |fen| {
+        let game = game(position(fen), "d5");
+        let quiet = PositionBuilder::from(game.position()).en_passant(None);
+        game.polyglot_key() ^ quiet.build().unwrap().polyglot_key()
+    };
+    let free = en_passant_part("k7/3p4/8/4P3/8/8/8/4K3 b");
+    assert_ne!(free, 0);
+    assert_eq!(en_passant_part("k3r3/3p4/8/4P3/8/8/8/4K3 b"), free);
+    assert_eq!(en_passant_part("k7/3p4/8/5P2/8/8/8/4K3 b"), 0);
+}
+
+#[test]
+fn pondering_spends_no_time_until_the_hit() {
+    let (mut engine, game) = (Engine::new().unwrap(), Game::default());
+    let no_time = Limits::new().move_time(Duration::ZERO);
+    let mut search = engine.ponder(&game, &no_time).unwrap();
+    assert!(search.any(|analysis| analysis.lines[0].depth >= 9));
+    search.stop_handle().ponder_hit();
+    assert!(search.finish().analysis.lines[0].depth >= 9);
+
+    // A miss drops a search that is holding its answer back.
+    let mut search = engine.ponder(&game, &Limits::new().depth(1)).unwrap();
+    assert!(search.next().is_some());
+    drop(search);
+    assert!(engine.search(&game, &no_time).unwrap().best_move.is_some());
+}
+
+#[test]
+fn a_review_judges_each_move_and_annotates_as_the_program_does() {
+    let moves = "e4 e5 Nf3 Nc6 Ng1 Nb8 Bc4 Nc6 Qh5 Nf6 Qxf7#";
+    let (game, limits) = (game(Position::start(), moves), Limits::new().depth(5));
+    let mut engine = Engine::new().unwrap();
+    engine.set(Setting::Hash(1)).unwrap();
+    let reviewed = Vec::from_iter(engine.review(&game, &limits));
+    assert!(reviewed.iter().map(|it| it.played).eq(game.moves()));
+    let (blunder, mate) = (&reviewed[9], &reviewed[10]);
+    assert_eq!(
+        (blunder.verdict, blunder.score),
+        (Some(Verdict::Blunder), Score::Mate(-1))
+    );
+    assert!(
+        blunder.best_line[0] != blunder.played && blunder.loss > 15.0 && blunder.accuracy < 50.0
+    );
+    assert_eq!(
+        (mate.verdict, mate.best_score, mate.accuracy),
+        (None, Score::Mate(1), 100.0)
+    );
+
+    let mut pgn = PgnGame::from(&game);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, pgn.to_string()).unwrap();
+    let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_cavalcade"));
+    let flags = ["analyse", "--depth", "5", "--hash", "1", "--pgn"];
+    let printed = program
+        .args(flags)
+        .arg(file.path())
+        .output()
+        .unwrap()
+        .stdout;
+    engine.annotate(&mut pgn, &limits);
+    assert_eq!(pgn.to_string(), String::from_utf8(printed).unwrap());
+    assert!(pgn.elements().any(|it| it == PgnElement::Glyph(4)));
 }

@@ -1,10 +1,9 @@
 //! What a search finds.
 
-use std::fmt;
 use std::time::Duration;
 
-use super::Move;
-use crate::engine::{self as inner, ReportedScore};
+use super::{Move, Score};
+use crate::engine as inner;
 
 /// The end of a search.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,16 +45,6 @@ pub struct Line {
     pub moves: Vec<Move>,
 }
 
-/// What a position is worth to the side to move. It is displayed as `+0.35` or `#-2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Score {
-    /// An estimate in hundredths of a pawn. A win by the tablebases is above every estimate.
-    Centipawns(i32),
-    /// Mate in this many moves: negative if the side to move is mated.
-    Mate(i32),
-}
-
 /// The expected results of a thousand games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Wdl {
@@ -83,10 +72,7 @@ impl Analysis {
             let [wins, draws, losses] = analysis.chances(line);
             Line {
                 depth: line.depth,
-                score: match analysis.reported_score(line) {
-                    ReportedScore::Centipawns(centipawns) => Score::Centipawns(centipawns),
-                    ReportedScore::Mate(moves) => Score::Mate(moves),
-                },
+                score: analysis.reported_score(line),
                 wdl: Wdl {
                     wins,
                     draws,
@@ -100,15 +86,6 @@ impl Analysis {
             nodes: analysis.nodes,
             elapsed: analysis.elapsed,
             tablebase_hits: analysis.tablebase_hits,
-        }
-    }
-}
-
-impl fmt::Display for Score {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Centipawns(centipawns) => ReportedScore::Centipawns(centipawns).fmt(out),
-            Self::Mate(moves) => ReportedScore::Mate(moves).fmt(out),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::Square;
+use super::{Square, SquareIter};
 use crate::chess as inner;
 
 /// A set of squares, in which bit [`Square::index`] stands for each.
@@ -85,21 +85,6 @@ impl IntoIterator for Bitboard {
 
     #[inline]
     fn into_iter(self) -> SquareIter {
-        SquareIter(self.0)
-    }
-}
-
-/// The squares of a [`Bitboard`], from a1 to h8.
-#[derive(Clone, Debug)]
-pub struct SquareIter(u64);
-
-impl Iterator for SquareIter {
-    type Item = Square;
-
-    #[inline]
-    fn next(&mut self) -> Option<Square> {
-        let first = inner::Bitboard(self.0).into_iter().next()?;
-        self.0 &= self.0 - 1;
-        Some(Square::wrap(first))
+        inner::Bitboard(self.0).into_iter()
     }
 }

@@ -1,17 +1,15 @@
 //! The engine, a search under way, and the handle that stops it.
 
-use std::fmt;
-use std::sync::Arc;
+use std::sync::Weak;
 
-use parking_lot::Mutex;
+use derive_more::Debug;
 
 use super::{
     Analysis, Answer, Game, HashFileError, IllegalMove, Limits, Move, Position, ResourceError,
     Score, Setting, SettingError, Settings,
 };
-use crate::engine::{self as inner, Report};
-use crate::eval::{Evaluator, WdlModel};
-use crate::platform::{CodePath, dispatch};
+use crate::engine::{self as inner, Report, RunningSearch};
+
 use crate::tt::Bound;
 
 /// Searches games for their best moves, one at a time, on threads of its own.
@@ -30,7 +28,9 @@ use crate::tt::Bound;
 /// assert_eq!(answer.analysis.lines[0].score, Score::Mate(1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Engine(inner::Engine, Settings);
+#[derive(Debug)]
+#[debug("Engine({:?})", self.settings())]
+pub struct Engine(pub(super) inner::Engine);
 
 impl Engine {
     /// An engine with the default [`Settings`].
@@ -38,12 +38,12 @@ impl Engine {
     /// # Errors
     /// If the system refuses its thread or its memory.
     pub fn new() -> Result<Self, ResourceError> {
-        Ok(Self(inner::Engine::new()?, Settings::default()))
+        Ok(Self(inner::Engine::new()?))
     }
 
     /// The present settings.
     pub fn settings(&self) -> &Settings {
-        &self.1
+        self.0.settings()
     }
 
     /// Changes one setting. Returns any messages for the user, such as which tablebases were found
@@ -52,9 +52,7 @@ impl Engine {
     /// # Errors
     /// If the value is out of range, or the system refuses it. The setting is then unchanged.
     pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
-        let outcome = self.0.set(setting.inner());
-        self.1 = Settings::wrap(self.0.settings().clone());
-        outcome
+        self.0.set(setting)
     }
 
     /// Returns the messages for the user that have come up since the last call. They name the
@@ -85,15 +83,7 @@ impl Engine {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn evaluate(&self, position: &Position) -> Score {
-        let (position, network) = (
-            position.inner(),
-            self.1.use_network.then(|| self.0.network()),
-        );
-        let score = dispatch!(CodePath::chosen(), |cpu| Evaluator::once(
-            cpu, &position, network
-        ));
-        let estimate = WdlModel::new(&position, network).centipawns(score);
-        Score::Centipawns(self.0.known_centipawns(&position).unwrap_or(estimate))
+        Score::Centipawns(self.0.evaluate(&position.inner()))
     }
 
     /// The moves that [`Setting::BookFile`] has for `position`, with their weights, heaviest first.
@@ -168,10 +158,40 @@ impl Engine {
         self.0.cancel();
         self.0.start(&game.0, limits);
         Ok(Search {
-            handle: StopHandle(Arc::new(Mutex::new(Some(Box::new(self.0.stopper()))))),
+            handle: StopHandle(self.0.running()),
             engine: &mut self.0,
             answer: None,
         })
+    }
+
+    /// Starts a search on the opponent's time. `game` ends with the move that the opponent is expected
+    /// to play, which is usually [`Answer::ponder_move`], and `limits` are those of our reply.
+    ///
+    /// The search holds its answer back, and spends none of its time, until it is stopped or told of a
+    /// [ponder hit](StopHandle::ponder_hit). If the opponent plays another move, drop it and start
+    /// another. What it has learnt stays in the table.
+    ///
+    /// ```
+    /// use cavalcade::{Engine, Game, Limits};
+    ///
+    /// let (mut engine, mut game, limits) = (Engine::new()?, Game::default(), Limits::new().depth(6));
+    /// let answer = engine.search(&game, &limits)?;
+    /// game.play(answer.best_move.unwrap())?;
+    /// game.play(answer.ponder_move.unwrap())?;
+    ///
+    /// let search = engine.ponder(&game, &limits)?;
+    /// // The opponent thinks, and then plays the expected move.
+    /// search.stop_handle().ponder_hit();
+    /// game.play(search.finish().best_move.unwrap())?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If [`Limits::only_moves`] holds a move that is not legal there.
+    pub fn ponder(&mut self, game: &Game, limits: &Limits) -> Result<Search<'_>, IllegalMove> {
+        let mut limits = limits.clone();
+        limits.0.ponder = true;
+        self.start(game, &limits)
     }
 }
 
@@ -193,6 +213,8 @@ impl Engine {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "dropping a search ends it"]
+#[derive(Debug)]
+#[debug("Search {{ .. }}")]
 pub struct Search<'a> {
     engine: &'a mut inner::Engine,
     handle: StopHandle,
@@ -240,41 +262,23 @@ impl Iterator for Search<'_> {
 
 impl Drop for Search<'_> {
     fn drop(&mut self) {
-        // A handle that outlives the search must not keep the engine's table in use.
-        *self.handle.0.lock() = None;
         self.engine.cancel();
     }
 }
 
-type Stopper = Box<dyn Fn() + Send>;
-
-/// Stops one [`Search`].
-#[derive(Clone)]
-pub struct StopHandle(Arc<Mutex<Option<Stopper>>>);
+/// Stops one [`Search`], or ends its pondering. Once it is over, this does nothing, to it or to later ones.
+#[derive(Clone, Debug)]
+#[debug("StopHandle {{ .. }}")]
+pub struct StopHandle(Weak<RunningSearch>);
 
 impl StopHandle {
-    /// Asks the search to answer now. Once it is over, this does nothing, to it or to later ones.
+    /// Asks the search to answer now.
     pub fn stop(&self) {
-        if let Some(stop) = &*self.0.lock() {
-            stop();
-        }
+        self.0.upgrade().inspect(|search| search.stop());
     }
-}
 
-impl fmt::Debug for Engine {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("Engine").field(self.settings()).finish()
-    }
-}
-
-impl fmt::Debug for Search<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Search").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for StopHandle {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("StopHandle").finish_non_exhaustive()
+    /// Tells a [pondering](Engine::ponder) search that the expected move was played. Its clock starts now.
+    pub fn ponder_hit(&self) {
+        self.0.upgrade().inspect(|search| search.ponder_hit());
     }
 }

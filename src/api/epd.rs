@@ -1,6 +1,5 @@
 //! Reading and writing EPD.
 
-use std::fmt;
 use std::io::Read;
 use std::str::FromStr;
 
@@ -22,6 +21,8 @@ use crate::notation::text::{Decoded, Lines};
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(derive_more::Debug)]
+#[debug("EpdReader {{ .. }}")]
 pub struct EpdReader<R>(Option<Lines<Decoded<R>>>);
 
 impl<R: Read> EpdReader<R> {
@@ -47,12 +48,6 @@ impl<R: Read> Iterator for EpdReader<R> {
     }
 }
 
-impl<R> fmt::Debug for EpdReader<R> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("EpdReader").finish_non_exhaustive()
-    }
-}
-
 /// A position with its operations. It is parsed and displayed as a line of EPD.
 ///
 /// ```
@@ -65,7 +60,8 @@ impl<R> fmt::Debug for EpdReader<R> {
 /// assert_eq!(record.to_string().parse::<EpdRecord>()?, record);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, derive_more::Debug, derive_more::Display, PartialEq, Eq)]
+#[debug("EpdRecord({self})")]
 pub struct EpdRecord(inner::Record);
 
 impl EpdRecord {
@@ -163,17 +159,5 @@ impl FromStr for EpdRecord {
             line: 1,
             cause: cause.to_string(),
         })
-    }
-}
-
-impl fmt::Display for EpdRecord {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(out)
-    }
-}
-
-impl fmt::Debug for EpdRecord {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "EpdRecord({self})")
     }
 }

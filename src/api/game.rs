@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{Color, IllegalMove, Move, Position};
-use crate::chess::{self as inner, Ending};
+use super::{IllegalMove, Move, Outcome, PieceKind, Position};
+use crate::chess::{self as inner, attacks};
+use crate::engine::polyglot_key;
 
 /// A starting position and the moves played from it. The default is the start of a standard game.
 ///
@@ -57,15 +58,18 @@ impl Game {
 
     /// How the game ends in its present position, if it does. A draw that can be claimed counts.
     pub fn outcome(&self) -> Option<Outcome> {
-        Some(match self.0.ending()? {
-            Ending::Checkmate { winner } => Outcome::Checkmate {
-                winner: Color::wrap(winner),
-            },
-            Ending::Stalemate => Outcome::Stalemate,
-            Ending::InsufficientMaterial => Outcome::InsufficientMaterial,
-            Ending::FiftyMoves => Outcome::FiftyMoves,
-            Ending::Repetition => Outcome::Repetition,
-        })
+        self.0.ending()
+    }
+
+    /// As [`Position::polyglot_key`], but it knows from the last move whether a pawn could take en
+    /// passant but for its king's safety.
+    pub fn polyglot_key(&self) -> u64 {
+        let (position, us) = (self.0.position(), self.0.position().side_to_move());
+        let push = self.0.moves().last().filter(|mv| mv.is_double_push());
+        let pawns = position.pieces(us, PieceKind::Pawn);
+        let crossed = push.map(|mv| mv.to().offset(us.forward()));
+        let watched = crossed.filter(|&it| attacks::pawns(us, pawns).contains(it));
+        polyglot_key(position, watched.or(position.en_passant()))
     }
 }
 
@@ -75,49 +79,5 @@ impl fmt::Debug for Game {
             .field("start", &self.start())
             .field("moves", &self.moves().collect::<Vec<_>>())
             .finish()
-    }
-}
-
-/// How the rules end a game. It is displayed as a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The side to move is in check, and has no legal move.
-    Checkmate {
-        /// The side that gave mate.
-        winner: Color,
-    },
-    /// The side to move is not in check, and has no legal move.
-    Stalemate,
-    /// Besides the kings there is at most a knight, or only bishops on squares of one colour.
-    InsufficientMaterial,
-    /// Each side has made fifty moves without a capture or a pawn move.
-    FiftyMoves,
-    /// The position has stood three times.
-    Repetition,
-}
-
-impl Outcome {
-    /// None for a draw.
-    pub fn winner(self) -> Option<Color> {
-        match self {
-            Self::Checkmate { winner } => Some(winner),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let ending = match *self {
-            Self::Checkmate { winner } => Ending::Checkmate {
-                winner: winner.inner(),
-            },
-            Self::Stalemate => Ending::Stalemate,
-            Self::InsufficientMaterial => Ending::InsufficientMaterial,
-            Self::FiftyMoves => Ending::FiftyMoves,
-            Self::Repetition => Ending::Repetition,
-        };
-        out.pad(&ending.to_string())
     }
 }

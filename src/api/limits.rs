@@ -15,7 +15,7 @@ use crate::search::{self as inner, GameClock};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Limits(inner::Limits);
+pub struct Limits(pub(super) inner::Limits);
 
 impl Default for Limits {
     fn default() -> Self {

@@ -1,8 +1,9 @@
-//! The stable interface. Its types wrap the layers' own, which are free to change, and check what
-//! the layers take on trust.
+//! The stable interface. Plain values, such as a square or a setting, are the layers' own types. The
+//! others wrap those of the layers, which are free to change, and check what the layers take on trust.
 
 mod analysis;
 mod bitboard;
+mod builder;
 mod engine;
 mod epd;
 mod errors;
@@ -14,23 +15,32 @@ mod pgn;
 mod pieces;
 mod position;
 mod position_id;
-mod settings;
+mod review;
 mod tablebases;
 
-pub use analysis::{Analysis, Answer, Line, Score, Wdl};
-pub use bitboard::{Bitboard, SquareIter};
+pub use analysis::{Analysis, Answer, Line, Wdl};
+pub use bitboard::Bitboard;
+pub use builder::PositionBuilder;
 pub use engine::{Engine, Search, StopHandle};
 pub use epd::{EpdReader, EpdRecord};
 pub use errors::{FenError, IllegalMove, ParseMoveError, ParseMoveErrorKind, ReadError};
-pub use game::{Game, Outcome};
+pub use game::Game;
 pub use limits::Limits;
 pub use moves::{Move, MoveIter, MoveList};
-pub use perft::{Perft, PerftError, PerftMethod, PerftStatistics};
+pub use perft::{Perft, PerftError};
 pub use pgn::{PgnElement, PgnGame, PgnReader, TagNameError};
-pub use pieces::{CastlingSide, Color, ParseSquareError, Piece, PieceKind, Square};
+pub use pieces::{CastlingSide, ParseSquareError, Piece};
 pub use position::Position;
-pub use settings::{Setting, Settings};
-pub use tablebases::{NoTablebases, ProbeError, ProbeErrorKind, TablebaseOutcome, Tablebases};
+pub use review::ReviewedMove;
+pub use tablebases::{NoTablebases, ProbeError, ProbeErrorKind, Tablebases};
 
-pub use crate::engine::{HashFileError, ResourceError, SettingError};
+pub use crate::chess::{
+    Color, Ending as Outcome, PieceKind, SetupError, Square, Squares as SquareIter,
+};
+pub use crate::engine::review::Verdict;
+pub use crate::engine::{
+    HashFileError, ReportedScore as Score, ResourceError, Setting, SettingError, Settings,
+};
+pub use crate::perft::{Method as PerftMethod, Statistics as PerftStatistics};
 pub use crate::platform::OutOfMemory;
+pub use crate::tablebase::Wdl as TablebaseOutcome;

@@ -13,7 +13,9 @@ use crate::notation::coordinate;
 /// [`parse_move`](super::Position::parse_move).
 ///
 /// It is displayed in the coordinates of UCI, such as `e2e4`, `e7e8q` and `e1g1`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Display)]
+#[display("{}", coordinate::write(*inner, false))]
+#[debug("{self}")]
 pub struct Move {
     pub(super) inner: inner::Move,
     pub(super) origin: PositionId,
@@ -31,13 +33,13 @@ impl Move {
     /// The square that the piece leaves.
     #[inline]
     pub fn from(self) -> Square {
-        Square::wrap(self.inner.from())
+        self.inner.from()
     }
 
     /// The square that the piece reaches. In castling, that is the king's.
     #[inline]
     pub fn to(self) -> Square {
-        Square::wrap(self.inner.arrival().1)
+        self.inner.arrival().1
     }
 
     /// The piece that moves.
@@ -49,13 +51,13 @@ impl Move {
     /// What it takes, if anything.
     #[inline]
     pub fn captured(self) -> Option<PieceKind> {
-        self.inner.captured().map(PieceKind::of)
+        self.inner.captured().map(inner::Piece::kind)
     }
 
     /// What the pawn becomes, if this is a promotion.
     #[inline]
     pub fn promotion(self) -> Option<PieceKind> {
-        self.inner.promotion().map(PieceKind::of)
+        self.inner.promotion().map(inner::Piece::kind)
     }
 
     /// Whether it takes en passant.
@@ -67,8 +69,9 @@ impl Move {
     /// The side, if this is castling.
     #[inline]
     pub fn castling(self) -> Option<CastlingSide> {
-        let side = || CastlingSide::of(self.inner.from(), self.inner.to());
-        self.inner.is_castle().then(side)
+        let is_kingside = inner::castling::is_kingside(self.inner.from(), self.inner.to());
+        let side = [CastlingSide::Queenside, CastlingSide::Kingside][usize::from(is_kingside)];
+        self.inner.is_castle().then_some(side)
     }
 
     /// The coordinates under `UCI_Chess960`, where castling is always the king taking its rook.
@@ -90,18 +93,6 @@ impl Eq for Move {}
 impl Hash for Move {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.inner.short().0.hash(state);
-    }
-}
-
-impl fmt::Display for Move {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&coordinate::write(self.inner, false))
-    }
-}
-
-impl fmt::Debug for Move {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, out)
     }
 }
 

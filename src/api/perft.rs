@@ -1,48 +1,9 @@
 //! Counting move sequences.
 
-use std::{fmt, io};
+use std::io;
 
-use super::{Move, Position, Settings};
+use super::{Move, PerftMethod, PerftStatistics, Position, Settings};
 use crate::perft::{self as inner, Counts, MAX_DEPTH, Progress};
-
-/// How the last plies are counted. Every method gives the same count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PerftMethod {
-    /// Count the last ply without playing it.
-    #[default]
-    Bulk,
-    /// Play every leaf, as a search would.
-    Make,
-    /// As `Bulk`, and count the replies once for all the moves that cannot change them.
-    Reuse,
-    /// As `Reuse`, and walk only one of the orders of moves that lead to the same position.
-    Commute,
-}
-
-/// The last moves of a count by kind, as in the Chess Programming Wiki's tables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct PerftStatistics {
-    /// All the moves, which is what [`Perft::count`] gives.
-    pub nodes: u128,
-    /// Captures, those en passant included.
-    pub captures: u128,
-    /// Captures en passant.
-    pub en_passant: u128,
-    /// Castling moves.
-    pub castles: u128,
-    /// Promotions, with one for each piece that may be chosen.
-    pub promotions: u128,
-    /// Checks of every kind, mates included.
-    pub checks: u128,
-    /// Checks by one piece that did not move, unless they mate.
-    pub discovered_checks: u128,
-    /// Checks by two pieces, unless they mate.
-    pub double_checks: u128,
-    /// Checkmates.
-    pub mates: u128,
-}
 
 /// Why there is no count.
 #[derive(Debug, thiserror::Error)]
@@ -86,6 +47,8 @@ impl PerftError {
 /// assert_eq!(perft.count(&Position::start(), 5)?, 4_865_609);
 /// # Ok::<(), cavalcade::PerftError>(())
 /// ```
+#[derive(derive_more::Debug)]
+#[debug("Perft {{ .. }}")]
 pub struct Perft(inner::Perft);
 
 impl Perft {
@@ -104,12 +67,7 @@ impl Perft {
         if !Settings::THREADS.contains(&threads) {
             return Err(PerftError::ThreadCount(threads));
         }
-        let method = match method {
-            PerftMethod::Bulk => inner::Method::Bulk,
-            PerftMethod::Make => inner::Method::Make,
-            PerftMethod::Reuse => inner::Method::Reuse,
-            PerftMethod::Commute => inner::Method::Commute,
-        };
+
         inner::Perft::new(method, threads, hash_megabytes)
             .map(Self)
             .map_err(PerftError::wrap)
@@ -152,29 +110,12 @@ impl Perft {
         depth: u32,
     ) -> Result<PerftStatistics, PerftError> {
         let counts = (self.0).statistics(&position.inner(), depth, &Progress::default());
-        let total = counts.map_err(PerftError::wrap)?.total;
-        Ok(PerftStatistics {
-            nodes: total.nodes,
-            captures: total.captures,
-            en_passant: total.en_passant,
-            castles: total.castles,
-            promotions: total.promotions,
-            checks: total.checks,
-            discovered_checks: total.discovered_checks,
-            double_checks: total.double_checks,
-            mates: total.mates,
-        })
+        Ok(counts.map_err(PerftError::wrap)?.total)
     }
 
     fn counts(&self, position: &Position, depth: u32) -> Result<Counts<u128>, PerftError> {
         self.0
             .count(&position.inner(), depth, &Progress::default())
             .map_err(PerftError::wrap)
-    }
-}
-
-impl fmt::Debug for Perft {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Perft").finish_non_exhaustive()
     }
 }

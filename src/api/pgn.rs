@@ -1,6 +1,5 @@
 //! Reading and writing PGN.
 
-use std::fmt;
 use std::io::Read;
 
 use super::{Game, IllegalMove, Move, Position, ReadError};
@@ -22,6 +21,8 @@ use crate::notation::{quoted, text};
 /// assert!(games.next().unwrap().is_err());
 /// # Ok::<(), cavalcade::ReadError>(())
 /// ```
+#[derive(derive_more::Debug)]
+#[debug("PgnReader {{ .. }}")]
 pub struct PgnReader<R>(Option<inner::Reader<text::Decoded<R>>>);
 
 impl<R: Read> PgnReader<R> {
@@ -49,12 +50,6 @@ impl<R: Read> Iterator for PgnReader<R> {
     }
 }
 
-impl<R> fmt::Debug for PgnReader<R> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("PgnReader").finish_non_exhaustive()
-    }
-}
-
 /// A game with its tags, comments, glyphs and variations. It is displayed in the export format,
 /// with a blank line after it, so that games written one after another make a file.
 ///
@@ -74,9 +69,11 @@ impl<R> fmt::Debug for PgnReader<R> {
 /// assert!(file.ends_with(b"1. e4 {Best by test} 1-0\n\n"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug, derive_more::Display)]
+#[display("{}", String::from_utf8_lossy(&record.to_bytes()))]
+#[debug("PgnGame({:?})", self.to_string())]
 pub struct PgnGame {
-    record: Record,
+    pub(super) record: Record,
     end: chess::Position,
 }
 
@@ -209,17 +206,5 @@ impl From<&Game> for PgnGame {
             result,
             ..Record::of(&game.0)
         })
-    }
-}
-
-impl fmt::Display for PgnGame {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&String::from_utf8_lossy(&self.record.to_bytes()))
-    }
-}
-
-impl fmt::Debug for PgnGame {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("PgnGame").field(&self.to_string()).finish()
     }
 }

@@ -1,6 +1,5 @@
 //! Positions.
 
-use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
@@ -10,10 +9,12 @@ use super::{
     PieceKind, Square,
 };
 use crate::chess::{self as inner, BarePosition};
+use crate::engine::polyglot_key;
 use crate::notation::{fen, san};
 use crate::platform::{Baseline, CodePath, dispatch, enter};
 
-/// A playable position of chess or Chess960: all that a FEN says. It is parsed and displayed as one.
+/// A playable position of chess or Chess960: all that a FEN says. It is parsed and displayed as one,
+/// with all six fields. Castling rights that only Chess960 allows are written as files.
 ///
 /// It knows nothing of repetitions, which need a [`Game`](super::Game).
 ///
@@ -30,7 +31,9 @@ use crate::platform::{Baseline, CodePath, dispatch, enter};
 /// assert_eq!(mates, ["Ra8#"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Display)]
+#[display("{}", fen::write(&self.inner()))]
+#[debug("Position({self})")]
 pub struct Position {
     bare: BarePosition,
     id: PositionId,
@@ -55,10 +58,13 @@ impl Position {
 
     /// The start of Chess960 with this number, where 518 is the standard one. None above 959.
     pub fn chess960(number: u32) -> Option<Self> {
-        let rank = chess960_back_rank(usize::try_from(number).ok()?)?;
-        let white = rank.to_ascii_uppercase();
-        let text = format!("{rank}/pppppppp/8/8/8/8/PPPPPPPP/{white} w KQkq - 0 1");
-        Some(Self::wrap(&fen::parse_variant(&text, true).ok()?))
+        Self::double_chess960(number, number)
+    }
+
+    /// The start of double Chess960, in which each side has a number of its own. None above 959.
+    pub fn double_chess960(white: u32, black: u32) -> Option<Self> {
+        let numbers = [white as usize, black as usize];
+        (white.max(black) < 960).then(|| Self::wrap(&inner::Position::double_chess960(numbers)))
     }
 
     /// Reads a FEN, X-FEN or Shredder FEN. The fields after the side to move may be left out.
@@ -121,6 +127,12 @@ impl Position {
         })
     }
 
+    /// The position after a null move, which only passes the turn. It counts towards the fifty-move
+    /// rule, and ends any right to take en passant. None if the side to move is in check.
+    pub fn after_null_move(&self) -> Option<Self> {
+        (!self.is_check()).then(|| Self::wrap(&self.inner().after_null_move()))
+    }
+
     /// The legal move that `text` names: in algebraic notation, read as loosely as people write
     /// it, or in coordinates, with either form of castling.
     ///
@@ -155,22 +167,19 @@ impl Position {
     /// Whose move it is.
     #[inline]
     pub fn side_to_move(&self) -> Color {
-        Color::wrap(self.bare.side)
+        self.bare.side
     }
 
     /// The piece on `square`, if any.
     #[inline]
     pub fn piece_on(&self, square: Square) -> Option<Piece> {
-        self.bare
-            .board()
-            .find_piece(square.inner())
-            .map(Piece::wrap)
+        self.bare.board().find_piece(square).map(Piece::wrap)
     }
 
     /// Every piece with its square, from a1 to h8.
     #[inline]
     pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> {
-        let squares = self.bare.board().occupied().into_iter().map(Square::wrap);
+        let squares = self.bare.board().occupied().into_iter();
         squares.filter_map(|square| Some((square, self.piece_on(square)?)))
     }
 
@@ -183,24 +192,21 @@ impl Position {
     /// Where the pieces of `color` stand.
     #[inline]
     pub fn by_color(&self, color: Color) -> Bitboard {
-        Bitboard(self.bare.board().by_color(color.inner()).0)
+        Bitboard(self.bare.board().by_color(color).0)
     }
 
     /// Where both sides' pieces of one `kind` stand.
     #[inline]
     pub fn by_kind(&self, kind: PieceKind) -> Bitboard {
-        Bitboard(self.bare.board().by_kind(kind.inner()).0)
+        Bitboard(self.bare.board().by_kind(kind).0)
     }
 
     /// The pieces of `color` that attack or defend `square`, pinned or not.
     #[inline]
     pub fn attackers(&self, square: Square, color: Color) -> Bitboard {
         let board = self.bare.board();
-        Bitboard(
-            board
-                .attackers(Baseline, square.inner(), board.occupied())
-                .0,
-        ) & self.by_color(color)
+        let all = board.attackers(Baseline, square, board.occupied());
+        Bitboard(all.0) & self.by_color(color)
     }
 
     /// The pieces that give check.
@@ -211,18 +217,13 @@ impl Position {
     /// Where the king of `color` stands.
     #[inline]
     pub fn king(&self, color: Color) -> Square {
-        Square::wrap(self.bare.board().king(color.inner()))
+        self.bare.board().king(color)
     }
 
     /// The rook that `color` may still castle with on `side`, if it has that right.
     pub fn castling_rook(&self, color: Color, side: CastlingSide) -> Option<Square> {
-        let king = self.bare.board().king(color.inner());
-        let mut rooks = (self.bare.board().castling_rooks()
-            & self.bare.board().by_color(color.inner()))
-        .into_iter();
-        rooks
-            .find(|&rook| CastlingSide::of(king, rook) == side)
-            .map(Square::wrap)
+        let is_kingside = side == CastlingSide::Kingside;
+        self.bare.board().castling_rook(color, is_kingside)
     }
 
     /// Whether some castling right exists only in Chess960.
@@ -232,7 +233,7 @@ impl Position {
 
     /// The square that a pawn has just crossed, if it can legally be taken there.
     pub fn en_passant(&self) -> Option<Square> {
-        self.bare.en_passant.map(Square::wrap)
+        self.bare.en_passant
     }
 
     /// Plies since the last capture or pawn move.
@@ -266,6 +267,14 @@ impl Position {
     pub fn key(&self) -> u64 {
         self.bare.key()
     }
+
+    /// The key under which Polyglot opening books list the position. It is the same in every version.
+    ///
+    /// The format counts an en-passant square even where the capture is illegal, which a position
+    /// forgets. [`Game::polyglot_key`](super::Game::polyglot_key) is right in that rare case too.
+    pub fn polyglot_key(&self) -> u64 {
+        polyglot_key(&self.inner(), self.en_passant())
+    }
 }
 
 fn append_moves(position: &BarePosition, moves: &mut inner::MoveList) {
@@ -284,22 +293,6 @@ fn is_among_moves(position: BarePosition, mv: inner::Move) -> bool {
     let mut moves = inner::MoveList::new();
     append_moves(&position, &mut moves);
     moves.contains(&mv)
-}
-
-/// Black's pieces from the a-file, by Scharnagl's numbering: each digit of `number`, in the bases
-/// 4, 4, 6 and 10, places the light bishop, the dark bishop, the queen and the knights.
-fn chess960_back_rank(number: usize) -> Option<String> {
-    let mut knight_pairs =
-        (0..5).flat_map(|first| (first + 1..5).map(move |second| (first, second)));
-    let (first_knight, second_knight) = knight_pairs.nth(number / 96)?;
-    let mut rank = String::from("rkr");
-    rank.insert(first_knight, 'n');
-    rank.insert(second_knight, 'n');
-    rank.insert(number / 16 % 6, 'q');
-    let (light, dark) = (2 * (number % 4) + 1, 2 * (number / 4 % 4));
-    rank.insert(light.min(dark), 'b');
-    rank.insert(light.max(dark), 'b');
-    Some(rank)
 }
 
 impl Default for Position {
@@ -327,18 +320,5 @@ impl FromStr for Position {
 
     fn from_str(text: &str) -> Result<Self, FenError> {
         Self::from_fen(text)
-    }
-}
-
-/// All six fields of a FEN. Castling rights that only Chess960 allows are written as files.
-impl fmt::Display for Position {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&fen::write(&self.inner()))
-    }
-}
-
-impl fmt::Debug for Position {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "Position({self})")
     }
 }

@@ -1,12 +1,11 @@
 //! Probing Syzygy tables.
 
 use std::ffi::OsStr;
-use std::fmt;
 
 use parking_lot::Mutex;
 
-use super::Position;
-use crate::tablebase::{self as inner, Unknown, Wdl};
+use super::{Position, TablebaseOutcome};
+use crate::tablebase::{self as inner, Unknown};
 
 /// Syzygy endgame tables of up to seven men. Any number of threads may probe them at once.
 ///
@@ -29,24 +28,11 @@ use crate::tablebase::{self as inner, Unknown, Wdl};
 /// assert_eq!(tables.probe_wdl(&too_slow)?, TablebaseOutcome::Draw);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(derive_more::Debug)]
+#[debug("Tablebases {{ .. }}")]
 pub struct Tablebases {
     tables: inner::Tablebases,
     first_messages: Mutex<Vec<String>>,
-}
-
-/// The result of best play for the side to move, if the fifty-move count is zero. Worse is less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum TablebaseOutcome {
-    /// A loss.
-    Loss,
-    /// A loss but for the fifty-move rule.
-    BlessedLoss,
-    /// A draw.
-    Draw,
-    /// A win but for the fifty-move rule.
-    CursedWin,
-    /// A win.
-    Win,
 }
 
 impl Tablebases {
@@ -82,13 +68,9 @@ impl Tablebases {
     /// # Errors
     /// If the tables do not hold the position, or one that is needed is missing or damaged.
     pub fn probe_wdl(&self, position: &Position) -> Result<TablebaseOutcome, ProbeError> {
-        Ok(match self.wdl(position)? {
-            Wdl::Loss => TablebaseOutcome::Loss,
-            Wdl::BlessedLoss => TablebaseOutcome::BlessedLoss,
-            Wdl::Draw => TablebaseOutcome::Draw,
-            Wdl::CursedWin => TablebaseOutcome::CursedWin,
-            Wdl::Win => TablebaseOutcome::Win,
-        })
+        let position = position.inner();
+        self.tables.cross_check(&position);
+        self.tables.wdl(&position).map_err(ProbeError)
     }
 
     /// The plies to the next capture, pawn move or mate with best play: positive if the side to
@@ -102,22 +84,10 @@ impl Tablebases {
     /// # Errors
     /// If the tables do not hold the position, or one that is needed is missing or damaged.
     pub fn probe_dtz(&self, position: &Position) -> Result<i32, ProbeError> {
-        let wdl = self.wdl(position)?;
+        let wdl = self.probe_wdl(position)?;
         let dtz = self.tables.dtz(&position.inner(), wdl);
         let plies = dtz.map_err(ProbeError)?.plies.max(1) as i32;
-        Ok(plies * wdl.cmp(&Wdl::Draw) as i32)
-    }
-
-    fn wdl(&self, position: &Position) -> Result<Wdl, ProbeError> {
-        let position = position.inner();
-        self.tables.cross_check(&position);
-        self.tables.wdl(&position).map_err(ProbeError)
-    }
-}
-
-impl fmt::Debug for Tablebases {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Tablebases").finish_non_exhaustive()
+        Ok(plies * wdl.cmp(&TablebaseOutcome::Draw) as i32)
     }
 }
 

@@ -45,7 +45,7 @@ impl BarePosition {
 
     pub fn to_position(self) -> Position {
         let board = self.board();
-        let pieces = std::array::from_fn(|index| board.find_piece(Square::new(index)));
+        let pieces = std::array::from_fn(|index| board.find_piece(Square::from_index(index)));
         let mut position = Position::assemble(&pieces, self.side, self.castling, self.en_passant);
         (position.halfmove_clock, position.fullmove_number) =
             (self.halfmove_clock, self.fullmove_number);

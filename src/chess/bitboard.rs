@@ -4,8 +4,10 @@ use super::{Color, Square};
 
 /// A set of squares, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(unnameable_types, reason = "the library hides `Square::bit`")]
 pub struct Bitboard(pub u64);
 
+#[doc(hidden)]
 impl Square {
     #[inline(always)]
     pub const fn bit(self) -> Bitboard {
@@ -62,7 +64,7 @@ impl Bitboard {
     /// The lowest square, or a1 if there is none.
     #[inline(always)]
     pub const fn first(self) -> Square {
-        Square::new(self.0.trailing_zeros() as usize)
+        Square::from_index(self.0.trailing_zeros() as usize)
     }
 
     /// Moves every square by a king's step, dropping those that leave the board.
@@ -113,7 +115,14 @@ impl Not for Bitboard {
     }
 }
 
-/// The squares of a set, lowest first.
+impl FromIterator<Square> for Bitboard {
+    fn from_iter<I: IntoIterator<Item = Square>>(squares: I) -> Self {
+        Self(squares.into_iter().fold(0, |set, it| set | it.bit().0))
+    }
+}
+
+/// The squares of a set, from a1 to h8.
+#[derive(Clone, Debug)]
 pub struct Squares(Bitboard);
 
 impl Iterator for Squares {

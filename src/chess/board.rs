@@ -1,7 +1,7 @@
 use bytemuck::must_cast;
 
 use super::attacks::Approaches;
-use super::{Bitboard, Color, Move, Piece, PieceKind, Square, attacks, sliders};
+use super::{Bitboard, Color, Move, Piece, PieceKind, Square, attacks, castling, sliders};
 use crate::platform::Cpu;
 
 const PAWNS: usize = 0;
@@ -59,6 +59,12 @@ impl Board {
     #[inline(always)]
     pub fn castling_rooks(&self) -> Bitboard {
         self.castling
+    }
+
+    /// The rook that `color` may still castle with on one side.
+    pub fn castling_rook(&self, color: Color, kingside: bool) -> Option<Square> {
+        let mut rooks = (self.castling & self.by_color(color)).into_iter();
+        rooks.find(|&rook| castling::is_kingside(self.king(color), rook) == kingside)
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ static PATHS: [[Path; 64]; 8] = {
     let mut paths = [[unused; 64]; 8];
     let mut index = 0;
     while index < 8 * 64 {
-        let rook = Square::new(index);
+        let rook = Square::from_index(index);
         let king = Square::at(index / 64, rook.rank());
         let (king_to, rook_to) = destinations(king, rook);
         let crossed = span(king, king_to) | span(rook, rook_to);

@@ -6,7 +6,7 @@ use super::{Color, Move, Position};
 const MILESTONE_PLIES: usize = 32;
 
 /// A position and the moves that led to it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Game {
     start: Position,
     position: Position,
@@ -17,13 +17,22 @@ pub struct Game {
     milestones: Vec<Position>,
 }
 
-/// How the rules end a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How the rules end a game. It is displayed as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Ending {
-    Checkmate { winner: Color },
+    /// The side to move is in check, and has no legal move.
+    Checkmate {
+        /// The side that gave mate.
+        winner: Color,
+    },
+    /// The side to move is not in check, and has no legal move.
     Stalemate,
+    /// Besides the kings there is at most a knight, or only bishops on squares of one colour.
     InsufficientMaterial,
+    /// Each side has made fifty moves without a capture or a pawn move.
     FiftyMoves,
+    /// The position has stood three times.
     Repetition,
 }
 
@@ -80,13 +89,19 @@ impl Game {
 
     /// Takes back the last move, if there is one.
     pub fn undo(&mut self) -> Option<Move> {
-        let undone = self.moves.pop()?;
-        self.keys.pop();
+        let undone = *self.moves.last()?;
+        self.truncate(self.moves.len() - 1);
+        Some(undone)
+    }
+
+    /// Takes back all but the first `plies` moves.
+    pub fn truncate(&mut self, plies: usize) {
+        self.moves.truncate(plies);
+        self.keys.truncate(plies);
         self.milestones.truncate(self.moves.len() / MILESTONE_PLIES);
         let milestone = *self.milestones.last().unwrap_or(&self.start);
         let since = self.moves[self.milestones.len() * MILESTONE_PLIES..].iter();
         self.position = since.fold(milestone, |position, &mv| position.after(mv));
-        Some(undone)
     }
 
     /// How many times the position has stood on the board before.
@@ -116,13 +131,8 @@ impl Game {
     }
 }
 
-impl Default for Game {
-    fn default() -> Self {
-        Self::new(Position::start())
-    }
-}
-
 impl Ending {
+    /// None for a draw.
     pub fn winner(self) -> Option<Color> {
         match self {
             Self::Checkmate { winner } => Some(winner),
@@ -134,11 +144,11 @@ impl Ending {
 impl fmt::Display for Ending {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Checkmate { winner } => write!(out, "Checkmate: {winner} wins"),
-            Self::Stalemate => out.write_str("Draw by stalemate"),
-            Self::InsufficientMaterial => out.write_str("Draw by insufficient material"),
-            Self::FiftyMoves => out.write_str("Draw by the fifty-move rule"),
-            Self::Repetition => out.write_str("Draw by threefold repetition"),
+            Self::Checkmate { winner } => out.pad(&format!("Checkmate: {winner} wins")),
+            Self::Stalemate => out.pad("Draw by stalemate"),
+            Self::InsufficientMaterial => out.pad("Draw by insufficient material"),
+            Self::FiftyMoves => out.pad("Draw by the fifty-move rule"),
+            Self::Repetition => out.pad("Draw by threefold repetition"),
         }
     }
 }

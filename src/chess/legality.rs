@@ -11,7 +11,7 @@ impl Position {
     #[inline(always)]
     pub fn unpack(&self, short: ShortMove) -> Move {
         let bits = usize::from(short.0);
-        let (from, to) = (Square::new(bits), Square::new(bits >> 6));
+        let (from, to) = (Square::from_index(bits), Square::from_index(bits >> 6));
         let (piece, us) = (self.occupant(from), self.side_to_move());
         let is_pawn = self.pawns().contains(from);
         if self.by_color(us).contains(to) {
@@ -38,8 +38,8 @@ impl Position {
     fn check_move(&self, cpu: impl Cpu, short: ShortMove) -> Option<Move> {
         let bits = usize::from(short.0);
         let (from, to, us) = (
-            Square::new(bits),
-            Square::new(bits >> 6),
+            Square::from_index(bits),
+            Square::from_index(bits >> 6),
             self.side_to_move(),
         );
         if !self.by_color(us).contains(from) {

@@ -22,7 +22,7 @@ mod threats;
 mod zobrist;
 
 pub use bare::BarePosition;
-pub use bitboard::Bitboard;
+pub use bitboard::{Bitboard, Squares};
 pub use board::Board;
 pub use check_info::CheckInfo;
 pub use checks::CheckSquares;

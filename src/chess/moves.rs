@@ -60,12 +60,12 @@ impl Move {
 
     #[inline(always)]
     pub const fn from(self) -> Square {
-        Square::new(self.0 as usize)
+        Square::from_index(self.0 as usize)
     }
 
     #[inline(always)]
     pub const fn to(self) -> Square {
-        Square::new(self.0 as usize >> 6)
+        Square::from_index(self.0 as usize >> 6)
     }
 
     #[inline(always)]
@@ -159,7 +159,7 @@ impl Move {
     /// Where the captured piece stands, which en passant is not where the pawn lands.
     #[inline(always)]
     pub const fn capture_square(self) -> Square {
-        Square::new(self.to().index() ^ if self.is_en_passant() { 8 } else { 0 })
+        Square::from_index(self.to().index() ^ if self.is_en_passant() { 8 } else { 0 })
     }
 
     /// For a castling move, the rook where it starts and where it ends.

@@ -1,12 +1,18 @@
-use std::fmt;
 use std::ops::Not;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use derive_more::Display;
+
+/// One of the two sides.
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[display("{}", ["White", "Black"][self.index()])]
 pub enum Color {
+    /// The side that moves first.
     White,
+    /// The side that moves second.
     Black,
 }
 
+#[doc(hidden)]
 impl Color {
     pub const BOTH: [Self; 2] = [Self::White, Self::Black];
 
@@ -39,22 +45,25 @@ impl Not for Color {
     }
 }
 
-impl fmt::Display for Color {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["White", "Black"][self.index()])
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a piece is, whatever its colour. It is displayed by name, in lower case.
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[display("{}", ["pawn", "knight", "bishop", "rook", "queen", "king"][self.index()])]
 pub enum PieceKind {
+    /// `P` in a FEN.
     Pawn,
+    /// `N` in a FEN.
     Knight,
+    /// `B` in a FEN.
     Bishop,
+    /// `R` in a FEN.
     Rook,
+    /// `Q` in a FEN.
     Queen,
+    /// `K` in a FEN.
     King,
 }
 
+#[doc(hidden)]
 impl PieceKind {
     pub const ALL: [Self; 6] = [
         Self::Pawn,
@@ -81,12 +90,6 @@ impl PieceKind {
         Self::ALL
             .into_iter()
             .find(|kind| kind.letter() == letter.to_ascii_uppercase())
-    }
-}
-
-impl fmt::Display for PieceKind {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["pawn", "knight", "bishop", "rook", "queen", "king"][self.index()])
     }
 }
 

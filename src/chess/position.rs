@@ -41,7 +41,7 @@ impl Position {
             movers: [Bitboard::EMPTY; 4],
             colors: [Bitboard::EMPTY; 2],
             castling,
-            kings: [Square::new(0); 2],
+            kings: [Square::from_index(0); 2],
             en_passant: None,
             side,
         };
@@ -170,6 +170,7 @@ impl Position {
     #[inline(always)]
     pub fn play(&mut self, cpu: impl Cpu, parent: &Self, mv: Move) {
         let (us, piece, from, to) = (parent.board.side, mv.piece(), mv.from(), mv.to());
+        debug_assert!(parent.occupant(from) == piece && piece.color() == us);
         let moved = Keys::of(piece, from) ^ Keys::of(piece, to) ^ Keys::of(mv.victim(), to);
         self.keys = parent.keys ^ moved ^ Keys::whole(zobrist::BLACK_TO_MOVE);
         self.halfmove_clock = parent.clock_after(mv);
@@ -268,17 +269,17 @@ impl Position {
         let mut board = self.board;
         for (piece, square) in off {
             board.toggle(piece, square.bit());
-            self.note(piece, square, Piece::NONE);
+            self.update_square(piece, square, Piece::NONE);
         }
         for (piece, square) in on {
             board.toggle(piece, square.bit());
-            self.note(piece, square, piece);
+            self.update_square(piece, square, piece);
         }
         (self.board.movers, self.board.colors) = (board.movers, board.colors);
     }
 
     #[inline(always)]
-    fn note(&mut self, changed: Piece, square: Square, occupant: Piece) {
+    fn update_square(&mut self, changed: Piece, square: Square, occupant: Piece) {
         self.keys = self.keys ^ Keys::of(changed, square);
         self.squares[square.index()] = occupant;
     }

@@ -1,4 +1,4 @@
-//! Static exchange evaluation: what a move wins once all captures on its square are played out.
+//! Static exchange evaluation (SEE): what a move wins once all captures on its square are played out.
 
 use std::hint::select_unpredictable;
 

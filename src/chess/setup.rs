@@ -14,15 +14,26 @@ pub struct Setup {
     pub fullmove_number: u32,
 }
 
-/// Why a position cannot be played. One that merely cannot be reached is accepted.
+/// Why a set-up is illegal. A position that can be played, but not reached in a game, is accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SetupError {
+    /// This side has this many kings, and not one.
     #[error("{0} has {1} kings, and needs exactly one")]
     KingCount(Color, u32),
+    /// A pawn stands on this square of the first or the last rank.
     #[error("there is a pawn on {0}, on the first or last rank")]
     PawnOnBackRank(Square),
+    /// This side is in check, though the other is to move.
     #[error("{0} is in check, but it is not {0}'s move")]
     OpponentInCheck(Color),
+    /// This square is named for castling, but has no rook on the back rank beside its own king, or
+    /// a rook further out on that side is named too.
+    #[error("{0} has no rook that could have the right to castle")]
+    CastlingRight(Square),
+    /// This is the en-passant square, but no pawn can just have crossed it.
+    #[error("no pawn can just have crossed {0}, the en-passant square")]
+    EnPassant(Square),
 }
 
 impl Setup {
@@ -37,12 +48,20 @@ impl Setup {
         }
     }
 
+    pub fn of(position: &Position) -> Self {
+        Self {
+            pieces: std::array::from_fn(|index| position.piece_on(Square::from_index(index))),
+            side_to_move: position.side_to_move(),
+            castling_rooks: position.castling_rooks(),
+            en_passant: position.en_passant(),
+            halfmove_clock: position.halfmove_clock,
+            fullmove_number: position.fullmove_number,
+        }
+    }
+
     pub fn squares_of(&self, color: Color, kind: PieceKind) -> Bitboard {
         let holds = |square: &Square| self.pieces[square.index()] == Some(Piece::new(color, kind));
-        Bitboard::FULL
-            .into_iter()
-            .filter(holds)
-            .fold(Bitboard::EMPTY, |set, square| set | square.bit())
+        Bitboard::FULL.into_iter().filter(holds).collect()
     }
 
     /// Checks the position. Castling rights and an en-passant square that cannot be used are dropped.
@@ -74,6 +93,17 @@ impl Setup {
         Ok(position)
     }
 
+    /// As [`Self::into_position`], but what that would drop for being impossible is an error.
+    pub fn to_exact_position(&self) -> Result<Position, SetupError> {
+        let position = self.clone().into_position()?;
+        let dropped = self.castling_rooks & !position.castling_rooks();
+        match self.en_passant {
+            _ if dropped.any() => Err(SetupError::CastlingRight(dropped.first())),
+            Some(square) if !self.was_just_crossed(square) => Err(SetupError::EnPassant(square)),
+            _ => Ok(position),
+        }
+    }
+
     /// At most one rook on each side of a king that is on its back rank.
     fn usable_rooks(&self, color: Color) -> Bitboard {
         let home = Bitboard::relative_rank(color, 0);
@@ -86,11 +116,8 @@ impl Setup {
             .into_iter()
             .filter(|&rook| castling::is_kingside(king, rook))
             .last();
-        let usable = queenside
-            .into_iter()
-            .chain(kingside)
-            .filter(|_| home.contains(king));
-        usable.fold(Bitboard::EMPTY, |set, rook| set | rook.bit())
+        let usable = queenside.into_iter().chain(kingside);
+        usable.filter(|_| home.contains(king)).collect()
     }
 
     pub fn was_just_crossed(&self, square: Square) -> bool {
@@ -109,10 +136,18 @@ impl Position {
 
     /// The Chess960 start with this number in Scharnagl's order, modulo 960. The usual one is 518.
     pub fn chess960(number: usize) -> Self {
-        let bishops = [2 * (number % 4) + 1, 2 * (number / 4 % 4)];
-        let pairs = (0..4).flat_map(|first| (first..4).map(move |second| (first, second)));
-        let (first, second) = pairs.cycle().nth(number % 960 / 96).unwrap_or_default();
-        Self::from_back_ranks([back_rank(bishops, [number / 16 % 6, first, second]); 2])
+        Self::double_chess960([number; 2])
+    }
+
+    /// The same with a number for each side, White's first. Its digits, in the bases 4, 4, 6 and 10,
+    /// place the light bishop, the dark bishop, the queen and the pair of knights.
+    pub fn double_chess960(numbers: [usize; 2]) -> Self {
+        Self::from_back_ranks(numbers.map(|number| {
+            let bishops = [2 * (number % 4) + 1, 2 * (number / 4 % 4)];
+            let pairs = (0..4).flat_map(|first| (first..4).map(move |second| (first, second)));
+            let (first, second) = pairs.cycle().nth(number % 960 / 96).unwrap_or_default();
+            back_rank(bishops, [number / 16 % 6, first, second])
+        }))
     }
 
     /// A Chess960 start, with a back rank drawn for each side.
@@ -175,4 +210,10 @@ fn back_rank(bishops: [usize; 2], places: [usize; 3]) -> [PieceKind; 8] {
     }
     (rank[bishops[0]], rank[bishops[1]], rank[free[1]]) = (Bishop, Bishop, King);
     rank
+}
+
+impl Default for Position {
+    fn default() -> Self {
+        Self::start()
+    }
 }

@@ -10,8 +10,8 @@ use super::attacks::{DIAGONAL, Direction, STRAIGHT, ray};
 use super::{Bitboard, Square, magic_factors};
 use crate::platform::Cpu;
 
-static ROOK: Table<102_400> = Table::new(&STRAIGHT, magic_factors::ROOK);
-static BISHOP: Table<5_248> = Table::new(&DIAGONAL, magic_factors::BISHOP);
+static ROOK: AttackTable<102_400> = AttackTable::new(&STRAIGHT, magic_factors::ROOK);
+static BISHOP: AttackTable<5_248> = AttackTable::new(&DIAGONAL, magic_factors::BISHOP);
 
 #[inline(always)]
 pub fn rook(cpu: impl Cpu, from: Square, occupied: Bitboard) -> Bitboard {
@@ -115,7 +115,7 @@ const fn below_highest(bits: u64) -> u64 {
 }
 
 #[repr(C, align(64))]
-struct Table<const SIZE: usize> {
+struct AttackTable<const SIZE: usize> {
     masks: [u64; 64],
     offsets: [usize; 64],
     factors: [u64; 64],
@@ -127,7 +127,7 @@ struct Table<const SIZE: usize> {
     by_magic: [u64; SIZE],
 }
 
-impl<const SIZE: usize> Table<SIZE> {
+impl<const SIZE: usize> AttackTable<SIZE> {
     const fn new(directions: &[Direction; 4], factors: [u64; 64]) -> Self {
         let (mut masks, mut offsets, mut shifts) = ([0; 64], [0; 64], [0; 64]);
         let (mut by_pext, mut by_magic) = ([0; SIZE], [0; SIZE]);

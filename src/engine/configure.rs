@@ -1,74 +1,19 @@
 //! What changing each setting does.
 
 use std::borrow::Cow;
-use std::ffi::OsString;
-use std::ops::RangeInclusive;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::book::Book;
 use super::pool::Pool;
-use super::{Engine, ResourceError, Setting, Settings};
+use super::{Engine, ResourceError, Setting, SettingError, Settings};
 use crate::eval::network::{self, Network, format::NetworkFile};
 use crate::platform::OutOfMemory;
 use crate::platform::numa::Topology;
 use crate::search::{Resumption, SearchConfig};
 use crate::tablebase::Tablebases;
 use crate::tt::Table;
-
-/// Why a setting keeps its old value.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SettingError {
-    /// The value is outside the setting's range.
-    #[error("{name} must be from {} to {}, not {value}", range.start(), range.end())]
-    #[non_exhaustive]
-    OutOfRange {
-        /// The setting, as `Setting` spells it.
-        name: &'static str,
-        /// What it allows.
-        range: RangeInclusive<u64>,
-        /// What it was given.
-        value: u64,
-    },
-    /// The system would not give the memory or the threads.
-    #[error(transparent)]
-    Refused(#[from] ResourceError),
-    /// The file is missing, damaged, or not a network.
-    #[error("cannot load the network {}: {cause}", path.display())]
-    #[non_exhaustive]
-    Network {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// The file is missing, damaged, or not a Polyglot book.
-    #[error("cannot open the book {}: {cause}", path.display())]
-    #[non_exhaustive]
-    Book {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
-}
-
-fn within<T: Copy + PartialOrd + TryInto<u64>>(
-    name: &'static str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<T, SettingError> {
-    let wide = |number: T| number.try_into().unwrap_or(u64::MAX);
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    Err(SettingError::OutOfRange {
-        name,
-        range: wide(*range.start())..=wide(*range.end()),
-        value: wide(value),
-    })
-}
 
 impl Engine {
     /// The present value of every setting.
@@ -78,52 +23,21 @@ impl Engine {
 
     /// Returns any messages for the user. Setting an unchanged value costs nothing.
     pub fn set(&mut self, setting: Setting) -> Result<Vec<String>, SettingError> {
-        let settings = &mut self.settings;
+        let (new, mut messages) = (self.settings.clone().with(setting.clone())?, Vec::new());
         match setting {
-            Setting::Threads(count) => self.set_threads(
-                within("Threads", count, Settings::THREADS)?,
-                self.settings.numa,
-            )?,
-            Setting::Repeatable(is_repeatable) => settings.repeatable = is_repeatable,
-            Setting::Numa(may_bind) => self.set_threads(self.settings.threads, may_bind)?,
-            Setting::Hash(megabytes) => self
-                .set_hash(within("Hash", megabytes, Settings::HASH_MEGABYTES)?)
-                .map_err(ResourceError::from)?,
-            Setting::MoveOverhead(time) => {
-                let millis = time.as_millis().try_into().unwrap_or(u64::MAX);
-                within("MoveOverhead", millis, Settings::MOVE_OVERHEAD_MILLIS)?;
-                settings.move_overhead = time;
+            Setting::Threads(_) | Setting::Numa(_) => self.set_threads(new.threads, new.numa)?,
+            Setting::Hash(megabytes) => self.set_hash(megabytes).map_err(ResourceError::from)?,
+            // The table holds scores, and those of the other evaluation or rule would mislead.
+            Setting::UseNetwork(_) | Setting::Syzygy50MoveRule(_) if new != self.settings => {
+                self.clear_hash()
             }
-            Setting::MultiPv(lines) => {
-                settings.multi_pv = within("MultiPv", lines, Settings::MULTI_PV)?
-            }
-            Setting::SkillLevel(level) => {
-                settings.skill_level = within("SkillLevel", level, Settings::SKILL_LEVEL)?
-            }
-            Setting::LimitStrength(is_limited) => settings.limit_strength = is_limited,
-            Setting::Elo(elo) => settings.elo = within("Elo", elo, Settings::ELO)?,
-            Setting::UseNetwork(use_network) => self.set_evaluation(use_network),
             Setting::EvalFile(path) => self.set_network(path)?,
-            Setting::SyzygyPath(folders) => return Ok(self.set_tablebases(folders)),
-            Setting::SyzygyProbeLimit(men) => {
-                settings.syzygy_probe_limit =
-                    within("SyzygyProbeLimit", men, Settings::SYZYGY_PROBE_LIMIT)?
-            }
-            Setting::SyzygyProbeDepth(depth) => {
-                settings.syzygy_probe_depth =
-                    within("SyzygyProbeDepth", depth, Settings::SYZYGY_PROBE_DEPTH)?
-            }
-            Setting::Syzygy50MoveRule(is_on) => {
-                // The table holds scores that were found under the other rule.
-                if std::mem::replace(&mut settings.syzygy_50_move_rule, is_on) != is_on {
-                    self.clear_hash();
-                }
-            }
-            Setting::OwnBook(is_on) => settings.own_book = is_on,
+            Setting::SyzygyPath(folders) => messages = self.set_tablebases(&folders),
             Setting::BookFile(path) => self.set_book(path)?,
-            Setting::HashFile(path) => settings.hash_file = path,
+            _ => {}
         }
-        Ok(Vec::new())
+        self.settings = new;
+        Ok(messages)
     }
 
     /// What a search takes from the settings.
@@ -195,18 +109,6 @@ impl Engine {
         Ok(())
     }
 
-    /// The table holds scores, and those of the other evaluation would mislead.
-    fn set_evaluation(&mut self, use_network: bool) {
-        if std::mem::replace(&mut self.settings.use_network, use_network) != use_network {
-            self.clear_hash();
-        }
-    }
-
-    /// The network that searches use, unless the classical evaluation is chosen.
-    pub fn network(&self) -> &Arc<Network> {
-        &self.network
-    }
-
     /// The file of the network that searches use, if they use one.
     pub fn network_file(&self) -> Option<&[u8]> {
         self.settings.use_network.then_some(&self.network_file)
@@ -227,7 +129,7 @@ impl Engine {
             })?;
             self.adopt_network(Arc::new(Network::new(&file)), file.to_bytes().into());
         }
-        self.settings.eval_file = path;
+
         Ok(())
     }
 
@@ -241,29 +143,24 @@ impl Engine {
     fn set_book(&mut self, path: PathBuf) -> Result<(), SettingError> {
         let opened = (!path.as_os_str().is_empty()).then(|| Book::open(&path));
         self.book = opened.transpose().map_err(|cause| SettingError::Book {
-            path: path.clone(),
+            path,
             cause: cause.to_string(),
         })?;
-        self.settings.book_file = path;
         Ok(())
     }
 
-    fn set_tablebases(&mut self, folders: OsString) -> Vec<String> {
-        let is_current = |tables: &Tablebases| tables.is_current(&folders);
-        if self.settings.syzygy_path == folders
-            && self
-                .tablebases
-                .as_deref()
-                .map_or(folders.is_empty(), is_current)
-        {
+    fn set_tablebases(&mut self, folders: &OsStr) -> Vec<String> {
+        let tables = self.tablebases.as_deref();
+        let is_current = tables.map_or(folders.is_empty(), |it| it.is_current(folders));
+        if is_current && self.settings.syzygy_path == folders {
             return Vec::new();
         }
         self.stop_and_wait();
-        (self.tablebases, self.settings.syzygy_path) = (None, folders);
-        if self.settings.syzygy_path.is_empty() {
+        self.tablebases = None;
+        if folders.is_empty() {
             return Vec::new();
         }
-        let (tables, messages) = Tablebases::open(&self.settings.syzygy_path);
+        let (tables, messages) = Tablebases::open(folders);
         self.tablebases = tables.map(|it| Arc::new(it.with_built_in()));
         messages
     }

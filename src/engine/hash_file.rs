@@ -78,9 +78,8 @@ impl Engine {
             read(open_ordinary(path)?, |key, entry, age| {
                 advance_to(age);
                 let is_true = is_alike || entry.score.mate_plies().is_some();
-                engine
-                    .table
-                    .store(key, if is_true { entry } else { move_alone(entry) });
+                let entry = if is_true { entry } else { move_alone(entry) };
+                engine.table.write(key, engine.table.pack(entry));
             })?;
             advance_to(0);
             let caveat = ": they come from another evaluation, so only moves and mates are kept";

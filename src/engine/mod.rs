@@ -18,23 +18,24 @@ mod skill;
 mod table_lines;
 mod throttle;
 
-pub use configure::SettingError;
+pub use book::polyglot_key;
 pub use hash_file::HashFileError;
 pub use lag::LagMeter;
-pub use report::{Analysis, Answer, Report, ReportedScore};
-pub use settings::{Setting, Settings};
+pub use report::{Analysis, Answer, Report, ReportedScore, per_second};
+pub use running::RunningSearch;
+pub use settings::{Setting, SettingError, Settings};
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use crossbeam::queue::SegQueue;
 
 use crate::chess::{Game, Move, Position};
-use crate::eval::{Network, network};
+use crate::eval::{Evaluator, Network, WdlModel, network};
 use crate::notation::san;
-use crate::platform::{CodePath, OutOfMemory};
+use crate::platform::{CodePath, OutOfMemory, dispatch};
 use crate::search::{Limits, SharedState};
 use crate::tablebase::{Tablebases, built_in_outcome};
 use crate::tt::Table;
@@ -42,7 +43,6 @@ use announced::Announced;
 use book::Book;
 use origins::Origins;
 use pool::Pool;
-use running::RunningSearch;
 use skill::Handicap;
 use table_lines::TableLines;
 
@@ -189,12 +189,22 @@ impl Engine {
             .start(move |worker, thread| running.run(worker, thread));
     }
 
-    /// The worth of `position` to the side to move, if the built-in tables are on and hold it.
-    pub fn known_centipawns(&self, position: &Position) -> Option<i32> {
+    /// What `position` is worth to the side to move by the network or the classical terms, unsearched.
+    pub fn static_centipawns(&self, position: &Position, use_network: bool) -> i32 {
+        let network = use_network.then_some(&self.network);
+        let score = dispatch!(self.pool.path, |cpu| Evaluator::once(
+            cpu, position, network
+        ));
+        WdlModel::new(position, network).centipawns(score)
+    }
+
+    /// The same as the settings have it. The built-in tables answer, if they are on and hold it.
+    pub fn evaluate(&self, position: &Position) -> i32 {
         let is_allowed = position.occupied().len() <= self.settings.syzygy_probe_limit;
-        let outcome =
-            built_in_outcome(position, self.settings.syzygy_50_move_rule).filter(|_| is_allowed)?;
-        Some(report::TABLEBASE_CENTIPAWNS * outcome.score_at(0).0.signum())
+        match built_in_outcome(position, self.settings.syzygy_50_move_rule).filter(|_| is_allowed) {
+            Some(outcome) => report::TABLEBASE_CENTIPAWNS * outcome.score_at(0).0.signum(),
+            None => self.static_centipawns(position, self.settings.use_network),
+        }
     }
 
     /// The book's moves with their weights, heaviest first, whether or not the engine plays them.
@@ -226,13 +236,8 @@ impl Engine {
 
     /// Searches until a limit is reached, which `limits` must see to.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Answer {
-        self.cancel();
-        self.start(game, limits);
-        loop {
-            if let Ok(Report::Finished(answer)) = self.reports.recv() {
-                return *answer;
-            }
-        }
+        let answer = self.search_unless(game, limits, &mut || false);
+        answer.expect("only `must_stop` gives up")
     }
 
     /// As [`Engine::search`], but gives up, with no answer, once `must_stop` says so.
@@ -265,10 +270,9 @@ impl Engine {
         self.running.iter().for_each(|running| running.stop());
     }
 
-    /// As [`Engine::stop`], from any thread. Drop it with the search: it keeps the table in use.
-    pub fn stopper(&self) -> impl Fn() + Send + use<> {
-        let running = self.running.clone();
-        move || running.iter().for_each(|running| running.stop())
+    /// The search under way, for any thread to signal. It is gone once the engine has moved on.
+    pub fn running(&self) -> Weak<RunningSearch> {
+        self.running.as_ref().map_or_else(Weak::new, Arc::downgrade)
     }
 
     pub fn ponder_hit(&self) {

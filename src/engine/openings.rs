@@ -25,13 +25,7 @@ pub fn random_opening(
                 (start, PLIES_FROM_BOOK)
             });
         let game = Game::new(start.after_random_moves(plies + random.below(2), random));
-        let answer = engine.search(
-            &game,
-            Limits {
-                nodes: Some(CHECK_NODES),
-                ..Limits::default()
-            },
-        );
+        let answer = engine.search(&game, Limits::to_nodes(CHECK_NODES));
         let is_level = answer.analysis.lines.first()?.score.0.abs() <= WORST_SCORE;
         (game.ending().is_none() && (is_level || attempt >= PATIENCE)).then(|| *game.position())
     })

@@ -215,7 +215,7 @@ mod tests {
     use crate::platform::numa::Node;
 
     /// What `look` sees on each thread.
-    fn survey<T: Send + 'static>(pool: &Pool, look: fn(&Worker) -> T) -> Vec<T> {
+    fn on_each_thread<T: Send + 'static>(pool: &Pool, look: fn(&Worker) -> T) -> Vec<T> {
         let (sender, seen) = mpsc::channel();
         pool.start(move |worker, number| sender.send((number, look(worker))).unwrap());
         let mut seen: Vec<_> = seen.iter().collect();
@@ -229,7 +229,7 @@ mod tests {
         for size in [1, 5, 2, 9, 9, 1] {
             pool.resize(size).unwrap();
             assert_eq!(
-                survey(&pool, |worker| worker.replica.is_none()),
+                on_each_thread(&pool, |worker| worker.replica.is_none()),
                 vec![true; size]
             );
         }
@@ -265,13 +265,13 @@ mod tests {
         let all = processors();
         let nodes = [all.first(), all.last()].map(|one| Node(vec![one.copied().unwrap_or(0)]));
         let pool = Pool::new(CodePath::chosen(), Some(Topology(nodes.to_vec())), 4).unwrap();
-        let copies = survey(&pool, |worker| {
+        let copies = on_each_thread(&pool, |worker| {
             worker.replica.as_ref().unwrap().of(&Network::embedded())
         });
         let [a, b, c, d] = [0, 1, 2, 3].map(|thread| Arc::as_ptr(&copies[thread]));
         assert!(a == c && b == d && a != b && a != Arc::as_ptr(&Network::embedded()));
         if cfg!(target_os = "linux") {
-            let own = survey(&pool, |_| Topology::detect().0);
+            let own = on_each_thread(&pool, |_| Topology::detect().0);
             assert_eq!(own, [0, 1, 0, 1].map(|node| vec![nodes[node].clone()]));
             assert_eq!(processors(), all);
         }

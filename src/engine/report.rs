@@ -51,11 +51,13 @@ pub struct Analysis {
     pub(super) ranking: Option<Arc<RankedMoves>>,
 }
 
-/// A score as people read it, for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a position is worth to the side to move. It is displayed as `+0.35` or `#-2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ReportedScore {
+    /// An estimate in hundredths of a pawn. A win by the tablebases is above every estimate.
     Centipawns(i32),
-    /// In moves: negative for the side that is mated.
+    /// Mate in this many moves: negative if the side to move is mated.
     Mate(i32),
 }
 
@@ -85,12 +87,12 @@ impl Analysis {
     }
 }
 
-pub(super) fn per_second(nodes: u64, elapsed: Duration) -> u64 {
+pub fn per_second(nodes: u64, elapsed: Duration) -> u64 {
     (u128::from(nodes) * 1_000_000 / elapsed.as_micros().max(1)) as u64
 }
 
 impl ReportedScore {
-    /// `mover` is the side whose score this is.
+    /// The same score for White, where it is that of `mover`.
     pub fn for_white(self, mover: Color) -> Self {
         if mover == Color::White { self } else { -self }
     }

@@ -166,7 +166,7 @@ impl RunningSearch {
             line.moves
                 .get(1)
                 .copied()
-                .or_else(|| self.guess_reply(line))
+                .or_else(|| self.reply_from_table(line))
         });
         Answer {
             best,
@@ -193,7 +193,7 @@ impl RunningSearch {
         self.table_lines.complete(lines, shared, &may_probe);
     }
 
-    fn guess_reply(&self, line: &Line) -> Option<Move> {
+    fn reply_from_table(&self, line: &Line) -> Option<Move> {
         let position = self.shared.position.after(line.best());
         position.legal_move(Baseline, self.table.probe(table_key(&position))?.best)
     }

@@ -89,7 +89,7 @@ impl TableLines {
             position.occupied().len() <= self.most_men
                 && tables
                     .wdl(&position)
-                    .is_ok_and(|wdl| wdl.outcome(false) == expected)
+                    .is_ok_and(|wdl| Outcome::of(wdl, false) == expected)
         })?;
         let searched = line.moves.clone();
         line.moves.truncate(entry + 1);

@@ -47,7 +47,7 @@ static TABLE: [[Tapered; 64]; Piece::SLOTS] = {
     let mut table = [[Tapered(0, 0); 64]; Piece::SLOTS];
     let mut index = 0;
     while index < 6 * 64 {
-        let (kind, square) = (PieceKind::ALL[index / 64], Square::new(index));
+        let (kind, square) = (PieceKind::ALL[index / 64], Square::from_index(index));
         let white = worth(kind, square);
         let mirrored = square.relative_to(Color::Black);
         table[Piece::new(Color::White, kind).index()][square.index()] = white;

@@ -8,10 +8,10 @@ use crossbeam::channel::{Receiver, TryRecvError, bounded, never, select_biased};
 
 use super::line::Line;
 use super::log::Log;
-use super::options::ProtocolEngine;
+
 use super::queue::{Input, Queue, Urgency};
-use crate::engine::Report;
-use crate::notation::text::{LONGEST_LINE, TooLong};
+use crate::engine::{Engine, Report};
+use crate::notation::text::Lines;
 
 /// How many lines the reader may be ahead of the queue by.
 const READ_AHEAD: usize = 8;
@@ -69,10 +69,8 @@ impl Console {
 
     /// Waits for whatever comes next. While the client is owed an answer, lines are read ahead, and
     /// the search is stopped if one of them asks for that, or if none could end it otherwise.
-    pub fn next_event(&mut self, engine: &ProtocolEngine, log: &Log, is_searching: bool) -> Event {
-        let reports = engine
-            .if_prepared()
-            .map_or_else(never, |it| it.reports().clone());
+    pub fn next_event(&mut self, engine: Option<&Engine>, log: &Log, is_searching: bool) -> Event {
+        let reports = engine.map_or_else(never, |it| it.reports().clone());
         loop {
             if let Some(event) = self.due_event(engine, is_searching) {
                 return event;
@@ -88,7 +86,7 @@ impl Console {
         }
     }
 
-    fn due_event(&mut self, engine: &ProtocolEngine, is_searching: bool) -> Option<Event> {
+    fn due_event(&mut self, engine: Option<&Engine>, is_searching: bool) -> Option<Event> {
         if !is_searching {
             let end = self.input.is_none().then_some(Event::EndOfInput);
             return self.queue.pop().map(Event::Line).or(end);
@@ -99,7 +97,9 @@ impl Console {
         }
         let is_cut_off =
             self.input.is_none() || self.queue.is_full() || self.queue.barrier().is_some();
-        if self.queue.first_ending().is_some() || is_cut_off && engine.needs_release() {
+        if let Some(engine) = engine
+            && (self.queue.first_ending().is_some() || is_cut_off && engine.needs_release())
+        {
             engine.stop();
         }
         None
@@ -142,16 +142,7 @@ impl Console {
 
 /// The lines that are not blank.
 fn lines(input: impl BufRead) -> impl Iterator<Item = Input> {
-    let mut bytes = input.bytes().map_while(Result::ok).peekable();
-    let lines = std::iter::from_fn(move || {
-        bytes.peek()?;
-        let mut line = Vec::new();
-        for byte in bytes.by_ref().take_while(|byte| !b"\r\n".contains(byte)) {
-            if !b"\0\x1a".contains(&byte) && line.len() <= LONGEST_LINE {
-                line.push(byte);
-            }
-        }
-        Some((line.len() <= LONGEST_LINE).then_some(line).ok_or(TooLong))
-    });
+    let mut input = Lines::conversation(input);
+    let lines = std::iter::from_fn(move || input.next_bytes().ok()?);
     lines.filter_map(|line| line.map(|bytes| Line::new(&bytes)).transpose())
 }

@@ -1,5 +1,7 @@
 //! Positions as plain text.
 
+use itertools::Itertools;
+
 use crate::chess::{Bitboard, Game, Position, Square};
 
 fn grid(symbol: impl Fn(Square) -> char, is_flipped: bool) -> Vec<String> {
@@ -20,42 +22,23 @@ fn grid(symbol: impl Fn(Square) -> char, is_flipped: bool) -> Vec<String> {
 }
 
 pub fn board(position: &Position, is_flipped: bool) -> String {
-    grid(
-        |square| {
-            position
-                .piece_on(square)
-                .map_or('.', |piece| piece.letter())
-        },
-        is_flipped,
-    )
-    .join("\n")
+    let letter = |square| position.piece_on(square).map_or('.', |it| it.letter());
+    grid(letter, is_flipped).join("\n")
 }
 
 /// Named sets of squares, side by side.
 pub fn bitboards(sets: &[(String, Bitboard)]) -> String {
     let column = |(name, set): &(String, Bitboard)| {
-        let heading = [name.clone(), format!("{:#018x}", set.0)];
-        heading
-            .into_iter()
-            .chain(grid(
-                |square| if set.contains(square) { 'X' } else { '.' },
-                false,
-            ))
-            .collect()
+        let heading = vec![name.clone(), format!("{:#018x}", set.0)];
+        let mark = |square| if set.contains(square) { 'X' } else { '.' };
+        [heading, grid(mark, false)].concat()
     };
-    let columns: Vec<Vec<String>> = sets.iter().map(column).collect();
+    let columns = sets.iter().map(column).collect_vec();
     let row = |index: usize| {
-        columns
-            .iter()
-            .map(|column| format!("{:22}", column[index]))
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
+        let cells = columns.iter().map(|column| format!("{:22}", column[index]));
+        cells.collect::<String>().trim_end().to_owned()
     };
-    (0..columns.first().map_or(0, Vec::len))
-        .map(row)
-        .collect::<Vec<_>>()
-        .join("\n")
+    (0..columns.first().map_or(0, Vec::len)).map(row).join("\n")
 }
 
 /// How the game ended, or whose move it is.

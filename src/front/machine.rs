@@ -1,13 +1,12 @@
 //! What a quoted figure was measured with.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::NAME;
 use crate::platform::{CodePath, core_count, processor_name};
 
-#[derive(Serialize)]
+#[derive(derive_more::Display, Serialize)]
+#[display("{NAME} on {cpu}\nSystem {os}, cores {cores}, {compiler}\nCommit {commit}, network {}", network.as_deref().unwrap_or("none"))]
 pub struct Machine {
     version: &'static str,
     commit: &'static str,
@@ -33,18 +32,5 @@ impl Machine {
             code_path: CodePath::chosen().name(),
             network: checksum.map(|&bytes| format!("{:016x}", u64::from_le_bytes(bytes))),
         }
-    }
-}
-
-impl fmt::Display for Machine {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let network = self.network.as_deref().unwrap_or("none");
-        writeln!(out, "{NAME} on {}", self.cpu)?;
-        writeln!(
-            out,
-            "System {}, cores {}, {}",
-            self.os, self.cores, self.compiler
-        )?;
-        write!(out, "Commit {}, network {network}", self.commit)
     }
 }

@@ -7,7 +7,7 @@ mod diagram;
 mod line;
 mod log;
 mod machine;
-pub mod options;
+mod options;
 mod play;
 mod queue;
 mod uci;

@@ -1,5 +1,7 @@
 //! Moves as UCI writes them: `e2e4`, `e7e8q`.
 
+use itertools::Itertools;
+
 use crate::chess::{Move, Position, Square};
 
 /// Castling is the king's two steps, or with `chess960` the king taking its rook. The second form
@@ -21,11 +23,7 @@ pub fn write(mv: Move, chess960: bool) -> String {
 }
 
 pub fn write_line(moves: &[Move], chess960: bool) -> String {
-    moves
-        .iter()
-        .map(|&mv| write(mv, chess960))
-        .collect::<Vec<_>>()
-        .join(" ")
+    moves.iter().map(|&mv| write(mv, chess960)).join(" ")
 }
 
 /// The legal move that `text` names, in either case and with either form of castling.

@@ -1,5 +1,7 @@
 //! Forsyth-Edwards Notation, with X-FEN and Shredder castling rights.
 
+use itertools::Itertools;
+
 use super::quoted;
 use crate::chess::{
     Bitboard, Color, Piece, PieceKind, Position, Setup, SetupError, Square, castling,
@@ -52,12 +54,12 @@ pub fn repair(text: &str, position: &Position) -> Option<String> {
     let setup = read_setup(text, false).ok()?;
     let is_kept = |letter: char| {
         let color = Color::white_if(letter.is_ascii_uppercase());
-        let mut rooks = (position.castling_rooks() & position.by_color(color)).into_iter();
-        rooks.any(|rook| match letter.to_ascii_lowercase() {
-            'k' => castling::is_kingside(position.king(color), rook),
-            'q' => !castling::is_kingside(position.king(color), rook),
-            file => rook.file_letter() == file,
-        })
+        let [kingside, queenside] = [true, false].map(|side| position.castling_rook(color, side));
+        match letter.to_ascii_lowercase() {
+            'k' => kingside.is_some(),
+            'q' => queenside.is_some(),
+            file => (kingside.iter().chain(&queenside)).any(|rook| rook.file_letter() == file),
+        }
     };
     let claimed = text.split_whitespace().nth(2).unwrap_or_default();
     let rights = claimed.replace(|letter| letter == '-' || is_kept(letter), "");
@@ -172,13 +174,12 @@ fn read_counter(field: Option<&str>, name: &'static str) -> Result<u32, FenError
 
 /// Writes all six fields. Castling rights that only Chess960 allows are written as files.
 pub fn write(position: &Position) -> String {
-    let rows: Vec<_> = (0..8)
-        .rev()
-        .map(|rank| write_rank(position, rank))
-        .collect();
     format!(
         "{} {} {} {} {} {}",
-        rows.join("/"),
+        (0..8)
+            .rev()
+            .map(|rank| write_rank(position, rank))
+            .join("/"),
         ["w", "b"][position.side_to_move().index()],
         write_castling(position),
         position
@@ -207,10 +208,11 @@ fn write_rank(position: &Position, rank: usize) -> String {
 fn write_castling(position: &Position) -> String {
     let mut rights = String::new();
     for color in Color::BOTH {
-        let rooks: Vec<_> = (position.castling_rooks() & position.by_color(color))
+        for rook in [true, false]
+            .map(|side| position.castling_rook(color, side))
             .into_iter()
-            .collect();
-        for &rook in rooks.iter().rev() {
+            .flatten()
+        {
             let letter = match rook.file() {
                 _ if position.needs_chess960() => rook.file_letter(),
                 0 => 'q',

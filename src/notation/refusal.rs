@@ -88,14 +88,10 @@ fn reach(piece: Piece, from: Square) -> Bitboard {
 
 fn explain_castle(position: &Position, kingside: bool) -> String {
     let us = position.side_to_move();
-    let (king, mut rooks) = (
-        position.king(us),
-        (position.castling_rooks() & position.by_color(us)).into_iter(),
-    );
-    let Some(rook) = rooks.find(|&rook| castling::is_kingside(king, rook) == kingside) else {
+    let Some(rook) = position.castling_rook(us, kingside) else {
         return format!("{us} has no right to castle on that side");
     };
-    let blockers = castling::path(king, rook).must_be_empty & position.occupied();
+    let blockers = castling::path(position.king(us), rook).must_be_empty & position.occupied();
     if blockers.any() {
         format!("the path is blocked on {}", blockers.first())
     } else if position.in_check() {

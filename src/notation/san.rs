@@ -1,5 +1,7 @@
 //! Standard algebraic notation: written strictly, and read as people write it.
 
+use itertools::Itertools;
+
 use super::intent::{intents, plain, without_comments};
 use super::{coordinate, quoted, refusal};
 use crate::chess::{Color, Move, PieceKind, Position, castling};
@@ -52,12 +54,8 @@ pub fn write(position: &Position, mv: Move) -> String {
 fn disambiguation(position: &Position, mv: Move) -> String {
     let is_rival =
         |other: &Move| other.piece() == mv.piece() && other.to() == mv.to() && *other != mv;
-    let rivals: Vec<_> = position
-        .legal_moves()
-        .into_iter()
-        .filter(is_rival)
-        .map(Move::from)
-        .collect();
+    let others = position.legal_moves().into_iter();
+    let rivals = others.filter(is_rival).map(Move::from).collect_vec();
     let (from, name) = (mv.from(), mv.from().to_string());
     if rivals.is_empty() {
         String::new()
@@ -76,20 +74,24 @@ pub fn move_number(position: &Position) -> String {
     format!("{}{dots}", position.fullmove_number())
 }
 
-/// Each of `moves`, played in turn from `start`, with its number where one is due: `1. e4`, `e5`.
-pub fn write_numbered(start: &Position, moves: &[Move]) -> Vec<String> {
-    let mut position = *start;
-    let numbered = moves.iter().enumerate().map(|(index, &mv)| {
-        let (number, text) = (move_number(&position), write(&position, mv));
-        let is_numbered = index == 0 || position.side_to_move() == Color::White;
-        position = position.after(mv);
-        if is_numbered {
-            format!("{number} {text}")
+/// Each of `moves`, played in turn from `start`.
+pub fn write_each(start: &Position, moves: &[Move]) -> impl Iterator<Item = (Position, String)> {
+    moves.iter().scan(*start, |position, &mv| {
+        let before = std::mem::replace(position, position.after(mv));
+        Some((before, write(&before, mv)))
+    })
+}
+
+/// The same as one line, with a number where one is due: `1. e4 e5 2. Nf3`.
+pub fn write_numbered(start: &Position, moves: &[Move]) -> String {
+    let numbered = |(index, (position, text)): (usize, (Position, String))| {
+        if index == 0 || position.side_to_move() == Color::White {
+            format!("{} {text}", move_number(&position))
         } else {
             text
         }
-    });
-    numbered.collect()
+    };
+    write_each(start, moves).enumerate().map(numbered).join(" ")
 }
 
 /// Splits a list of moves at spaces and commas, keeping a detached `+`, `e.p.` or `= Q` with its move.
@@ -125,12 +127,8 @@ pub fn parse(position: &Position, text: &str) -> Result<Move, MoveError> {
     let bare = without_comments(text);
     let (intents, legal) = (intents(bare), position.legal_moves());
     for &intent in &intents {
-        match *legal
-            .iter()
-            .copied()
-            .filter(|&mv| intent.matches(mv))
-            .collect::<Vec<_>>()
-        {
+        let fitting = legal.iter().copied().filter(|&mv| intent.matches(mv));
+        match *fitting.collect_vec() {
             [] => {}
             [mv] => return Ok(mv),
             ref several => {

@@ -157,13 +157,14 @@ impl<R: BufRead> Lines<R> {
         }
     }
 
-    /// The next line, blank or not, cut off just past the longest.
-    fn next_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
+    /// The next line as it came, blank or not.
+    pub fn next_bytes(&mut self) -> io::Result<Option<Result<Vec<u8>, TooLong>>> {
         let mut line = Vec::new();
         loop {
             match self.input.next()? {
                 None if line.is_empty() => return Ok(None),
-                None | Some(b'\n') => return Ok(Some(line)),
+                None | Some(b'\n') if line.len() > LONGEST_LINE => return Ok(Some(Err(TooLong))),
+                None | Some(b'\n') => return Ok(Some(Ok(line))),
                 byte => line.extend(byte.filter(|_| line.len() <= LONGEST_LINE)),
             }
         }
@@ -176,8 +177,7 @@ impl<R: BufRead> Iterator for Lines<R> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let text = match self.next_bytes().transpose()? {
-                Ok(line) if line.len() > LONGEST_LINE => Err(TooLong),
-                Ok(line) => Ok(String::from_utf8_lossy(&line).trim().to_owned()),
+                Ok(line) => line.map(|it| String::from_utf8_lossy(&it).trim().to_owned()),
                 Err(cause) => return Some(Err(cause)),
             };
             self.number += 1;

@@ -75,6 +75,23 @@ impl<'a, C: Cpu, const WHITE: bool> Checks<'a, C, WHITE> {
         others
     }
 
+    #[inline(always)]
+    fn pawn_steps(&mut self, step: i8, targets: Bitboard, is_double: bool) {
+        let uncovering = targets & self.discoverers.shift(step);
+        let direct = targets & attacks::pawn(Self::THEM, self.king);
+        if (uncovering | direct).any() {
+            cold_path();
+            enter!(self.cpu, {
+                let suspects = uncovering | self.count_answered(direct & !uncovering);
+                if is_double {
+                    self.player().double_pushes(step, suspects);
+                } else {
+                    self.player().pawn_moves(step, suspects);
+                }
+            });
+        }
+    }
+
     /// A sink that plays its moves, and counts those that give check.
     #[inline(always)]
     fn player(&mut self) -> impl MoveSink {
@@ -133,24 +150,12 @@ impl<C: Cpu, const WHITE: bool> MoveSink for Checks<'_, C, WHITE> {
 
     #[inline(always)]
     fn pawn_moves(&mut self, step: i8, targets: Bitboard) {
-        let uncovering = targets & self.discoverers.shift(step);
-        let direct = targets & attacks::pawn(Self::THEM, self.king);
-        if (uncovering | direct).any() {
-            cold_path();
-            enter!(self.cpu, {
-                let suspects = uncovering | self.count_answered(direct & !uncovering);
-                if step.abs() == 16 {
-                    self.player().double_pushes(step, suspects);
-                } else {
-                    self.player().pawn_moves(step, suspects);
-                }
-            });
-        }
+        self.pawn_steps(step, targets, false);
     }
 
     #[inline(always)]
     fn double_pushes(&mut self, step: i8, targets: Bitboard) {
-        self.pawn_moves(step, targets);
+        self.pawn_steps(step, targets, true);
     }
 
     #[inline(always)]

@@ -35,7 +35,7 @@ use shard::Frontier;
 use split::Split;
 use table::Table;
 use total::Total;
-use unique::Census;
+use unique::UniqueCount;
 
 pub const MAX_DEPTH: u32 = 64;
 /// Each ply takes tens of kilobytes of stack, and the caller may have only one megabyte.
@@ -43,7 +43,9 @@ const DEEPEST_ON_ANY_STACK: u32 = 8;
 /// One thread gains nothing from cutting the tree, until there is progress to show.
 const DEEPEST_UNCUT: u32 = 7;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How the last plies are counted. Every method gives the same count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Method {
     /// Count the last ply without playing it
     #[default]
@@ -208,13 +210,13 @@ impl Perft {
         megabytes: usize,
         progress: &Progress,
     ) -> Result<u128, PerftError> {
-        let census = Census {
+        let count = UniqueCount {
             path: self.path,
             is_parallel: self.pool.is_some(),
             megabytes,
             progress,
         };
-        self.on_own_threads(depth, || census.run(position, depth))
+        self.on_own_threads(depth, || count.run(position, depth))
     }
 
     fn run<T: Total>(

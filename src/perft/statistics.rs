@@ -3,18 +3,29 @@
 use super::total::Total;
 use crate::chess::{Bitboard, Move, Position};
 
-/// The order of the fields is that of a checkpoint's records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+/// The last moves of a count by kind, as in the Chess Programming Wiki's tables.
+// The order of the fields is that of a checkpoint's records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Statistics {
+    /// All the moves, which is what a plain count gives.
     pub nodes: u128,
+    /// Captures, those en passant included.
     pub captures: u128,
+    /// Captures en passant.
     pub en_passant: u128,
+    /// Castling moves.
     pub castles: u128,
+    /// Promotions, with one for each piece that may be chosen.
     pub promotions: u128,
+    /// Checks of every kind, mates included.
     pub checks: u128,
+    /// Checkmates.
     pub mates: u128,
+    /// Checks by one piece that did not move, unless they mate.
     pub discovered_checks: u128,
+    /// Checks by two pieces, unless they mate.
     pub double_checks: u128,
 }
 

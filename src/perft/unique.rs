@@ -24,14 +24,14 @@ const BATCH: usize = 128;
 /// A board without its side to move, as four bits for each square. It is never all zeroes.
 type Packed = [u64; 4];
 
-pub struct Census<'a> {
+pub struct UniqueCount<'a> {
     pub path: CodePath,
     pub is_parallel: bool,
     pub megabytes: usize,
     pub progress: &'a Progress,
 }
 
-impl Census<'_> {
+impl UniqueCount<'_> {
     /// Keeps each ply's distinct boards for as long as they fit, and counts from the last in parts.
     pub fn run(&self, root: &Board, depth: u32) -> Result<u128, PerftError> {
         // A quarter of the memory is for those boards, and the rest is for the set.

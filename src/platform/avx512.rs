@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::avx2::Avx2;
-use super::cpu::{Cpu, Entry, Sealed, Terms};
+use super::cpu::{Cpu, Entry, Sealed, Summands};
 use super::lanes::{Lanes, MAX_LANES, bit_operators};
 
 const INDICES: [u8; 64] = {
@@ -76,9 +76,9 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
 
     /// Sums the rows for all 64 bits, and then picks out those of the set.
     #[inline(always)]
-    fn rank_bits(self, set: u64, terms: &Terms, out: &mut [i32; 16]) {
+    fn sum_for_bits(self, set: u64, summands: &Summands, out: &mut [i32; 16]) {
         let halves = |row: &[i16; 64]| must_cast::<_, [__m512i; 2]>(*row);
-        let ([first, second], (chooser, [plain, chosen])) = (terms.rows, terms.choice);
+        let ([first, second], (chooser, [plain, chosen])) = (summands.rows, summands.choice);
         // SAFETY: the token proves AVX-512 and BMI2, and none of these instructions touches memory.
         *out = must_cast(unsafe {
             let mut rows = halves(first);
@@ -93,10 +93,10 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
             let picked = _mm512_permutex2var_epi16(rows[0], indices, rows[1]);
             let start = _mm512_add_epi32(
                 _mm512_slli_epi32::<16>(picked),
-                _mm512_set1_epi32(terms.offset),
+                _mm512_set1_epi32(summands.offset),
             );
-            let mut sums = _mm512_dpwssd_epi32(start, indices, _mm512_set1_epi32(terms.scale));
-            for (mask, bonus) in terms.bonuses {
+            let mut sums = _mm512_dpwssd_epi32(start, indices, _mm512_set1_epi32(summands.scale));
+            for (mask, bonus) in summands.bonuses {
                 sums = _mm512_mask_add_epi32(
                     sums,
                     _pext_u64(mask, set) as u16,

@@ -63,11 +63,11 @@ macro_rules! enter_code_path {
     }};
 }
 
-/// What [`Cpu::rank_bits`] adds up for the bit at each index.
-pub struct Terms<'a> {
-    /// These count 2^16 times, and their sum must fit in 16 bits.
+/// What [`Cpu::sum_for_bits`] adds up for the bit at each index. All its sums wrap.
+pub struct Summands<'a> {
+    /// These are added in the high 16 bits.
     pub rows: [&'a [i16; 64]; 2],
-    /// So does one of these: the second where the mask has the bit.
+    /// So is one of these: the second where the mask has the bit.
     pub choice: (u64, &'a [[i16; 64]; 2]),
     /// Each counts where its mask has the bit.
     pub bonuses: [(u64, i32); 3],
@@ -120,21 +120,24 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         }
     }
 
-    /// Writes the sum of `terms` for each bit of `set`, which has at most 16. The rest of `out`
+    /// Writes the sum of `summands` for each bit of `set`, which has at most 16. The rest of `out`
     /// may be overwritten.
     #[inline(always)]
-    fn rank_bits(self, mut set: u64, terms: &Terms, out: &mut [i32; 16]) {
-        let ([first, second], (chooser, choice)) = (terms.rows, terms.choice);
+    fn sum_for_bits(self, mut set: u64, summands: &Summands, out: &mut [i32; 16]) {
+        let ([first, second], (chooser, choice)) = (summands.rows, summands.choice);
         let mut place = 0;
         while set != 0 {
             let index = set.trailing_zeros() as usize % 64;
             let has = |mask: u64| (mask >> index & 1) as i32;
-            let rows = first[index] + second[index] + choice[has(chooser) as usize][index];
-            let mut sum = (i32::from(rows) << 16) + terms.scale * index as i32;
-            for (mask, bonus) in terms.bonuses {
+            let chosen = choice[has(chooser) as usize][index];
+            let rows = first[index]
+                .wrapping_add(second[index])
+                .wrapping_add(chosen);
+            let mut sum = (i32::from(rows) << 16).wrapping_add(summands.scale * index as i32);
+            for (mask, bonus) in summands.bonuses {
                 sum = sum.wrapping_add(-has(mask) & bonus);
             }
-            out[place % 16] = sum.wrapping_add(terms.offset);
+            out[place % 16] = sum.wrapping_add(summands.offset);
             (set, place) = (set & (set - 1), place + 1);
         }
     }
@@ -156,7 +159,7 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         most
     }
 
-    /// The sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits.
+    /// SCReLU: the sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits.
     /// It asks for the `values` of each group of weights in turn, so they can be made in the same pass.
     #[inline(always)]
     fn squared_dot(

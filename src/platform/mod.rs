@@ -16,10 +16,11 @@ mod neon;
 pub mod numa;
 mod pool;
 mod random;
+#[cfg(feature = "cli")]
 pub mod termination;
 
 pub use code_path::CodePath;
-pub use cpu::{Baseline, Cpu, Entry, Terms};
+pub use cpu::{Baseline, Cpu, Entry, Summands};
 pub use files::{map_file, open_ordinary, replacement_for};
 pub use lanes::{Lanes, MAX_LANES};
 pub use lockless::Buckets;

@@ -1,6 +1,7 @@
 //! The alpha-beta search. Start reading at `node/mod.rs`.
 
 mod control;
+pub mod hit_rates;
 mod mate;
 mod node;
 mod ordering;
@@ -15,5 +16,5 @@ pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::SharedState;
 pub use ordering::correction::Corrections;
-pub use parallel::verdict::best_line;
+pub use parallel::best_line::best_line;
 pub use searcher::Worker;

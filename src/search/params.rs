@@ -2,13 +2,11 @@
 //!
 //! Margins are in evaluation units, and reductions in 1024ths of a ply.
 
-#[cfg(feature = "tune")]
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::AtomicI32;
 
 /// One ply, in the units of a reduction.
 pub const PLY: i32 = 1024;
 
-#[cfg(feature = "tune")]
 pub struct Tunable {
     pub name: &'static str,
     pub default: i32,
@@ -23,7 +21,7 @@ macro_rules! params {
             #[inline(always)]
             pub fn $name() -> i32 {
                 #[cfg(feature = "tune")]
-                return values::$name.load(Relaxed);
+                return values::$name.load(std::sync::atomic::Ordering::Relaxed);
                 #[cfg(not(feature = "tune"))]
                 $default
             }
@@ -36,8 +34,9 @@ macro_rules! params {
             $(pub static $name: super::AtomicI32 = super::AtomicI32::new($default);)*
         }
 
-        #[cfg(feature = "tune")]
+        /// There are none without the `tune` feature.
         pub static TUNABLES: &[Tunable] = &[$(
+            #[cfg(feature = "tune")]
             Tunable { name: stringify!($name), default: $default, min: $min, max: $max, value: &values::$name },
         )*];
     };
@@ -121,7 +120,7 @@ params! {
     reduction_sacrifice = 1280 in 0..=3072;
     reduction_killer = 600 in 0..=2048;
     reduction_correction = 8 in 0..=40;
-    reduction_noisy_table_move = 720 in 0..=2048;
+    reduction_noisy_tt_move = 720 in 0..=2048;
     reduction_failed_low = 520 in 0..=2048;
     reduction_cutoffs = 1040 in 0..=2048;
     reduction_cutoff_count = 3 in 1..=6;

@@ -117,7 +117,7 @@ pub(super) struct Frame {
     /// The plies by which `played` is being reduced.
     pub reduction: i32,
     /// The score, if the rules give one.
-    pub ruling: Option<Score>,
+    pub terminal_score: Option<Score>,
     /// The corrected static evaluation: minus infinity in check.
     pub eval: Score,
     /// What correction history added to it. A large one marks a position that is hard to judge.
@@ -173,13 +173,10 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         keys[REMEMBERED_PLIES - earlier.len()..REMEMBERED_PLIES].copy_from_slice(earlier);
         let frame = Frame {
             played: None,
-            context: Context {
-                threats: Bitboard::EMPTY,
-                recent: [PieceTo::NONE; 2],
-            },
+            context: Context::NONE,
             piece_to: PieceTo::NONE,
             reduction: 0,
-            ruling: None,
+            terminal_score: None,
             eval: -Score::INFINITE,
             correction: 0,
             killer: ShortMove::default(),
@@ -261,7 +258,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         self.keys[(REMEMBERED_PLIES + ply) % SLOTS] = position.key();
         self.frame(ply).occupied = position.occupied();
         self.correct_eval(position, ply, raw);
-        self.frame(ply).ruling = self.score_by_rule(position, ply);
+        self.frame(ply).terminal_score = self.score_by_rule(position, ply);
     }
 
     /// The same for a position that no move has led to.
@@ -300,6 +297,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     /// Passes the turn on `position`, a copy of the position at `ply`. There is nothing to pop.
     #[inline(always)]
     pub fn make_null(&mut self, position: &mut Position, ply: usize) {
+        debug_assert!(!position.in_check());
         position.pass();
         self.table.prefetch(position.key());
         let frame = self.frame(ply);

@@ -1,7 +1,9 @@
 //! The tables that are part of the program, and the search's quick way to their results.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
+
+use once_cell::sync::Lazy;
 
 use super::countdown::Countdown;
 use super::file::TableFile;
@@ -30,7 +32,7 @@ static FILES: &[(&str, Kind, &[u8])] = files! {
     KQvKQ KQvKR KRBvK KRNvK KRPvK KRRvK KRvK KRvKB KRvKN KRvKP KRvKR
 };
 
-static TABLES: LazyLock<Arc<Tablebases>> = LazyLock::new(|| {
+static TABLES: Lazy<Arc<Tablebases>> = Lazy::new(|| {
     let copies = FILES.iter().filter_map(|&(name, kind, bytes)| {
         let named = Material::from_name(name)?;
         let file = TableFile::built_in(bytes, kind, named);
@@ -67,7 +69,7 @@ impl Tablebases {
 #[inline(never)]
 pub fn built_in_outcome(position: &Position, has_fifty_move_rule: bool) -> Option<Outcome> {
     let (wdl, count) = (cached_wdl(position)?, position.halfmove_clock() as u32);
-    let outcome = wdl.outcome(has_fifty_move_rule);
+    let outcome = Outcome::of(wdl, has_fifty_move_rule);
     let is_in_time = count == 0
         || outcome == Outcome::Draw
         || !has_fifty_move_rule
@@ -81,7 +83,7 @@ pub fn built_in_mate(position: &Position) -> Option<(Outcome, u32)> {
     let plies = TABLES.dtz(position, wdl).ok()?.plies;
     // A distance may be one ply short, but the winner moves last.
     let is_short = (plies % 2 == 1) != (wdl == Wdl::Win);
-    Some((wdl.outcome(true), plies + u32::from(is_short)))
+    Some((Outcome::of(wdl, true), plies + u32::from(is_short)))
 }
 
 fn cached_wdl(position: &Position) -> Option<Wdl> {

@@ -9,7 +9,7 @@ use crossbeam::queue::SegQueue;
 use super::bytes::{Contents, Fault};
 use super::checksum::{Verification, Verifier};
 use super::material::Material;
-use super::table::{Kind, Table};
+use super::table::{Kind, SyzygyTable};
 use crate::platform::map_file;
 
 /// Reading so much takes about as long as one probe of a cold disk, so such a file is verified
@@ -35,7 +35,7 @@ pub struct TableFile {
     built_in: Option<&'static [u8]>,
     kind: Kind,
     named: Material,
-    table: OnceLock<Option<Table>>,
+    table: OnceLock<Option<SyzygyTable>>,
     trust: AtomicCell<Trust>,
     messages: Arc<SegQueue<String>>,
 }
@@ -69,7 +69,7 @@ impl TableFile {
     }
 
     /// None if the file is left out or set aside.
-    pub fn table(self: &Arc<Self>, verifier: &Verifier) -> Option<&Table> {
+    pub fn table(self: &Arc<Self>, verifier: &Verifier) -> Option<&SyzygyTable> {
         let table = self.table.get_or_init(|| self.open(verifier));
         table.as_ref().filter(|_| !self.is_left_out())
     }
@@ -97,8 +97,8 @@ impl TableFile {
         }
     }
 
-    fn open(self: &Arc<Self>, verifier: &Verifier) -> Option<Table> {
-        let read = |contents| Table::new(contents, self.kind, self.named);
+    fn open(self: &Arc<Self>, verifier: &Verifier) -> Option<SyzygyTable> {
+        let read = |contents| SyzygyTable::new(contents, self.kind, self.named);
         if let Some(bytes) = self.built_in {
             return read(Contents::BuiltIn(bytes)).ok();
         }
@@ -113,11 +113,11 @@ impl TableFile {
         (self.trust.load() != Trust::Damaged).then_some(table)
     }
 
-    fn is_always_verified(&self, table: &Table) -> bool {
+    fn is_always_verified(&self, table: &SyzygyTable) -> bool {
         self.named.men() <= MEN_VERIFIED_IN_BACKGROUND && table.length() <= VERIFIED_IN_BACKGROUND
     }
 
-    fn verify_later(self: &Arc<Self>, table: &Table, verifier: &Verifier) {
+    fn verify_later(self: &Arc<Self>, table: &SyzygyTable, verifier: &Verifier) {
         let file = Arc::downgrade(self);
         let conclude = move |verdict| _ = file.upgrade().map(|file| file.conclude(verdict));
         verifier.add(

@@ -33,7 +33,7 @@ use file::TableFile;
 use folders::Listed;
 use material::Material;
 pub use root::{Rank, RankedMoves};
-use table::{Kind, Table};
+use table::{Kind, SyzygyTable};
 pub use values::{Dtz, Outcome, Wdl};
 
 /// Why the tables have no answer.
@@ -80,7 +80,7 @@ impl Tablebases {
         }
     }
 
-    fn file(&self, kind: Kind, material: Material) -> Option<(&Arc<TableFile>, &Table)> {
+    fn file(&self, kind: Kind, material: Material) -> Option<(&Arc<TableFile>, &SyzygyTable)> {
         let mut copies = self.files.get(&(kind, material.canonical()))?.iter();
         copies.find_map(|file| Some((file, file.table(&self.verifier)?)))
     }
@@ -90,7 +90,7 @@ impl Tablebases {
         &self,
         kind: Kind,
         position: &Position,
-        decode: impl FnOnce(&Table) -> Option<T>,
+        decode: impl FnOnce(&SyzygyTable) -> Option<T>,
     ) -> Result<T, Unknown> {
         let material = Material::on_board(position).canonical();
         match self.file(kind, material) {

@@ -47,7 +47,7 @@ impl RankedMoves {
     }
 }
 
-struct Verdict {
+struct ProbedMove {
     ranked: RankedMove,
     has_distance: bool,
 }
@@ -83,15 +83,18 @@ impl Tablebases {
             countdown: Countdown::new(self, deadline),
         };
         judge.keys.sort_unstable();
-        let (mut verdicts, mut unknown) = (Vec::new(), Vec::new());
+        let (mut probed, mut unknown) = (Vec::new(), Vec::new());
         for &mv in moves {
-            match judge.verdict(mv) {
-                Some(verdict) => verdicts.push(verdict),
+            match judge.probe(mv) {
+                Some(probed_move) => probed.push(probed_move),
                 None => unknown.push(mv),
             }
         }
-        let best = verdicts.iter().map(|verdict| verdict.ranked.rank).max()?;
-        let leaders = || verdicts.iter().filter(|it| it.ranked.rank == best);
+        let best = probed
+            .iter()
+            .map(|probed_move| probed_move.ranked.rank)
+            .max()?;
+        let leaders = || probed.iter().filter(|it| it.ranked.rank == best);
         let advances = best.0 == Wdl::Win && leaders().any(|it| it.has_distance);
         let rank = match self.wdl(position).ok() {
             _ if advances || unknown.is_empty() => Rank(Wdl::CursedWin, i32::MAX),
@@ -102,7 +105,7 @@ impl Tablebases {
             None => return None,
         };
         let is_conclusive = advances || unknown.is_empty() && leaders().all(|it| it.has_distance);
-        let known = verdicts.iter().map(|verdict| verdict.ranked);
+        let known = probed.iter().map(|probed_move| probed_move.ranked);
         let unknown = unknown.into_iter().map(|mv| RankedMove {
             mv,
             rank,
@@ -130,29 +133,29 @@ impl Tablebases {
 }
 
 impl Judge<'_> {
-    fn verdict(&mut self, mv: Move) -> Option<Verdict> {
+    fn probe(&mut self, mv: Move) -> Option<ProbedMove> {
         let (next, has_rule) = (self.position.after(mv), self.has_fifty_move_rule);
-        let verdict = |rank: Rank, is_certain: bool, has_distance: bool| Verdict {
+        let probed_move = |rank: Rank, is_certain: bool, has_distance: bool| ProbedMove {
             ranked: RankedMove {
                 mv,
                 rank,
-                outcome: (is_certain || !has_rule).then_some(rank.0.outcome(has_rule)),
+                outcome: (is_certain || !has_rule).then_some(Outcome::of(rank.0, has_rule)),
             },
             has_distance,
         };
         let repetitions = self.keys.iter().filter(|&&key| key == next.key()).count();
         let count = next.halfmove_clock() as u32;
         if next.is_checkmate() {
-            return Some(verdict(Rank(Wdl::Win, 1), true, true));
+            return Some(probed_move(Rank(Wdl::Win, 1), true, true));
         } else if repetitions >= 2 || has_rule && count >= 100 {
-            return Some(verdict(Rank(Wdl::Draw, 0), true, true));
+            return Some(probed_move(Rank(Wdl::Draw, 0), true, true));
         }
         let result = -self.tables.wdl(&next).ok()?;
         let is_decisive = matches!(result, Wdl::Win | Wdl::Loss);
         let Ok(mut distance) = self.tables.distance_by(mv, &next, result) else {
             // Once the count has started, only the distance shows whether a win comes in time.
             let is_certain = self.position.halfmove_clock() == 0 || !is_decisive;
-            return Some(verdict(Rank(result, 0), is_certain, false));
+            return Some(probed_move(Rank(result, 0), is_certain, false));
         };
         let mut zeroing_at = count.saturating_sub(1) + distance;
         let mut is_certain = true;
@@ -175,7 +178,7 @@ impl Judge<'_> {
             }
             rank => rank,
         };
-        Some(verdict(rank, is_certain, true))
+        Some(probed_move(rank, is_certain, true))
     }
 }
 

@@ -68,7 +68,7 @@ struct Part {
     maps: [Range<usize>; 4],
 }
 
-pub struct Table {
+pub struct SyzygyTable {
     file: Contents,
     /// With the colours that the file gives them.
     material: Material,
@@ -77,7 +77,7 @@ pub struct Table {
     parts: Vec<Part>,
 }
 
-impl Table {
+impl SyzygyTable {
     /// Reads the header and the last bytes, and checks them against the name and the length.
     pub fn new(file: Contents, kind: Kind, named: Material) -> Result<Self, Fault> {
         let mut cursor = Cursor::new(&file);

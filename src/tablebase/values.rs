@@ -13,6 +13,16 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn of(wdl: Wdl, has_fifty_move_rule: bool) -> Self {
+        match wdl {
+            Wdl::BlessedLoss if !has_fifty_move_rule => Self::Loss,
+            Wdl::CursedWin if !has_fifty_move_rule => Self::Win,
+            Wdl::Loss => Self::Loss,
+            Wdl::Win => Self::Win,
+            _ => Self::Draw,
+        }
+    }
+
     /// The score of a position with this result, `ply` plies from the root.
     pub fn score_at(self, ply: usize) -> Score {
         match self {
@@ -23,13 +33,18 @@ impl Outcome {
     }
 }
 
-/// A result as the tables hold it. In a cursed win, the fifty-move rule saves the loser.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The result of best play for the side to move, if the fifty-move count is zero. Worse is less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Wdl {
+    /// A loss.
     Loss,
+    /// A loss but for the fifty-move rule.
     BlessedLoss,
+    /// A draw.
     Draw,
+    /// A win but for the fifty-move rule.
     CursedWin,
+    /// A win.
     Win,
 }
 
@@ -41,16 +56,6 @@ impl Wdl {
         Self::CursedWin,
         Self::Win,
     ];
-
-    pub fn outcome(self, has_fifty_move_rule: bool) -> Outcome {
-        match self {
-            Self::BlessedLoss if !has_fifty_move_rule => Outcome::Loss,
-            Self::CursedWin if !has_fifty_move_rule => Outcome::Win,
-            Self::Loss => Outcome::Loss,
-            Self::Win => Outcome::Win,
-            _ => Outcome::Draw,
-        }
-    }
 
     /// The distance of a position with this result, if its best move zeroes the count.
     pub(super) fn zeroing_distance(self) -> u32 {

@@ -1,10 +1,10 @@
 //! The transposition table, which all search threads share without locks.
 
 mod entry;
-mod word;
+mod slot_data;
 
 pub use entry::{Bound, Entry};
-pub use word::{AGES, Word};
+pub use slot_data::{AGES, SlotData};
 
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -87,49 +87,47 @@ impl Table {
         self.read(key).entry()
     }
 
-    pub fn store(&self, key: u64, entry: Entry) {
-        self.write(key, self.pack(entry));
-    }
-
     /// Every search entry, with its key and how many searches ago it was written.
     pub fn entries(&self) -> impl Iterator<Item = (u64, Entry, usize)> {
         let words = self.buckets.slots().map(|slot| slot.read());
-        words.filter_map(|(key, word)| Some((key, Word(word).entry()?, self.age_of(Word(word)))))
+        words.filter_map(|(key, word)| {
+            Some((key, SlotData(word).entry()?, self.age_of(SlotData(word))))
+        })
     }
 
     /// Makes every entry a fresh one: what `change` gives for it and its age.
     pub fn rewrite(&self, mut change: impl FnMut(Entry, usize) -> Entry) {
         for slot in self.buckets.slots() {
             let (key, word) = slot.read();
-            if let Some(entry) = Word(word).entry() {
-                slot.write(key, self.pack(change(entry, self.age_of(Word(word)))).0);
+            if let Some(entry) = SlotData(word).entry() {
+                slot.write(key, self.pack(change(entry, self.age_of(SlotData(word)))).0);
             }
         }
     }
 
-    fn age_of(&self, word: Word) -> usize {
+    fn age_of(&self, word: SlotData) -> usize {
         (self.age.load(Relaxed).wrapping_sub(word.age()) % AGES).into()
     }
 
     #[inline(always)]
-    pub fn pack(&self, entry: Entry) -> Word {
-        Word::of_entry(entry, self.age.load(Relaxed))
+    pub fn pack(&self, entry: Entry) -> SlotData {
+        SlotData::of_entry(entry, self.age.load(Relaxed))
     }
 
-    /// Up to 46 bits of other work, which keep their slot as well as an entry of `depth` would.
+    /// Up to 46 bits of a claim or a proof, which keep their slot as well as an entry of `depth` would.
     #[inline(always)]
-    pub fn pack_note(&self, note: u64, depth: i32) -> Word {
-        Word::of_note(note, depth, self.age.load(Relaxed))
+    pub fn pack_claim_or_proof(&self, bits: u64, depth: i32) -> SlotData {
+        SlotData::of_claim_or_proof(bits, depth, self.age.load(Relaxed))
     }
 
     #[inline(always)]
-    pub fn read(&self, key: u64) -> Word {
-        Word(self.buckets.at(key).get(key))
+    pub fn read(&self, key: u64) -> SlotData {
+        SlotData(self.buckets.at(key).get(key))
     }
 
     /// Writes over the same key's word, or else in the slot that is cheapest to lose.
     #[inline(always)]
-    pub fn write(&self, key: u64, word: Word) {
+    pub fn write(&self, key: u64, word: SlotData) {
         if self.is_nearly_empty()
             && let Some(place) = self.log.get(self.logged.fetch_add(1, Relaxed))
         {
@@ -139,15 +137,15 @@ impl Table {
         for (index, slot) in slots.iter().enumerate() {
             let (found, data) = slot.read();
             let priority =
-                select_unpredictable(found == key, -2000, Word(data).priority(word.age()));
+                select_unpredictable(found == key, -2000, SlotData(data).priority(word.age()));
             weakest = weakest.min(4 * priority + index as i32);
             old = select_unpredictable(found == key, data, old);
         }
-        slots[weakest as usize % 4].write(key, word.over(Word(old)).0);
+        slots[weakest as usize % 4].write(key, word.over(SlotData(old)).0);
     }
 
     /// Whether this search wrote `word`.
-    pub fn is_fresh(&self, word: Word) -> bool {
+    pub fn is_fresh(&self, word: SlotData) -> bool {
         word.0 != 0 && word.age() == self.age.load(Relaxed)
     }
 
@@ -157,7 +155,7 @@ impl Table {
             .buckets
             .slots()
             .take(1000)
-            .map(|slot| Word(slot.data()));
+            .map(|slot| SlotData(slot.data()));
         words.filter(|&word| self.is_fresh(word)).count()
     }
 }

@@ -46,6 +46,12 @@ fn bench_reads_a_file_of_positions() {
     );
     std::fs::write(&file, lines).unwrap();
     assert_eq!(bench(&["1", "1", "1", path, "perft"]), 48 + 8 + 15);
+    assert_eq!(nodes(&printed(&words("bench 1 1 1 - perft"), KIWIPETE)), 48);
+    let over_uci = output(
+        &[],
+        format!("bench 1 1 1 - perft\nposition fen {KIWIPETE}\nd"),
+    );
+    assert!(over_uci.contains("cannot read -") && over_uci.contains(KIWIPETE));
     std::fs::write(&file, format!("{KIWIPETE}\n{MATE_IN_ONE} moves e1e3")).unwrap();
     for (arguments, cause) in [
         (vec!["1", "1", "1", path], "line 2: "),

@@ -33,6 +33,7 @@ fn result_of(score: ReportedScore) -> Option<Outcome> {
         Mate(1..) | Centipawns(19_872..) => Some(Outcome::Win),
         Mate(_) | Centipawns(..=-19_872) => Some(Outcome::Loss),
         Centipawns(level) => (level == 0).then_some(Outcome::Draw),
+        other => panic!("{other} is a new kind of score"),
     }
 }
 
@@ -91,7 +92,7 @@ fn every_ending_has_its_result_and_every_win_a_line_to_the_mate() {
         let context = fen::write(game.position());
         assert_eq!(
             result_of(reported_score(&answer)),
-            Some(wdl.outcome(true)),
+            Some(Outcome::of(wdl, true)),
             "{context}"
         );
         if wdl != Wdl::Draw {

@@ -97,7 +97,7 @@ fn scattered(random: &mut Random) -> Option<Position> {
             (PieceKind::Rook, 1),
             (PieceKind::King, 1 + 7 * random.below(2)),
         ] {
-            setup.pieces[Square::new(random.below(8 * ranks))
+            setup.pieces[Square::from_index(random.below(8 * ranks))
                 .relative_to(color)
                 .index()] = Some(Piece::new(color, kind));
         }

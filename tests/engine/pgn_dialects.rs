@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
+use cavalcade::chess::Color;
 use cavalcade::notation::pgn::{Element, Reader};
+use cavalcade::notation::san;
 use cavalcade::notation::text::decoded;
 use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 use proptest::prelude::*;
@@ -268,8 +270,13 @@ proptest! {
     ) {
         let game = random_game(seed);
         let mut text = format!("[FEN \"{}\"]", cavalcade::notation::fen::write(game.start()));
-        let moves = cavalcade::notation::san::write_numbered(game.start(), game.moves());
-        for (mv, gap) in moves.iter().zip(gaps.iter().cycle()) {
+        let moves = san::write_each(game.start(), game.moves()).map(|(position, name)| {
+            match position.side_to_move() {
+                Color::White => format!("{} {name}", san::move_number(&position)),
+                Color::Black => name,
+            }
+        });
+        for (mv, gap) in moves.zip(gaps.iter().cycle()) {
             text.extend([mv.replace('N', "♘").replace('-', "–"), gap.clone()]);
         }
         let read = records(&text)[0].game().unwrap();

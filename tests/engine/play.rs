@@ -247,7 +247,7 @@ fn an_opened_game_keeps_its_tags_notes_and_result() {
 #[test]
 fn the_players_strength_and_clocks_come_back() {
     let flags = ["--white", "engine", "--elo", "1500", "--clock", "90+30"];
-    let file = saved("play-terms", "", &flags, "");
+    let file = saved("play-summands", "", &flags, "");
     assert_has(
         &file,
         &[
@@ -261,7 +261,7 @@ fn the_players_strength_and_clocks_come_back() {
         "{before}%clk 0:40:00]{}",
         reading.split_once(']').unwrap().1
     );
-    let again = saved("play-terms", &file, &["--open", "in.pgn"], "Nf6\n");
+    let again = saved("play-summands", &file, &["--open", "in.pgn"], "Nf6\n");
     assert_has(&again, &["[WhiteElo \"1500\"]", "Nf6 {[%clk 1:", " 2. "]);
     let last = again.rsplit_once("%clk ").unwrap().1;
     assert!(

@@ -164,3 +164,51 @@ fn the_two_forms_of_the_book_agree() {
         listed.iter().map(|position| position.key()).collect();
     assert_eq!(distinct.len(), 500);
 }
+
+#[test]
+fn a_position_may_be_an_argument_and_may_have_several_threads() {
+    let analyse = |arguments: &[&str]| {
+        let result = run(
+            &[&["analyse", "--depth", "5", "--json"], arguments].concat(),
+            "",
+        );
+        let [objects, errors] =
+            [result.stdout, result.stderr].map(|it| String::from_utf8(it).unwrap());
+        (result.status.code().unwrap(), objects, errors)
+    };
+    let (code, objects, _) = analyse(&[MATE_IN_ONE, "kiwipete", "--threads", "2"]);
+    assert_eq!(
+        (code, column(&objects, "fen")),
+        (0, json!([MATE_IN_ONE, KIWIPETE]))
+    );
+    assert_eq!(column(&objects, "bestmove")[0], "a1a8");
+    let after_a_move = analyse(&["startpos moves e4"]).1;
+    assert!(after_a_move.contains("/4P3/8/PPPP1PPP/RNBQKBNR b "));
+    for (arguments, code, cause) in [
+        (&["8/8/8/8/8/8/K6k w"][..], 1, "7 ranks"),
+        (&["a/b/c/d/e/f/g/h.pgn"], 2, "cannot read a/b/"),
+        (&[MATE_IN_ONE, "--pgn"], 2, "not a PGN file"),
+        (&[MATE_IN_ONE, "--threads", "0"], 2, "--threads"),
+    ] {
+        let (found, _, errors) = analyse(arguments);
+        assert!(found == code && errors.contains(cause), "{errors}");
+    }
+}
+
+/// Each thread searches its own share of a node limit, so one that is alone goes deeper.
+#[test]
+fn the_threads_are_those_of_one_search() {
+    let depth = |threads| {
+        let flags = [
+            "analyse",
+            "startpos",
+            "--nodes",
+            "64",
+            "--json",
+            "--threads",
+            threads,
+        ];
+        column(&printed(&flags, ""), "depth")[0].as_u64().unwrap()
+    };
+    assert!(depth("1") > depth("16"));
+}

@@ -92,7 +92,7 @@ fn slider_tables_agree_with_cozy_chess_on_every_path() {
     let mut random = Random::new(3);
     for path in CodePath::available() {
         for round in 0..64 * 300 {
-            let (from, occupied) = (Square::new(round), random.bits() & random.bits());
+            let (from, occupied) = (Square::from_index(round), random.bits() & random.bits());
             let (cozy_from, blockers) = (
                 cozy_chess::Square::index(from.index()),
                 cozy_chess::BitBoard(occupied),

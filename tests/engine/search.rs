@@ -177,3 +177,13 @@ fn full_skill_beats_no_skill() {
     }
     assert_eq!(game.ending().unwrap().to_string(), "Checkmate: Black wins");
 }
+
+#[test]
+fn a_hit_rate_is_kept_for_each_place_that_counts() {
+    use cavalcade::search::hit_rates::{count, take};
+    assert_eq!((0..8).filter(|number| count(number % 4 == 0)).count(), 2);
+    assert!(count(true));
+    let rates = take();
+    assert!(rates[0].ends_with(": 2 of 8, 25.00%") && rates[0].contains("search.rs:"));
+    assert!(rates[1].ends_with(": 1 of 1, 100.00%") && take().is_empty());
+}

@@ -167,7 +167,7 @@ fn a_distance_that_is_one_ply_short_does_not_change_the_result() {
         for (left, is_in_time) in [(plies - 1, false), (plies, is_in_time), (plies + 1, true)] {
             let game = at_count(&start, 100 - left);
             let best = rank(&tables, &game).moves[0];
-            let result = if is_in_time { wdl } else { Wdl::Draw }.outcome(true);
+            let result = Outcome::of(if is_in_time { wdl } else { Wdl::Draw }, true);
             let place = fen::write(game.position());
             assert_eq!(best.outcome, Some(result), "{place}");
         }
@@ -196,7 +196,8 @@ fn the_fifty_move_rule_can_be_left_out() {
         assert_eq!(last_scores(&with, 1), ["cp 0"]);
         assert_eq!(last_scores(&without, 1), [format!("cp {score}")]);
     }
-    let outcomes = |has_rule| [Wdl::BlessedLoss, Wdl::CursedWin].map(|it| it.outcome(has_rule));
+    let outcomes =
+        |has_rule| [Wdl::BlessedLoss, Wdl::CursedWin].map(|it| Outcome::of(it, has_rule));
     assert_eq!(outcomes(true), [Outcome::Draw; 2]);
     assert_eq!(outcomes(false), [Outcome::Loss, Outcome::Win]);
 }

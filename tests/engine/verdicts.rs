@@ -163,6 +163,8 @@ fn several_games_end_in_a_table_of_players() {
         .map(|row| [row[0], row[1], row[2], row[8]].join(" "))
         .collect();
     assert_eq!(standings, ["A 2 1.5 0", "C 2 1.5 0", "B 2 0.0 1"], "{text}");
+    let results = Vec::from_iter(table.iter().map(|row| row[9..].join(" ")));
+    assert_eq!(results, ["1 1 0 +191", "1 1 0 +191", "0 0 2 -inf"]);
     assert_eq!(lines_starting(&text, "  Black: accuracy ").len(), 3);
     assert_eq!(
         lines_starting(&text, "  Largest swing: 1").len(),
@@ -184,6 +186,14 @@ fn games_are_picked_by_number_by_shard_and_from_several_files() {
     };
     let more = file.to_str().unwrap();
     assert_eq!(firsts(&["--game", "2"]), ["2d4"]);
+    assert_eq!(firsts(&["--game", "1-2"]), ["1e4", "2d4"]);
+    for range in ["2-", "2-9"] {
+        assert_eq!(firsts(&["--game", range]), ["2d4", "3e4"]);
+    }
+    for range in ["0", "0-2", "3-2", "-2", "1-2-3", "a", "4-"] {
+        let result = run(&["analyse", "-", &format!("--game={range}")], TOURNAMENT);
+        assert_eq!(result.status.code(), Some(2), "{range}");
+    }
     assert_eq!(firsts(&[more]), ["1e4", "2d4", "3e4", "1c4"]);
     assert_eq!(firsts(&[more, "--shard", "2/2"]), ["2d4", "1c4"]);
     assert!(firsts(&["--shard", "5/5"]).is_empty());
@@ -203,4 +213,20 @@ fn a_test_position_says_what_was_expected_or_when_it_was_found() {
     );
     let rows = rows(&["--depth", "4"], &suite);
     assert!(rows[0]["found"]["depth"] == 1 && rows[1]["expected"] == "Ra7 or Kd2");
+}
+
+#[test]
+fn an_unfinished_game_counts_for_no_result_and_a_double_forfeit_for_two_losses() {
+    let games =
+        "[White \"A\"] [Black \"B\"] 1. e4 *\n[White \"C\"] [Black \"D\"] [Result \"0-0\"] *";
+    let text = review(&["--depth", "1"], games);
+    for (name, end) in [
+        ("A ", "0 0 0 -"),
+        ("B ", "0 0 0 -"),
+        ("C ", "0 0 1 -inf"),
+        ("D ", "0 0 1 -inf"),
+    ] {
+        let row = Vec::from_iter(lines_starting(&text, name)[0].split_whitespace());
+        assert_eq!(row[row.len() - 4..].join(" "), end, "{text}");
+    }
 }

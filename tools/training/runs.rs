@@ -65,8 +65,8 @@ impl Step {
     pub fn move_from(self, position: &Position) -> Move {
         let squares = u16::from_le_bytes(self.squares) % PLAYED;
         let (from, to) = (
-            Square::new(squares.into()),
-            Square::new(usize::from(squares) / 64),
+            Square::from_index(squares.into()),
+            Square::from_index(usize::from(squares) / 64),
         );
         let promotes = position.pawns().contains(from) && matches!(to.rank(), 0 | 7);
         let queen = Piece::new(position.side_to_move(), PieceKind::Queen).index() as u16;

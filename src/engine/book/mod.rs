@@ -121,9 +121,8 @@ fn encode(mv: Move, to: Square) -> u16 {
     (to.index() | mv.from().index() << 6 | promotion << 12) as u16
 }
 
-/// The keys that a book may have for `position`. The format also counts an en-passant capture that
-/// is illegal, which a position forgets.
-fn keys(position: &Position) -> impl Iterator<Item = u64> {
+/// The key of `position`, with `en_passant` if a pawn stands ready to take there, legally or not.
+pub fn polyglot_key(position: &Position, en_passant: Option<Square>) -> u64 {
     let key = |index: usize| u64::from_be_bytes(KEYS[index]);
     let pieces = position.placed_pieces().map(|(piece, square)| {
         64 * (2 * piece.kind().index() + usize::from(piece.color() == Color::White))
@@ -135,17 +134,19 @@ fn keys(position: &Position) -> impl Iterator<Item = u64> {
         FIRST_CASTLING_KEY + 2 * color.index() + usize::from(is_long)
     });
     let turn = (position.side_to_move() == Color::White).then_some(WHITE_TO_MOVE_KEY);
-    let plain = pieces
-        .chain(rights)
-        .chain(turn)
-        .map(key)
-        .fold(0, |all, key| all ^ key);
+    let crossed = en_passant.map(|square| FIRST_EN_PASSANT_KEY + square.file());
+    let indices = pieces.chain(rights).chain(turn).chain(crossed);
+    indices.map(key).fold(0, |all, key| all ^ key)
+}
 
+/// The keys that a book may have for `position`. The format also counts an en-passant capture that
+/// is illegal, which a position forgets.
+fn keys(position: &Position) -> impl Iterator<Item = u64> {
     let sixth = Bitboard::relative_rank(position.side_to_move(), 5).into_iter();
     let forgotten =
         sixth.filter(|&square| position.en_passant().is_none() && is_barred(position, square));
     let crossed = std::iter::once(position.en_passant()).chain(forgotten.map(Some));
-    crossed.map(move |square| plain ^ square.map_or(0, |it| key(FIRST_EN_PASSANT_KEY + it.file())))
+    crossed.map(|square| polyglot_key(position, square))
 }
 
 /// Whether a pawn may just have crossed `square`, where our king's safety forbids taking it.

@@ -10,6 +10,17 @@ const SCORE_COMMAND: &str = "[%eval ";
 const REVIEW_COMMAND: &str = "[%review ";
 const LINE_SIGNATURE: &str = "[%review]";
 
+/// `moves` are those of the main line of `record`.
+pub fn annotate_game(record: &mut Record, moves: &[ReviewedMove]) {
+    let mut turns = record.take_turns();
+    let mut notes = Vec::from_iter(turns.iter_mut().map(|(_, notes)| notes));
+    annotate(record, &mut notes, moves);
+    for (ply, notes) in turns {
+        record.movetext.push(Element::Ply(ply));
+        record.movetext.extend(notes);
+    }
+}
+
 /// `notes` are what follows each of `moves`. Only the tags of `heading` are used.
 pub fn annotate(heading: &mut Record, notes: &mut [&mut Vec<Element>], moves: &[ReviewedMove]) {
     let tags = heading.tags.iter().filter(|tag| tag.is("Annotator"));
@@ -93,14 +104,9 @@ impl Notes {
             {
                 let moves = line.iter().map(|&mv| Element::from(mv));
                 let comment = format!("{score} {LINE_SIGNATURE}");
-                let end = [Element::Comment(comment.into()), Element::Close];
-                self.rest.push(
-                    [Element::Open]
-                        .into_iter()
-                        .chain(moves)
-                        .chain(end)
-                        .collect(),
-                );
+                let end = vec![Element::Comment(comment.into()), Element::Close];
+                self.rest
+                    .push([vec![Element::Open], moves.collect(), end].concat());
             }
         }
         let mut commands = score_command(reviewed.score_after());

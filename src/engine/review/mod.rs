@@ -13,7 +13,7 @@ use crate::chess::{Color, Game, Move, Position};
 use crate::notation::pgn::Ply;
 use crate::search::Limits;
 
-pub const DEFAULT_DEPTH: u32 = 14;
+const DEFAULT_DEPTH: u32 = 14;
 /// A game is reviewed in stretches of this many plies, each from an empty table. So any number of
 /// engines can share it, and the verdicts are the same.
 const STRETCH_PLIES: usize = 8;
@@ -70,7 +70,31 @@ fn continued(game: &Game, ply: Ply) -> Game {
     next
 }
 
+/// The depth, the nodes and the move time of `given`, or the usual depth if it has none of those.
+pub fn limits(given: &Limits) -> Limits {
+    match (given.depth, given.nodes, given.move_time) {
+        (None, None, None) => Limits::to_depth(DEFAULT_DEPTH),
+        (depth, nodes, move_time) => Limits {
+            depth,
+            nodes,
+            move_time,
+            ..Limits::default()
+        },
+    }
+}
+
 impl Engine {
+    /// Reviews the stretches of a game one after another, as they are asked for.
+    pub fn review_game(
+        &mut self,
+        start: Position,
+        plies: impl Iterator<Item = Ply>,
+        given: &Limits,
+    ) -> impl Iterator<Item = ReviewedMove> {
+        let limits = limits(given);
+        stretches(start, plies).flat_map(move |stretch| self.review(&stretch, &limits))
+    }
+
     /// Goes backwards, so that the table knows what each move led to.
     pub fn review(&mut self, Stretch(turns): &Stretch, limits: &Limits) -> Vec<ReviewedMove> {
         self.new_game();
@@ -90,15 +114,8 @@ impl Engine {
         }
         if reviewed.verdict >= Some(Verdict::Mistake) && game.position().occupied().len() <= FEW_MEN
         {
-            let nodes = Some(reviewed.finding.nodes.saturating_mul(ENDING_EFFORT));
-            reviewed = self.compare(
-                game,
-                ply,
-                &Limits {
-                    nodes,
-                    ..Limits::default()
-                },
-            );
+            let nodes = reviewed.finding.nodes.saturating_mul(ENDING_EFFORT);
+            reviewed = self.compare(game, ply, &Limits::to_nodes(nodes));
         }
         reviewed
     }

@@ -14,10 +14,14 @@ const HOPELESS: i32 = -1400;
 const SHORT_MATE: i32 = 5;
 const OBVIOUS_MATE: i32 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// How bad a move is. Worse is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
+    /// It gives up about 5 of the mover's chances in 100.
     Inaccuracy,
+    /// It gives up about 10.
     Mistake,
+    /// It gives up 15 or more.
     Blunder,
 }
 
@@ -39,10 +43,11 @@ pub(super) fn counted_centipawns(score: ReportedScore) -> i32 {
 }
 
 impl Verdict {
+    /// From the mildest to the worst.
     pub const ALL: [Self; 3] = [Self::Inaccuracy, Self::Mistake, Self::Blunder];
 
     /// Both scores are the mover's, and count a mate from before the move.
-    pub fn of(best: ReportedScore, played: ReportedScore) -> Option<Self> {
+    pub(super) fn of(best: ReportedScore, played: ReportedScore) -> Option<Self> {
         let (before, after) = (chances(best), chances(played));
         // A side that is worse has few chances, and must not throw most of them away.
         let loses_most = after < before / 3.0;
@@ -68,14 +73,17 @@ impl Verdict {
         }
     }
 
+    /// Its name, in lower case.
     pub fn name(self) -> &'static str {
         ["inaccuracy", "mistake", "blunder"][self as usize]
     }
 
+    /// `?!`, `?` or `??`.
     pub fn symbol(self) -> &'static str {
         ["?!", "?", "??"][self as usize]
     }
 
+    /// Its numeric annotation glyph in PGN.
     pub fn glyph(self) -> u8 {
         [6, 2, 4][self as usize]
     }

@@ -61,7 +61,7 @@ impl Accumulators {
             sums: vec![Block::zeroed(); (MAX_PLY + 1) * 2 * blocks].into(),
             views: Color::BOTH.map(|side| {
                 std::array::from_fn(|king| {
-                    View::new(&network.king_buckets, side, Square::new(king))
+                    View::new(&network.king_buckets, side, Square::from_index(king))
                 })
             }),
             cache: RefreshCache {

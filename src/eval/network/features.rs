@@ -17,7 +17,7 @@ impl View {
     pub fn new(buckets: &KingBuckets, side: Color, king: Square) -> Self {
         let mirror = if king.file() < 4 { 0 } else { 7 };
         let turn = (side.index() * (64 | 56)) | mirror;
-        let seen = Square::new(king.index() ^ turn);
+        let seen = Square::from_index(king.index() ^ turn);
         let bucket = buckets.0[seen.rank() * 4 + seen.file() % 4];
         Self((usize::from(bucket) * PIECE_SQUARES + turn) as u32)
     }

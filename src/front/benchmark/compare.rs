@@ -173,13 +173,7 @@ impl Ratios {
 
 impl fmt::Display for Ratios {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            threads,
-            nps,
-            nodes,
-            seconds,
-            ..
-        } = self;
+        let (threads, nps, nodes, seconds) = (self.threads, self.nps, self.nodes, self.seconds);
         write!(
             out,
             "Threads {threads}: nodes x{nodes:.3}, time x{seconds:.3}, speed x{nps:.3}, "
@@ -189,7 +183,7 @@ impl fmt::Display for Ratios {
         };
         let verdict = match is_within {
             true => "within",
-            false if *nps > 1.0 => "faster beyond",
+            false if nps > 1.0 => "faster beyond",
             false => "slower beyond",
         };
         write!(out, "{verdict} the noise of {:.1}%", 100.0 * noise)

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
+use std::io::{self, Read};
 use std::num::NonZero;
 use std::path::Path;
 
@@ -28,9 +28,10 @@ pub struct Plan {
 
 impl Plan {
     /// One word is a depth. More are read as Stockfish reads them.
-    pub fn parse(
+    pub fn parse<R: Read>(
         words: &[OsString],
         current: Option<&Game>,
+        open: impl FnOnce(&Path) -> io::Result<R>,
         must_stop: &mut dyn FnMut() -> bool,
     ) -> Result<Self, String> {
         let (resources, rest) = match words {
@@ -59,7 +60,7 @@ impl Plan {
             Some(source) if source == "current" => {
                 vec![current.ok_or("there is no current position")?.clone()]
             }
-            Some(path) => read_games(path.as_ref(), must_stop)
+            Some(path) => read_games(open(path.as_ref()), must_stop)
                 .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?,
         };
         Ok(Self {
@@ -93,11 +94,11 @@ fn misfit(word: &OsStr) -> String {
 
 /// Each line is EPD, or a FEN that `moves` may follow.
 pub fn read_games(
-    path: &Path,
+    file: io::Result<impl Read>,
     must_stop: &mut dyn FnMut() -> bool,
 ) -> Result<Vec<Game>, Box<dyn Error>> {
     let mut games = Vec::new();
-    for line in Lines::new(File::open(path)?) {
+    for line in Lines::new(file?) {
         let line = line?;
         let text = line.text?;
         if must_stop() {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::runs::Runs;
 use super::trial::TrialFlags;
-use super::work::{Limit, Report, Speed};
+use super::work::{Limit, Measurement, Speed};
 use crate::chess::Game;
 use crate::engine::{Engine, Setting, Settings, bench};
 use crate::platform::core_count;
@@ -152,7 +152,7 @@ impl Speedtest {
         engine.set(Setting::Threads(only_threads.unwrap_or(1)))?;
         engine.set(Setting::Hash(self.megabytes()))?;
         let show = |text| if self.json { Ok(()) } else { say(text) };
-        show(Report::new(&engine, limit, ()).heading(only_threads))?;
+        show(Measurement::new(&engine, limit, ()).heading(only_threads))?;
         if is_table {
             let more = if is_timed {
                 ""
@@ -168,14 +168,15 @@ impl Speedtest {
         for threads in counts {
             engine.set(Setting::Threads(threads))?;
             let measured = Runs::measure(repeats, |_| {
-                let totals = limit.run(&mut engine, &games, |_, _| {}, must_stop);
-                totals.map(|totals| Speed::new(&engine, totals).sample())
+                limit
+                    .run(&mut engine, &games, |_, _| {}, must_stop)
+                    .map(Speed::sample)
             })?;
             let row = Row::new(measured, runs.first(), is_timed);
             show(row.text(is_table, is_timed))?;
             runs.push(row);
         }
-        let conclusion = trial.conclude(Report::new(&engine, limit, Rows { runs }))?;
+        let conclusion = trial.conclude(Measurement::new(&engine, limit, Rows { runs }))?;
         if self.json {
             say(serde_json::to_value(conclusion)?.to_string())?;
         } else if let Some(comparison) = conclusion.comparison {

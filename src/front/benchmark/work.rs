@@ -1,14 +1,15 @@
 //! The work that is timed, which can be stopped, and its figures.
 
+use std::io;
 use std::time::{Duration, Instant};
-use std::{fmt, io};
 
 use crossbeam::channel::{RecvTimeoutError, bounded};
+use derive_more::Display;
 use serde::Serialize;
 
 use crate::chess::{Game, Position};
-use crate::engine::bench::{self, Totals};
-use crate::engine::{Engine, POLL_INTERVAL};
+
+use crate::engine::{Engine, POLL_INTERVAL, per_second};
 use crate::front::machine::Machine;
 use crate::perft::{Counts, Method, Perft, Progress};
 use crate::search::Limits;
@@ -16,14 +17,18 @@ use crate::search::Limits;
 const PERFT_STACK: usize = 8 << 20;
 
 /// How much is done with each position.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Display, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
+    #[display("depth {_0}")]
     Depth(u32),
     #[serde(rename = "node_limit")]
+    #[display("nodes {_0}")]
     Nodes(u64),
     /// In milliseconds.
+    #[display("movetime {_0} ms")]
     MoveTime(u64),
+    #[display("perft {_0}")]
     Perft(u32),
 }
 
@@ -35,15 +40,19 @@ impl Limit {
         games: &[Game],
         mut observer: impl FnMut(&Game, u64),
         must_stop: &mut dyn FnMut() -> bool,
-    ) -> Result<Totals, String> {
-        let mut totals = Totals::default();
+    ) -> Result<Speed, String> {
+        let (mut nodes, mut elapsed) = (0_u64, Duration::ZERO);
         for game in games {
-            let part = self.run_one(engine, game, must_stop)?;
-            observer(game, part.nodes);
-            totals.nodes = totals.nodes.saturating_add(part.nodes);
-            totals.elapsed += part.elapsed;
+            let (more, time) = self.run_one(engine, game, must_stop)?;
+            observer(game, more);
+            (nodes, elapsed) = (nodes.saturating_add(more), elapsed + time);
         }
-        Ok(totals)
+        Ok(Speed {
+            threads: engine.settings().threads,
+            nodes,
+            nps: per_second(nodes, elapsed),
+            seconds: elapsed.as_secs_f64(),
+        })
     }
 
     fn run_one(
@@ -51,7 +60,7 @@ impl Limit {
         engine: &mut Engine,
         game: &Game,
         must_stop: &mut dyn FnMut() -> bool,
-    ) -> Result<Totals, String> {
+    ) -> Result<(u64, Duration), String> {
         let mut limits = Limits::default();
         match self {
             Self::Depth(depth) => limits.depth = Some(depth),
@@ -64,24 +73,14 @@ impl Limit {
             Self::Perft(depth) => {
                 let (threads, started) = (engine.settings().threads, Instant::now());
                 let counts = count_leaves(game.position(), depth, threads, must_stop)?;
-                return Ok(Totals {
-                    nodes: counts.total.try_into().unwrap_or(u64::MAX),
-                    elapsed: started.elapsed(),
-                });
+                let nodes = counts.total.try_into().unwrap_or(u64::MAX);
+                return Ok((nodes, started.elapsed()));
             }
         }
-        bench::search(engine, game, limits, must_stop).ok_or("stopped".into())
-    }
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Depth(depth) => write!(out, "depth {depth}"),
-            Self::Nodes(nodes) => write!(out, "nodes {nodes}"),
-            Self::MoveTime(time) => write!(out, "movetime {time} ms"),
-            Self::Perft(depth) => write!(out, "perft {depth}"),
-        }
+        engine.new_game();
+        let answer = engine.search_unless(game, limits, must_stop);
+        let analysis = answer.ok_or("stopped")?.analysis;
+        Ok((analysis.nodes, analysis.elapsed))
     }
 }
 
@@ -113,7 +112,7 @@ pub fn count_leaves(
 
 /// Figures, with how they were measured.
 #[derive(Serialize)]
-pub struct Report<T> {
+pub struct Measurement<T> {
     #[serde(flatten)]
     machine: Machine,
     #[serde(flatten)]
@@ -124,7 +123,7 @@ pub struct Report<T> {
     figures: T,
 }
 
-impl<T> Report<T> {
+impl<T> Measurement<T> {
     pub fn new(engine: &Engine, limit: Limit, figures: T) -> Self {
         let has_table = !matches!(limit, Limit::Perft(_));
         Self {
@@ -146,7 +145,9 @@ impl<T> Report<T> {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+/// It is displayed in the form that OpenBench reads.
+#[derive(Clone, Copy, Display, Serialize)]
+#[display("{nodes} nodes {nps} nps")]
 pub struct Speed {
     pub threads: usize,
     pub nodes: u64,
@@ -155,24 +156,8 @@ pub struct Speed {
 }
 
 impl Speed {
-    pub fn new(engine: &Engine, totals: Totals) -> Self {
-        Self {
-            threads: engine.settings().threads,
-            nodes: totals.nodes,
-            nps: totals.nodes_per_second(),
-            seconds: totals.elapsed.as_secs_f64(),
-        }
-    }
-
     /// As [`super::Runs`] takes it.
     pub fn sample(self) -> (Self, u128) {
         (self, self.nps.into())
-    }
-}
-
-/// In the form that OpenBench reads.
-impl fmt::Display for Speed {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} nodes {} nps", self.nodes, self.nps)
     }
 }

@@ -7,12 +7,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Outcome;
-use super::shared::{Fallible, NetworkFlag, emit, emit_json, engine_with, open};
+use super::shared::{Fallible, NetworkFlag, emit, emit_json, engine_with, file_or_input, open};
 use crate::chess::Game;
 use crate::engine::{Setting, bench};
-use crate::front::benchmark::{Limit, Plan, Report, Runs, Speed, TrialFlags};
+use crate::front::benchmark::{Limit, Measurement, Plan, Runs, Speed, TrialFlags};
 use crate::front::log::warn;
 use crate::notation::fen;
+use crate::search::hit_rates;
 
 /// Search a fixed set of positions. On one thread, the node count is the same on every machine
 #[derive(Args)]
@@ -58,7 +59,8 @@ struct BenchFigures {
 
 impl Bench {
     pub fn run(self) -> Outcome {
-        let mut plan = Plan::parse(&self.words, Some(&Game::default()), &mut || false)?;
+        let start = Game::default();
+        let mut plan = Plan::parse(&self.words, Some(&start), file_or_input, &mut || false)?;
         if self.words.is_empty() {
             plan.limit = Limit::Depth(self.depth);
         }
@@ -71,7 +73,7 @@ impl Bench {
             self.network.setting(),
         ])?;
         let positions = plan.positions();
-        let planned = Report::new(&engine, plan.limit, json!({ "positions": positions }));
+        let planned = Measurement::new(&engine, plan.limit, json!({ "positions": positions }));
         let trial = self.trial.begin(open, "bench", &planned)?;
         let show = |text: String| if self.json { Ok(()) } else { emit!("{text}") };
         show(planned.heading(Some(threads)))?;
@@ -82,17 +84,18 @@ impl Bench {
                     printed = show(format!("{nodes:>10}  {}", fen::write(game.position())));
                 }
             };
-            let totals = (plan.limit).run(&mut engine, &plan.games, observer, &mut || false)?;
+            let speed = (plan.limit).run(&mut engine, &plan.games, observer, &mut || false)?;
             printed?;
-            Fallible::Ok(Speed::new(&engine, totals).sample())
+            Fallible::Ok(speed.sample())
         })?;
+        hit_rates::take().iter().for_each(warn);
         let (speed, summary) = (runs.median, runs.summary());
         let figures = BenchFigures {
             runs,
             repeatable: self.repeatable,
             positions,
         };
-        let conclusion = trial.conclude(Report::new(&engine, plan.limit, figures))?;
+        let conclusion = trial.conclude(Measurement::new(&engine, plan.limit, figures))?;
         if self.json {
             emit_json(&conclusion)?;
             return Ok(true);

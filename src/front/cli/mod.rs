@@ -16,10 +16,10 @@ use clap::{Parser, Subcommand};
 
 use super::benchmark::Speedtest;
 use super::console::{Console, Event};
-use super::log::warn;
-use super::options::ProtocolEngine;
+use super::log::{Log, warn};
 use super::uci::{self, command::Verb};
 use super::xboard;
+use crate::engine::Engine;
 use crate::platform::{CodePath, is_closed_pipe};
 
 /// Whether everything went well, or what stopped the command.
@@ -103,7 +103,8 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
 }
 
 fn verb_of(argument: &OsStr) -> Option<Verb> {
-    Verb::named(argument.to_string_lossy().split_whitespace().next()?)
+    let text = argument.to_string_lossy();
+    text.split_whitespace().next()?.parse().ok()
 }
 
 /// These three, when bare, are subcommands.
@@ -133,13 +134,9 @@ fn uci_commands(arguments: &[OsString]) -> Vec<OsString> {
 }
 
 fn converse(mut console: Console) -> Outcome {
-    let mut engine = ProtocolEngine::default();
-    match console.next_event(&engine, &engine.options().log, false) {
-        Event::Line(Ok(line)) if line.text == "xboard" => {
-            engine.prepare()?;
-            xboard::serve(engine, console)?
-        }
-        first => uci::serve(engine, console, first)?,
+    match console.next_event(None, &Log::default(), false) {
+        Event::Line(Ok(line)) if line.text == "xboard" => xboard::serve(Engine::new()?, console)?,
+        first => uci::serve(console, first)?,
     }
     Ok(true)
 }

@@ -54,7 +54,7 @@ pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
     emit!("{line}")
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct NetworkFlag {
     /// The network to use [default: the one that is built in]
     #[arg(long, value_name = "FILE")]
@@ -134,13 +134,18 @@ fn unreadable(name: &str, cause: &io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("cannot read {name}: {cause}"))
 }
 
-/// The text of a file, or of standard input for `-`.
+/// A file, or standard input for `-`.
+pub fn file_or_input(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path)?),
+    })
+}
+
+/// The text of [`file_or_input`].
 pub fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
     let name = path.display().to_string();
-    let input: Box<dyn Read + Send> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(path).map_err(|cause| unreadable(&name, &cause))?),
-    };
+    let input = file_or_input(path).map_err(|cause| unreadable(&name, &cause))?;
     Ok(text::decoded(NamedFile { name, input }))
 }
 

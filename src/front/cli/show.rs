@@ -1,6 +1,7 @@
 //! `show`.
 
 use clap::Args;
+use itertools::{Itertools, iproduct};
 
 use super::Outcome;
 use super::shared::{Start, emit};
@@ -26,34 +27,23 @@ impl Show {
     pub fn run(self) -> Outcome {
         let game = self.start.game()?;
         let position = game.position();
-        let mut moves: Vec<_> = position
-            .legal_moves()
-            .iter()
-            .map(|&mv| san::write(position, mv))
-            .collect();
-        moves.sort();
+        let moves = position.legal_moves();
+        let names = moves.iter().map(|&mv| san::write(position, mv));
+        let list = names.sorted().map(|name| format!(" {name}")).join("");
         emit!(
             "{}\n\nFEN: {}",
             diagram::board(position, false),
             fen::write(position)
         )?;
         emit!("Status: {}", diagram::status(&game))?;
-        emit!(
-            "Legal moves ({}):{}",
-            moves.len(),
-            moves.iter().map(|mv| format!(" {mv}")).collect::<String>()
-        )?;
+        emit!("Legal moves ({}):{list}", moves.len())?;
         if self.bitboards {
-            let mut sets = Vec::new();
-            for color in Color::BOTH {
-                sets.extend(
-                    PieceKind::ALL
-                        .map(|kind| (format!("{color} {kind}s"), position.pieces(color, kind))),
-                );
-            }
-            sets.extend(
-                Color::BOTH.map(|color| (format!("{color} pieces"), position.by_color(color))),
-            );
+            let of_kind =
+                |(color, kind)| (format!("{color} {kind}s"), position.pieces(color, kind));
+            let mut sets = iproduct!(Color::BOTH, PieceKind::ALL)
+                .map(of_kind)
+                .collect_vec();
+            sets.extend(Color::BOTH.map(|it| (format!("{it} pieces"), position.by_color(it))));
             sets.push(("Occupied".into(), position.occupied()));
             sets.chunks(3)
                 .try_for_each(|row| emit!("\n{}", diagram::bitboards(row)))?;

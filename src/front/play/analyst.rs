@@ -6,8 +6,8 @@ use std::time::Duration;
 use crossbeam::channel::{Receiver, unbounded};
 
 use crate::chess::{Game, Move, Position};
-use crate::engine::review::{self, DEFAULT_DEPTH, ReviewedMove};
-use crate::engine::{Analysis, Engine, Report};
+use crate::engine::review::ReviewedMove;
+use crate::engine::{Analysis, Answer, Engine, Report};
 use crate::notation::pgn::Ply;
 use crate::notation::san;
 use crate::search::Limits;
@@ -21,13 +21,31 @@ pub struct Analyst {
 }
 
 /// The best line of `analysis`, with its score for White.
-pub fn describe(position: &Position, analysis: &Analysis) -> Option<String> {
+fn describe(position: &Position, analysis: &Analysis) -> Option<String> {
     let line = analysis.lines.first()?;
     let score = analysis
         .reported_score(line)
         .for_white(position.side_to_move());
-    let moves = san::write_numbered(position, &line.moves).join(" ");
+    let moves = san::write_numbered(position, &line.moves);
     Some(format!("{score} at depth {}: {moves}", line.depth))
+}
+
+/// Keeps `line` up with the reports of a search of `position`, and returns its answer if that has
+/// come. With `wait`, it waits for that.
+pub fn follow(
+    engine: &Engine,
+    position: &Position,
+    line: &mut String,
+    wait: bool,
+) -> Option<Answer> {
+    let patience = if wait { Duration::MAX } else { Duration::ZERO };
+    loop {
+        match engine.reports().recv_timeout(patience).ok()? {
+            Report::Analysis(analysis) => *line = describe(position, &analysis).unwrap_or_default(),
+            Report::Finished(answer) => return Some(*answer),
+            Report::Considering { .. } => {}
+        }
+    }
 }
 
 impl Analyst {
@@ -49,34 +67,19 @@ impl Analyst {
         if is_new {
             self.rest();
             self.position = Some(*position);
+            let limits = Limits {
+                move_time: Some(time),
+                ..Limits::default()
+            };
             match self.engine.take().map_or_else(Engine::new, Ok) {
-                Ok(engine) => self.engine.insert(engine).start(
-                    &game(),
-                    Limits {
-                        move_time: Some(time),
-                        ..Limits::default()
-                    },
-                ),
+                Ok(engine) => self.engine.insert(engine).start(&game(), limits),
                 Err(cause) => self.line = cause.to_string(),
             }
         }
-        let Some(reports) = self.engine.as_ref().map(Engine::reports) else {
-            return;
-        };
-        while let Some(report) = if wait && is_new {
-            reports.recv().ok()
-        } else {
-            reports.try_recv().ok()
-        } {
-            match report {
-                Report::Analysis(analysis) => {
-                    self.line = describe(position, &analysis).unwrap_or_default()
-                }
-                Report::Finished(answer) => {
-                    return self.line = describe(position, &answer.analysis).unwrap_or_default();
-                }
-                Report::Considering { .. } => {}
-            }
+        if let Some(engine) = &self.engine
+            && let Some(answer) = follow(engine, position, &mut self.line, wait && is_new)
+        {
+            self.line = describe(position, &answer.analysis).unwrap_or_default();
         }
     }
 }
@@ -85,35 +88,32 @@ impl Analyst {
 pub struct Review {
     pub game: Vec<Move>,
     pub moves: Vec<ReviewedMove>,
-    stretches: Receiver<Vec<ReviewedMove>>,
+    reviewed: Receiver<ReviewedMove>,
 }
 
 impl Review {
     pub fn start(game: &Game) -> Result<Self, Box<dyn std::error::Error>> {
-        let (mut engine, (sender, stretches)) = (Engine::new()?, unbounded());
+        let (mut engine, (sender, reviewed)) = (Engine::new()?, unbounded());
         let (start, moves) = (*game.start(), game.moves().to_vec());
         std::thread::Builder::new().spawn(move || {
-            let plies = moves.into_iter().map(|mv| Ply {
-                mv: Some(mv),
-                line: 0,
-            });
-            let limits = Limits::to_depth(DEFAULT_DEPTH);
-            review::stretches(start, plies)
-                .try_for_each(|it| sender.send(engine.review(&it, &limits)).ok())
+            let (plies, usual) = (moves.into_iter().map(Ply::from), Limits::default());
+            engine
+                .review_game(start, plies, &usual)
+                .try_for_each(|it| sender.send(it).ok())
         })?;
         Ok(Self {
             game: game.moves().into(),
             moves: Vec::new(),
-            stretches,
+            reviewed,
         })
     }
 
     /// Takes in what is ready, or with `wait`, all of it. Returns whether the review is complete.
     pub fn listen(&mut self, wait: bool) -> bool {
         if wait {
-            self.moves.extend(self.stretches.iter().flatten());
+            self.moves.extend(self.reviewed.iter());
         }
-        self.moves.extend(self.stretches.try_iter().flatten());
+        self.moves.extend(self.reviewed.try_iter());
         self.moves.len() == self.game.len()
     }
 }

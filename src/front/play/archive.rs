@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use super::clock::{self, TimeControl};
 use super::saving::Place;
-use super::scoresheet::{Scoresheet, Verdict};
+use super::scoresheet::{Scoresheet, Termination};
 use super::{Player, Strength};
 use crate::chess::{Color, Game, Move, Position};
 use crate::engine::Settings;
@@ -26,8 +26,8 @@ const CLOCK_TAG: &str = "TimeControl";
 /// All of a game's PGN but its moves: the tags, and any comment before the first move.
 pub struct Heading {
     pub(super) record: Record,
-    /// The moves and the verdict of an opened game, whose end its tags describe.
-    opened: Option<(Vec<Move>, Option<Verdict>)>,
+    /// The moves and the termination of an opened game, whose end its tags describe.
+    opened: Option<(Vec<Move>, Option<Termination>)>,
 }
 
 /// The files whose other games a save must keep, each with this game's place if it has one there.
@@ -98,7 +98,10 @@ impl Heading {
     pub fn write(&self, sheet: &Scoresheet, result: &'static str) -> Vec<u8> {
         let mut record = self.record.clone();
         if self.opened != Some(course(sheet)) {
-            let is_forfeit = matches!(sheet.verdict(), Some(Verdict::OutOfTime { .. }));
+            let is_forfeit = matches!(
+                sheet.termination(),
+                Some(Termination::OutOfTime(_) | Termination::DrawnOnTime(_))
+            );
             let plies = record
                 .tag("PlyCount")
                 .map(|_| sheet.turns().len().to_string());
@@ -146,8 +149,8 @@ impl Archived {
             let null_move = || format!("line {}: {}", ply.line, Fault::NullMove);
             sheet.play(ply.mv.ok_or_else(null_move)?, clock_in(&notes), notes);
         }
-        if let Some(verdict) = verdict(&sheet, record.result) {
-            sheet.conclude(verdict);
+        if let Some(termination) = termination(&sheet, record.result) {
+            sheet.conclude(termination);
         }
         sheet.mark_saved();
         let opened = Some(course(&sheet));
@@ -203,8 +206,8 @@ impl Archived {
     }
 }
 
-fn course(sheet: &Scoresheet) -> (Vec<Move>, Option<Verdict>) {
-    (sheet.game().moves().into(), sheet.verdict())
+fn course(sheet: &Scoresheet) -> (Vec<Move>, Option<Termination>) {
+    (sheet.game().moves().into(), sheet.termination())
 }
 
 /// The clock reading among a move's notes, short of any variation.
@@ -217,12 +220,12 @@ fn clock_in(notes: &[Element]) -> Option<Duration> {
 }
 
 /// What it takes, beyond the last position, to give a game its `result`.
-fn verdict(sheet: &Scoresheet, result: &'static str) -> Option<Verdict> {
+fn termination(sheet: &Scoresheet, result: &'static str) -> Option<Termination> {
     match sheet.game().ending() {
         _ if result == pgn::NO_RESULT => None,
         Some(ending) if pgn::result(ending.winner()) == result => {
-            sheet.claimable().map(Verdict::Claimed)
+            sheet.claimable().map(Termination::Claimed)
         }
-        _ => Some(Verdict::Recorded(result)),
+        _ => Some(Termination::Recorded(result)),
     }
 }

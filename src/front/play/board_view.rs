@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position as Point, Rect};
 use ratatui::style::{Color as Paint, Style};
 
-use super::{Contest, sprites};
+use super::{LiveGame, sprites};
 use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Square};
 
 /// A square's width and height in cells, largest first.
@@ -72,7 +72,7 @@ impl BoardView {
 
     pub fn area_of(self, square: Square) -> Rect {
         let (width, height) = self.square_size;
-        let seen = Square::new(square.index() ^ if self.is_flipped { 7 } else { 56 });
+        let seen = Square::from_index(square.index() ^ if self.is_flipped { 7 } else { 56 });
         Rect::new(
             self.corner.x + seen.file() as u16 * width,
             self.corner.y + seen.rank() as u16 * height,
@@ -87,14 +87,11 @@ impl BoardView {
             .find(|&square| self.area_of(square).contains(point))
     }
 
-    pub fn draw(self, buffer: &mut Buffer, contest: &Contest, selected: Option<Square>) {
-        let targets = targets(contest, selected);
-        let highlights = highlights(contest, selected, targets);
+    pub fn draw(self, buffer: &mut Buffer, game: &LiveGame, selected: Option<Square>) {
+        let targets = targets(game, selected);
+        let highlights = highlights(game, selected, targets);
         for square in Bitboard::FULL {
-            let (area, piece) = (
-                self.area_of(square),
-                contest.shown_position().piece_on(square),
-            );
+            let (area, piece) = (self.area_of(square), game.shown_position().piece_on(square));
             let is_dark = Bitboard::DARK_SQUARES.contains(square);
             let found = highlights
                 .iter()
@@ -135,8 +132,8 @@ impl BoardView {
 }
 
 /// Where the selected piece may go.
-fn targets(contest: &Contest, selected: Option<Square>) -> Bitboard {
-    let position = contest.shown_position();
+fn targets(game: &LiveGame, selected: Option<Square>) -> Bitboard {
+    let position = game.shown_position();
     // A king that castles by one step or none is sent to its rook instead.
     let target = |mv: Move| {
         if mv.is_castle() && position.needs_chess960() {
@@ -145,32 +142,32 @@ fn targets(contest: &Contest, selected: Option<Square>) -> Bitboard {
             mv.arrival().1
         }
     };
-    let moves = position
-        .legal_moves()
-        .into_iter()
-        .filter(|mv| Some(mv.from()) == selected);
-    moves.fold(Bitboard::EMPTY, |targets, mv| targets | target(mv).bit())
+    let moves = position.legal_moves().into_iter();
+    moves
+        .filter(|mv| Some(mv.from()) == selected)
+        .map(target)
+        .collect()
 }
 
 /// The first that holds a square applies to it.
 fn highlights(
-    contest: &Contest,
+    game: &LiveGame,
     selected: Option<Square>,
     targets: Bitboard,
 ) -> [(Bitboard, Highlight); 5] {
-    let position = contest.shown_position();
+    let position = game.shown_position();
     let only = |square: Option<Square>| square.map_or(Bitboard::EMPTY, Square::bit);
     let ends = |mv: Option<Move>| only(mv.map(Move::from)) | only(mv.map(|mv| mv.arrival().1));
     let checked = position
         .in_check()
         .then(|| position.king(position.side_to_move()));
-    let last = contest.sheet.turns()[..contest.shown_plies()].last();
+    let last = game.sheet.turns()[..game.shown_plies()].last();
     [
         (only(selected), SELECTED),
         (only(checked), CHECK),
         (targets, TARGET),
         (
-            ends(contest.hint.filter(|_| contest.looking_back.is_none())),
+            ends(game.hint.filter(|_| game.looking_back.is_none())),
             HINT,
         ),
         (ends(last.map(|turn| turn.mv)), LAST_MOVE),

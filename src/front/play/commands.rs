@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use super::opponent::Purpose;
 use super::question::{Departure, Question, Saving};
-use super::scoresheet::{Turn, Verdict};
-use super::{Contest, Player, saving};
+use super::scoresheet::{Termination, Turn};
+use super::{LiveGame, Player, saving};
 use crate::chess::{Move, PieceKind};
 use crate::notation::fen;
 use crate::notation::san::{self, MoveError};
@@ -18,7 +18,7 @@ pub const GREETING: &str =
 const MORE_HELP: &str =
     "Also: redo, draw, claim; first, back, next, last, resume; review, mistake, fen [FEN].";
 
-impl Contest {
+impl LiveGame {
     /// Acts on a move, a command, or the answer to a question.
     pub(super) fn submit(&mut self, text: &str) {
         self.tick(Instant::now());
@@ -63,20 +63,16 @@ impl Contest {
             _ if !self.awaits(Player::Human) => self.tell("It is the engine's move."),
             "hint" => self.think(Purpose::Hint),
             word @ ("draw" | "claim") => match self.sheet.claimable() {
-                Some(ending) => self.conclude(Verdict::Claimed(ending)),
+                Some(ending) => self.conclude(Termination::Claimed(ending)),
                 None if word == "claim" => self.tell(
                     "There is no draw to claim: that takes a third repetition, or fifty moves \
                      with no capture or pawn move.",
                 ),
-                None if self.is_between_people() => self.ask(Question::DrawOffer),
+                None if self.is_between_people() => self.question = Some(Question::DrawOffer),
                 None => self.think(Purpose::DrawOffer),
             },
             _ => self.try_move(text),
         }
-    }
-
-    fn ask(&mut self, question: Question) {
-        self.question = Some(question);
     }
 
     /// Whether `text` was an answer. Anything else drops the question.
@@ -116,7 +112,7 @@ impl Contest {
         match san::parse(self.position(), text) {
             Ok(mv) => self.play(mv),
             Err(MoveError::Ambiguous { moves, .. }) if is_one_promotion(&moves) => {
-                self.ask(Question::Promotion(moves))
+                self.question = Some(Question::Promotion(moves))
             }
             Err(cause @ MoveError::Unreadable(_)) => {
                 self.tell(format!("{cause} or a command. Type help for the list."))
@@ -154,7 +150,7 @@ impl Contest {
 
     fn depart_with_care(&mut self, departure: Departure) {
         if self.is_on_screen && self.sheet.is_unsaved() {
-            self.ask(Question::Abandon(departure));
+            self.question = Some(Question::Abandon(departure));
         } else {
             self.depart(departure);
         }
@@ -180,13 +176,15 @@ impl Contest {
     fn undo(&mut self) {
         let turns = self.sheet.turns();
         let is_human = |turn: &Turn| self.player(turn.mv.piece().color()) == Player::Human;
-        match (self.sheet.verdict(), turns.iter().rposition(is_human)) {
-            (Some(Verdict::Resigned(_)), _) => {
+        match (self.sheet.termination(), turns.iter().rposition(is_human)) {
+            (Some(Termination::Resigned(_)), _) => {
                 self.take_back(turns.len(), "Resignation withdrawn.")
             }
-            (Some(Verdict::Agreed | Verdict::OutOfTime { .. }), _) | (Some(_), None) => {
-                self.take_back(turns.len(), "Result withdrawn.")
-            }
+            (
+                Some(Termination::Agreed | Termination::OutOfTime(_) | Termination::DrawnOnTime(_)),
+                _,
+            )
+            | (Some(_), None) => self.take_back(turns.len(), "Result withdrawn."),
             (_, Some(kept)) => self.take_back(kept, "Move taken back."),
             (None, None) => self.tell("There is no move to take back."),
         }
@@ -215,7 +213,7 @@ impl Contest {
         let side = self.position().side_to_move();
         let mut sides = [side, !side].into_iter();
         match sides.find(|&side| self.player(side) == Player::Human) {
-            Some(loser) => self.conclude(Verdict::Resigned(loser)),
+            Some(loser) => self.conclude(Termination::Resigned(loser)),
             None => self.tell("Only a person can resign."),
         }
     }
@@ -242,7 +240,7 @@ impl Contest {
                     None if !saving::holds_several_games(&path) => Saving::Overwrite,
                     _ => Saving::Add,
                 };
-                self.ask(Question::Save(path, saving))
+                self.question = Some(Question::Save(path, saving))
             }
             saved => self.report_save(&path, saved),
         }

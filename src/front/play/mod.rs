@@ -5,8 +5,8 @@ mod archive;
 mod board_view;
 mod clock;
 mod commands;
-mod contest;
 mod lines;
+mod live_game;
 mod opponent;
 mod panel_view;
 mod question;
@@ -21,7 +21,7 @@ mod tests;
 
 pub use archive::Archived;
 pub use clock::TimeControl;
-pub use contest::{Contest, Player, Terms};
+pub use live_game::{LiveGame, Player, Terms};
 pub use opponent::Strength;
 
 use std::io::{self, IsTerminal};
@@ -30,10 +30,10 @@ use crate::engine::Engine;
 
 pub fn run(engine: Engine, terms: Terms, opened: Option<Archived>) -> io::Result<()> {
     let is_on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let contest = Contest::new(engine, terms, opened, is_on_screen);
+    let game = LiveGame::new(engine, terms, opened, is_on_screen);
     if is_on_screen {
-        terminal::run(contest)
+        terminal::run(game)
     } else {
-        lines::run(contest)
+        lines::run(game)
     }
 }

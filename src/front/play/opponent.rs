@@ -1,10 +1,8 @@
 //! The engine's side of a game: its moves, its hints and its answers to draw offers.
 
-use std::fmt;
-
-use super::analyst::describe;
+use super::analyst::follow;
 use crate::chess::{Game, Move, Position};
-use crate::engine::{Answer, Engine, Report, ReportedScore, Setting};
+use crate::engine::{Answer, Engine, ReportedScore, Setting};
 use crate::platform::Random;
 use crate::search::Limits;
 
@@ -21,9 +19,11 @@ const LEVEL: i32 = 15;
 const LATE_MOVE: u32 = 30;
 const FEW_PIECES: u32 = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
 pub enum Strength {
+    #[display("level {_0}")]
     Level(u32),
+    #[display("{_0} Elo")]
     Elo(u32),
 }
 
@@ -34,15 +34,6 @@ impl Strength {
         match self {
             Self::Level(level) => [Setting::LimitStrength(false), Setting::SkillLevel(level)],
             Self::Elo(elo) => [Setting::LimitStrength(true), Setting::Elo(elo)],
-        }
-    }
-}
-
-impl fmt::Display for Strength {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Level(level) => write!(out, "level {level}"),
-            Self::Elo(elo) => write!(out, "{elo} Elo"),
         }
     }
 }
@@ -133,38 +124,17 @@ impl Opponent {
     /// Takes in what the engine has reported: with `wait`, until its search is over.
     pub fn listen(&mut self, wait: bool) -> Option<Decision> {
         let (purpose, position) = self.task?;
-        loop {
-            let reports = self.engine.reports();
-            let report = if wait {
-                reports.recv().ok()
-            } else {
-                reports.try_recv().ok()
-            };
-            match report? {
-                Report::Analysis(analysis) => {
-                    self.line = describe(&position, &analysis).unwrap_or_default()
-                }
-                Report::Finished(answer) => {
-                    self.task = None;
-                    return Self::decide(purpose, &position, &answer);
-                }
-                _ => {}
-            }
-        }
+        let answer = follow(&self.engine, &position, &mut self.line, wait)?;
+        self.task = None;
+        Self::decide(purpose, &position, &answer)
     }
 
     fn decide(purpose: Purpose, position: &Position, answer: &Answer) -> Option<Decision> {
         let analysis = &answer.analysis;
-        let scores: Vec<_> = analysis
-            .lines
-            .iter()
-            .map(|line| analysis.reported_score(line))
-            .collect();
-        let best = *scores.first()?;
-        let rivals = scores
-            .iter()
-            .take_while(|&&score| is_as_good(score, best))
-            .count();
+        let score = |line| analysis.reported_score(line);
+        let best = score(analysis.lines.first()?);
+        let lines = analysis.lines.iter();
+        let rivals = lines.take_while(|it| is_as_good(score(it), best)).count();
         let chosen = Random::unpredictable().below(rivals);
         let mv = analysis.lines[chosen].best();
         Some(match purpose {

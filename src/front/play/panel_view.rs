@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
 
 use super::board_view::Look;
-use super::{Contest, Player, Strength, clock};
+use super::{LiveGame, Player, Strength, clock};
 use crate::chess::Color;
 
 pub const NARROWEST: u16 = 24;
@@ -36,7 +36,7 @@ pub struct Button {
 }
 
 pub struct Panel<'a> {
-    pub contest: &'a Contest,
+    pub game: &'a LiveGame,
     pub look: Look,
     pub message: &'a str,
     pub typed: &'a str,
@@ -44,17 +44,16 @@ pub struct Panel<'a> {
 
 impl Panel<'_> {
     pub fn draw(&self, frame: &mut Frame, area: Rect) -> Vec<Button> {
-        let contest = self.contest;
+        let game = self.game;
         let (mut buttons, button_rows) = self.buttons(area);
-        let is_thinking = contest.opponent.is_thinking();
-        let mut status = contest.status() + if is_thinking { " (thinking)" } else { "" };
+        let is_thinking = game.opponent.is_thinking();
+        let mut status = game.status() + if is_thinking { " (thinking)" } else { "" };
         status.extend(
-            contest
-                .review
+            game.review
                 .as_ref()
                 .map(|it| format!(" (reviewing, {}%)", 100 * it.moves.len() / it.game.len())),
         );
-        let notes = contest.shown_notes().unwrap_or_default();
+        let notes = game.shown_notes().unwrap_or_default();
         let players = self.players(area);
 
         // A short window's rows go to what is needed most.
@@ -68,7 +67,7 @@ impl Panel<'_> {
         let message_rows = take(rows_for(self.message, area.width));
         let status_rows = take(rows_for(&status, area.width));
         let player_rows = take(players.len() as u16);
-        let line_rows = take(if contest.shows_line {
+        let line_rows = take(if game.shows_line {
             (area.height / 6).clamp(4, 5)
         } else {
             0
@@ -105,7 +104,7 @@ impl Panel<'_> {
         let rows = self.move_rows(moves.height.saturating_sub(1).into());
         frame.render_widget(Paragraph::new(rows).block(titled("Moves ")), moves);
         frame.render_widget(wrapped(&notes).block(titled("Notes ")), note_area);
-        let engine_line = wrapped(contest.line()).block(titled("Engine's line "));
+        let engine_line = wrapped(game.line()).block(titled("Engine's line "));
         frame.render_widget(engine_line, line);
         let emphasis = match self.look {
             Look::Coloured => Style::new().yellow(),
@@ -134,10 +133,10 @@ impl Panel<'_> {
     /// The buttons, with their rows counted from zero, and how many rows they are given.
     fn buttons(&self, area: Rect) -> (Vec<Button>, u16) {
         let named = |command: &&'static str| (*command, *command);
-        let resume = self.contest.looking_back.map(|_| named(&"Resume"));
+        let resume = self.game.looking_back.map(|_| named(&"Resume"));
         let usual = lay_out(COMMANDS.iter().map(named).chain(STEPS).chain(resume), area);
         let rows = usual.last().map_or(0, |button| button.area.bottom());
-        let Some(question) = &self.contest.question else {
+        let Some(question) = &self.game.question else {
             return (usual, rows);
         };
         // The answers take the first row, where a second click on New or Quit cannot land.
@@ -148,11 +147,10 @@ impl Panel<'_> {
 
     /// Names and clocks, or in a short window only the clocks.
     fn players(&self, area: Rect) -> Vec<Line<'static>> {
-        let contest = self.contest;
+        let game = self.game;
         let clock = |color: Color| {
-            let is_running =
-                contest.position().side_to_move() == color && contest.result().is_none();
-            let face = Span::from(format!("{} ", clock::face(contest.time_left(color)?)));
+            let is_running = game.position().side_to_move() == color && game.result().is_none();
+            let face = Span::from(format!("{} ", clock::face(game.time_left(color)?)));
             Some(if is_running { face.bold() } else { face })
         };
         let side = |color: Color| Span::from(format!("{color} ")).dim();
@@ -165,8 +163,8 @@ impl Panel<'_> {
             return Vec::from_iter((!clocks.is_empty()).then(|| clocks.into()));
         }
         let row = |color: Color| {
-            let (name, strength) = (contest.heading.name(color), contest.terms.strength);
-            let name = match contest.player(color) {
+            let (name, strength) = (game.heading.name(color), game.terms.strength);
+            let name = match game.player(color) {
                 Player::Engine if strength == Strength::FULL => name,
                 Player::Engine if area.width < WIDEST => strength.to_string(),
                 Player::Engine => format!("{name}, {strength}"),
@@ -184,7 +182,7 @@ impl Panel<'_> {
 
     /// At most `count` rows of the score, among them the move that is shown.
     fn move_rows(&self, count: usize) -> Vec<Line<'static>> {
-        let (sheet, shown) = (&self.contest.sheet, self.contest.shown_plies());
+        let (sheet, shown) = (&self.game.sheet, self.game.shown_plies());
         let start = sheet.game().start();
         let skipped = usize::from(start.side_to_move() == Color::Black);
         let rows_for = |plies: usize| {
@@ -204,7 +202,7 @@ impl Panel<'_> {
                 .get(ply)
                 .map_or(String::new(), |turn| turn.marked_name());
             let cell = Span::from(format!("{name:8}"));
-            if self.contest.looking_back == Some(ply + 1) {
+            if self.game.looking_back == Some(ply + 1) {
                 cell.reversed()
             } else {
                 cell

@@ -1,38 +1,50 @@
 //! What a player is asked before something is done.
 
-use std::fmt;
 use std::path::PathBuf;
+
+use derive_more::Display;
 
 use crate::chess::{Move, Position};
 use crate::notation::printable;
 
 /// What the next input answers.
+#[derive(Display)]
 pub enum Question {
     /// Which of these moves, which differ only in the piece promoted to.
+    #[display("Promote to a queen, rook, bishop or knight? (q, r, b, n)")]
     Promotion(Vec<Move>),
     /// Whether to write to a file that exists.
+    #[display("{} {_1} (yes, no)", printable(&_0.to_string_lossy()))]
     Save(PathBuf, Saving),
+    #[display("A draw is offered. Does the other player accept? (yes, no)")]
     DrawOffer,
     /// Whether to do this although the game is unsaved.
+    #[display("The game is not saved. {_0} anyway? (yes, no, save)")]
     Abandon(Departure),
 }
 
 /// What a save does to a file that exists.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Display, PartialEq, Eq)]
 pub enum Saving {
+    #[display("exists. Overwrite it?")]
     Overwrite,
-    /// Only this game is replaced.
+    #[display("holds this game. Overwrite it, and keep any others?")]
     Update,
+    #[display("holds other games. Add this one?")]
     Add,
 }
 
 /// A way of leaving a game behind.
+#[derive(Display)]
 pub enum Departure {
+    #[display("Start again")]
     New,
     /// A new game from this position.
+    #[display("Start again")]
     SetUp(Box<Position>),
     Quit,
     /// Playing on from after this many moves.
+    #[display("Drop its later moves")]
     Resume(usize),
 }
 
@@ -48,35 +60,5 @@ impl Question {
     /// Whether it means nothing once the game has moved on.
     pub fn is_about_the_position(&self) -> bool {
         matches!(self, Self::Promotion(_) | Self::DrawOffer)
-    }
-}
-
-impl fmt::Display for Question {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Promotion(_) => {
-                out.write_str("Promote to a queen, rook, bishop or knight? (q, r, b, n)")
-            }
-            Self::Save(path, saving) => {
-                let rest = match saving {
-                    Saving::Overwrite => "exists. Overwrite it?",
-                    Saving::Update => "holds this game. Overwrite it, and keep any others?",
-                    Saving::Add => "holds other games. Add this one?",
-                };
-                let name = printable(&path.to_string_lossy());
-                write!(out, "{name} {rest} (yes, no)")
-            }
-            Self::DrawOffer => {
-                out.write_str("A draw is offered. Does the other player accept? (yes, no)")
-            }
-            Self::Abandon(departure) => {
-                let deed = match departure {
-                    Departure::New | Departure::SetUp(_) => "Start again",
-                    Departure::Quit => "Quit",
-                    Departure::Resume(_) => "Drop its later moves",
-                };
-                write!(out, "The game is not saved. {deed} anyway? (yes, no, save)")
-            }
-        }
     }
 }

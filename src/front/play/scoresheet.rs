@@ -1,6 +1,5 @@
 //! What has happened in a game: its moves, its result, and what was taken back.
 
-use std::fmt;
 use std::time::Duration;
 
 use crate::chess::{Bitboard, Color, Ending, Game, Move, PieceKind, Position};
@@ -12,16 +11,19 @@ const AUTOMATIC_REPETITIONS: usize = 4;
 const AUTOMATIC_PLIES: usize = 150;
 
 /// A result that the position alone does not give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+#[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq)]
+pub enum Termination {
+    #[display("{_0} resigns: {} wins", !*_0)]
     Resigned(Color),
+    #[display("Draw by agreement")]
     Agreed,
     Claimed(Ending),
-    OutOfTime {
-        side: Color,
-        is_drawn: bool,
-    },
+    #[display("{_0} is out of time: {} wins", !*_0)]
+    OutOfTime(Color),
+    #[display("Draw: {_0} is out of time, but {} cannot mate", !*_0)]
+    DrawnOnTime(Color),
     /// As an opened file gave it.
+    #[display("{}", in_words(_0))]
     Recorded(&'static str),
 }
 
@@ -38,9 +40,9 @@ pub struct Turn {
 pub struct Scoresheet {
     game: Game,
     turns: Vec<Turn>,
-    verdict: Option<Verdict>,
+    termination: Option<Termination>,
     /// What each undo removed, latest last.
-    undone: Vec<(Vec<Turn>, Option<Verdict>)>,
+    undone: Vec<(Vec<Turn>, Option<Termination>)>,
     /// How many moves a file holds, unless something has happened since it was written.
     saved_plies: Option<usize>,
 }
@@ -50,7 +52,7 @@ impl Scoresheet {
         Self {
             game: Game::new(start),
             turns: Vec::new(),
-            verdict: None,
+            termination: None,
             undone: Vec::new(),
             saved_plies: Some(0),
         }
@@ -64,8 +66,8 @@ impl Scoresheet {
         &self.turns
     }
 
-    pub fn verdict(&self) -> Option<Verdict> {
-        self.verdict
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination
     }
 
     /// The position after the first `plies` moves.
@@ -99,28 +101,27 @@ impl Scoresheet {
         self.saved_plies = None;
     }
 
-    pub fn conclude(&mut self, verdict: Verdict) {
-        self.verdict = Some(verdict);
+    pub fn conclude(&mut self, termination: Termination) {
+        self.termination = Some(termination);
         self.undone.clear();
         self.saved_plies = None;
     }
 
-    /// Keeps the first `plies` moves, and no verdict.
+    /// Keeps the first `plies` moves, and no termination.
     pub fn take_back(&mut self, plies: usize) {
         let removed = self.turns.split_off(plies);
-        self.undone.push((removed, self.verdict.take()));
-        self.game = Game::new(*self.game.start());
-        self.turns.iter().for_each(|turn| self.game.play(turn.mv));
+        self.undone.push((removed, self.termination.take()));
+        self.game.truncate(plies);
     }
 
     /// Reverses the last [`Self::take_back`], if nothing has happened since.
     pub fn redo(&mut self) -> bool {
-        let Some((turns, verdict)) = self.undone.pop() else {
+        let Some((turns, termination)) = self.undone.pop() else {
             return false;
         };
         turns.iter().for_each(|turn| self.game.play(turn.mv));
         self.turns.extend(turns);
-        self.verdict = verdict;
+        self.termination = termination;
         true
     }
 
@@ -148,20 +149,22 @@ impl Scoresheet {
     }
 }
 
-impl Verdict {
+impl Termination {
     /// The flag of the side to move has fallen.
     pub fn out_of_time(position: &Position) -> Self {
         let side = position.side_to_move();
-        let is_drawn = !could_mate(position, !side);
-        Self::OutOfTime { side, is_drawn }
+        if could_mate(position, !side) {
+            Self::OutOfTime(side)
+        } else {
+            Self::DrawnOnTime(side)
+        }
     }
 
     pub fn result(self) -> &'static str {
         match self {
-            Self::Resigned(loser) => pgn::result(Some(!loser)),
-            Self::OutOfTime { side, is_drawn } => pgn::result((!is_drawn).then_some(!side)),
+            Self::Resigned(loser) | Self::OutOfTime(loser) => pgn::result(Some(!loser)),
             Self::Recorded(result) => result,
-            Self::Agreed | Self::Claimed(_) => pgn::result(None),
+            Self::Agreed | Self::Claimed(_) | Self::DrawnOnTime(_) => pgn::result(None),
         }
     }
 }
@@ -185,29 +188,11 @@ fn could_mate(position: &Position, side: Color) -> bool {
     }
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Resigned(loser) => write!(out, "{loser} resigns: {} wins", !loser),
-            Self::Agreed => out.write_str("Draw by agreement"),
-            Self::Claimed(ending) => ending.fmt(out),
-            Self::OutOfTime {
-                side,
-                is_drawn: true,
-            } => {
-                write!(
-                    out,
-                    "Draw: {side} is out of time, but {} cannot mate",
-                    !side
-                )
-            }
-            Self::OutOfTime { side, .. } => write!(out, "{side} is out of time: {} wins", !side),
-            Self::Recorded(result) => out.write_str(match result {
-                "1-0" => "White wins",
-                "0-1" => "Black wins",
-                "1/2-1/2" => "Draw",
-                _ => "The arbiter has ruled",
-            }),
-        }
+fn in_words(result: &str) -> &'static str {
+    match result {
+        "1-0" => "White wins",
+        "0-1" => "Black wins",
+        "1/2-1/2" => "Draw",
+        _ => "The arbiter has ruled",
     }
 }

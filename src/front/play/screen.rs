@@ -10,14 +10,14 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::board_view::{BoardView, Look};
 use super::panel_view::{self, Button, Panel};
 use super::question::{Departure, Question};
-use super::{Contest, Player};
+use super::{LiveGame, Player};
 use crate::chess::Square;
 
 const LONGEST_INPUT: usize = 500;
 const GREETING: &str = "Click or drag a piece, or type a move. The arrow keys look back.";
 
 pub struct Screen {
-    pub contest: Contest,
+    pub game: LiveGame,
     look: Look,
     typed: String,
     message: String,
@@ -28,9 +28,9 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(contest: Contest, look: Look) -> Self {
+    pub fn new(game: LiveGame, look: Look) -> Self {
         Self {
-            contest,
+            game,
             look,
             typed: String::new(),
             message: GREETING.into(),
@@ -41,29 +41,28 @@ impl Screen {
     }
 
     pub fn draw(&mut self, frame: &mut Frame) {
-        if !self.contest.messages.is_empty() {
-            self.message = std::mem::take(&mut self.contest.messages).join("\n");
+        if !self.game.messages.is_empty() {
+            self.message = std::mem::take(&mut self.game.messages).join("\n");
         }
-        self.selected
-            .take_if(|_| !self.contest.awaits(Player::Human));
-        let question = self.contest.question.as_ref().map(ToString::to_string);
+        self.selected.take_if(|_| !self.game.awaits(Player::Human));
+        let question = self.game.question.as_ref().map(ToString::to_string);
         let message = question.as_ref().unwrap_or(&self.message);
         let area = frame.area();
         let space = Rect {
             width: area.width.saturating_sub(panel_view::NARROWEST),
             ..area
         };
-        self.board = BoardView::fitting(space, self.contest.is_flipped, self.look);
+        self.board = BoardView::fitting(space, self.game.is_flipped, self.look);
         self.buttons.clear();
         let Some(board) = self.board else {
-            let (status, typed) = (self.contest.status(), &self.typed);
+            let (status, typed) = (self.game.status(), &self.typed);
             let notice =
                 format!("The window is too small for the board. {status}. {message} > {typed}");
             // Ratatui panics if it leaves the cursor hidden on a terminal that has been closed.
             frame.set_cursor_position(area.as_position());
             return frame.render_widget(Paragraph::new(notice).wrap(Wrap { trim: true }), area);
         };
-        board.draw(frame.buffer_mut(), &self.contest, self.selected);
+        board.draw(frame.buffer_mut(), &self.game, self.selected);
         let left = board.area().right() + 1;
         let width = (area.right() - left).min(panel_view::WIDEST);
         let height = board
@@ -71,7 +70,7 @@ impl Screen {
             .height
             .max(area.height.min(panel_view::SHORTEST));
         let panel = Panel {
-            contest: &self.contest,
+            game: &self.game,
             look: self.look,
             message,
             typed: &self.typed,
@@ -90,7 +89,7 @@ impl Screen {
 
     fn submit(&mut self, text: &str) {
         (self.selected, self.message) = (None, String::new());
-        self.contest.submit(text);
+        self.game.submit(text);
     }
 
     fn press(&mut self, key: KeyEvent) {
@@ -98,7 +97,7 @@ impl Screen {
         let is_control =
             key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
         let is_promoting =
-            matches!(self.contest.question, Some(Question::Promotion(_))) && self.typed.is_empty();
+            matches!(self.game.question, Some(Question::Promotion(_))) && self.typed.is_empty();
         match key.code {
             KeyCode::Char(letter) if is_control => self.control(letter.to_ascii_lowercase()),
             KeyCode::Char(letter) if is_promoting && "qrbnQRBN".contains(letter) => {
@@ -122,10 +121,7 @@ impl Screen {
 
     /// Some terminals send Backspace as Ctrl-H, and Enter as Ctrl-J.
     fn control(&mut self, letter: char) {
-        let was_asked = matches!(
-            self.contest.question,
-            Some(Question::Abandon(Departure::Quit))
-        );
+        let was_asked = matches!(self.game.question, Some(Question::Abandon(Departure::Quit)));
         match letter {
             'c' | 'd' => {
                 self.typed.clear();
@@ -165,7 +161,7 @@ impl Screen {
     }
 
     fn touch(&mut self, square: Square) {
-        let position = *self.contest.position();
+        let position = *self.game.position();
         let is_own = position.by_color(position.side_to_move()).contains(square);
         let castles = |from: Square| {
             let moves = position.legal_moves();
@@ -173,11 +169,11 @@ impl Screen {
                 .iter()
                 .any(|mv| mv.from() == from && mv.to() == square)
         };
-        let may_move = self.contest.awaits(Player::Human) && self.contest.looking_back.is_none();
+        let may_move = self.game.awaits(Player::Human) && self.game.looking_back.is_none();
         match self.selected {
             Some(from) if from == square => self.selected = None,
             Some(from) if !is_own || castles(from) => self.submit(&format!("{from}{square}")),
-            // The contest says why not.
+            // The game says why not.
             _ if !may_move => self.submit(&square.to_string()),
             _ if is_own => {
                 self.submit("");

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::Contest;
+use super::LiveGame;
 use super::analyst::Review;
 use super::scoresheet::Turn;
-use crate::chess::Game;
+
 use crate::engine::review::Verdict;
 use crate::engine::review::annotate::{Notes, annotate, noted_score, without_commands};
 use crate::notation::pgn::{Element, judgement_symbol};
@@ -32,7 +32,7 @@ impl Turn {
     }
 }
 
-impl Contest {
+impl LiveGame {
     /// While the opponent thinks about the position that is shown, the line is its own.
     fn shows_opponents_line(&self) -> bool {
         let can_wait = !self.is_on_screen && self.terms.clock.is_none();
@@ -53,10 +53,8 @@ impl Contest {
         if self.shows_line && !self.shows_opponents_line() {
             let (sheet, plies) = (&self.sheet, self.shown_plies());
             let game = || {
-                let mut game = Game::new(*sheet.game().start());
-                sheet.turns()[..plies]
-                    .iter()
-                    .for_each(|turn| game.play(turn.mv));
+                let mut game = sheet.game().clone();
+                game.truncate(plies);
                 game
             };
             let time = if wait {
@@ -154,7 +152,7 @@ impl Contest {
                         .collect();
                     format!(
                         "({})",
-                        san::write_numbered(self.sheet.position_at(ply), &moves).join(" ")
+                        san::write_numbered(self.sheet.position_at(ply), &moves)
                     )
                 }
             });

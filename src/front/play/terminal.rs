@@ -10,7 +10,7 @@ use ratatui::crossterm::{cursor, execute};
 
 use super::board_view::Look;
 use super::screen::Screen;
-use super::{Contest, saving};
+use super::{LiveGame, saving};
 use crate::platform::termination::Interception;
 
 /// How often the screen catches up with the clocks and the engine.
@@ -19,7 +19,7 @@ const FRAME: Duration = Duration::from_millis(50);
 const THINKING_FRAME: Duration = Duration::from_millis(15);
 const QUEUED_EVENTS: usize = 256;
 
-pub fn run(contest: Contest) -> io::Result<()> {
+pub fn run(game: LiveGame) -> io::Result<()> {
     static RESTORE_ON_PANIC: Once = Once::new();
     RESTORE_ON_PANIC.call_once(|| {
         let default_hook = std::panic::take_hook();
@@ -31,7 +31,7 @@ pub fn run(contest: Contest) -> io::Result<()> {
     let signals = Interception::begin()?;
     let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let mut screen = Screen::new(
-        contest,
+        game,
         if is_plain {
             Look::Plain
         } else {
@@ -41,12 +41,12 @@ pub fn run(contest: Contest) -> io::Result<()> {
     let played = play(&mut screen, &signals);
     restore();
 
-    let contest = &mut screen.contest;
-    if !contest.has_quit && contest.sheet.is_unsaved() {
+    let game = &mut screen.game;
+    if !game.has_quit && game.sheet.is_unsaved() {
         // There is nobody left to ask.
-        contest.save_as(saving::free_name("interrupted"));
+        game.save_as(saving::free_name("interrupted"));
     }
-    for message in &contest.messages {
+    for message in &game.messages {
         let _ = writeln!(io::stdout(), "{message}");
     }
     played.or_else(|cause| if is_open() { Err(cause) } else { Ok(()) })
@@ -56,11 +56,11 @@ fn play(screen: &mut Screen, signals: &Interception) -> io::Result<()> {
     let mut terminal = ratatui::try_init()?;
     execute!(io::stdout(), EnableMouseCapture)?;
     let keyboard = Keyboard::listen()?;
-    while !screen.contest.has_quit && !signals.is_exit_requested() && is_open() {
-        screen.contest.listen(false);
-        screen.contest.study();
+    while !screen.game.has_quit && !signals.is_exit_requested() && is_open() {
+        screen.game.listen(false);
+        screen.game.study();
         terminal.draw(|frame| screen.draw(frame))?;
-        let is_thinking = screen.contest.opponent.is_thinking();
+        let is_thinking = screen.game.opponent.is_thinking();
         let frame = if is_thinking { THINKING_FRAME } else { FRAME };
         if let Ok(event) = keyboard.events.recv_timeout(frame) {
             screen.handle(event?);

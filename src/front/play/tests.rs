@@ -14,7 +14,7 @@ use ratatui::style::Color as Paint;
 
 use super::board_view::{BoardView, Look};
 use super::screen::Screen;
-use super::{Contest, Player, Strength, Terms, panel_view};
+use super::{LiveGame, Player, Strength, Terms, panel_view};
 use crate::chess::{Bitboard, Color, Position, Square};
 use crate::engine::Engine;
 use crate::notation::fen;
@@ -51,9 +51,9 @@ impl Seat {
     }
 
     fn sized(terms: Terms, look: Look, width: u16, height: u16) -> Self {
-        let contest = Contest::new(Engine::new().unwrap(), terms, None, true);
+        let game = LiveGame::new(Engine::new().unwrap(), terms, None, true);
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        let screen = Screen::new(contest, look);
+        let screen = Screen::new(game, look);
         Self {
             screen,
             terminal,
@@ -71,7 +71,7 @@ impl Seat {
     fn board(&self) -> Option<BoardView> {
         let mut space = self.terminal.backend().buffer().area;
         space.width = space.width.saturating_sub(panel_view::NARROWEST);
-        BoardView::fitting(space, self.screen.contest.is_flipped, self.look)
+        BoardView::fitting(space, self.screen.game.is_flipped, self.look)
     }
 
     /// The words beside the board, without their line breaks.
@@ -162,7 +162,7 @@ impl Seat {
 
     fn waits(&mut self, seconds: u64) {
         self.screen
-            .contest
+            .game
             .tick(Instant::now() + Duration::from_secs(seconds));
     }
 }
@@ -218,7 +218,7 @@ fn an_unsaved_game_is_not_left_without_a_question() {
         seat.clicks("No ");
         seat.types("redo\n");
         seat.shows("1. e4");
-        assert!(!seat.screen.contest.has_quit);
+        assert!(!seat.screen.game.has_quit);
     }
     let mut seat = Seat::new(two_people());
     seat.types("e4\nnew\ny\n");
@@ -226,7 +226,7 @@ fn an_unsaved_game_is_not_left_without_a_question() {
     seat.types("d4\n");
     for has_quit in [false, true] {
         seat.press(KeyCode::Char('c'), KeyModifiers::CONTROL);
-        assert_eq!(seat.screen.contest.has_quit, has_quit);
+        assert_eq!(seat.screen.game.has_quit, has_quit);
     }
 }
 
@@ -247,7 +247,7 @@ fn only_what_no_file_holds_is_asked_about() {
         let mut seat = Seat::new(two_people());
         let save = format!("save {}/{index}.pgn", folder.path().display());
         seat.types(&(typed.replace("SAVE", &save) + "quit\n"));
-        assert_eq!(seat.screen.contest.has_quit, !is_asked, "{typed}");
+        assert_eq!(seat.screen.game.has_quit, !is_asked, "{typed}");
     }
 }
 
@@ -325,7 +325,7 @@ fn a_move_gains_the_increment_and_a_fallen_flag_loses() {
     });
     seat.waits(600);
     seat.types("e4\n");
-    let left = seat.screen.contest.time_left(Color::White).unwrap();
+    let left = seat.screen.game.time_left(Color::White).unwrap();
     assert!((4800..=4830).contains(&left.as_secs()) && left > Duration::from_secs(4800));
     seat.shows("Black 1:30:00");
     seat.waits(600 + 5401);
@@ -351,7 +351,7 @@ fn a_flag_loses_only_to_material_that_could_mate() {
         });
         seat.waits(61);
         seat.shows("White is out of time");
-        assert_eq!(seat.screen.contest.result(), Some(result), "{pieces}");
+        assert_eq!(seat.screen.game.result(), Some(result), "{pieces}");
     }
 }
 
@@ -395,7 +395,7 @@ fn the_engine_answers_a_click_on_its_clock() {
     });
     seat.touches("e2 e4 d2");
     seat.shows("It is the engine's move.");
-    seat.screen.contest.listen(true);
+    seat.screen.game.listen(true);
     seat.shows("Black plays");
     seat.shows("1500 Elo");
 }
@@ -406,8 +406,8 @@ fn tab_goes_to_the_next_mistake_of_a_review() {
     seat.types("e4\ne5\nBa6\n");
     seat.clicks("Review");
     seat.shows("(reviewing, 0%)");
-    seat.screen.contest.review.as_mut().unwrap().listen(true);
-    seat.screen.contest.study();
+    seat.screen.game.review.as_mut().unwrap().listen(true);
+    seat.screen.game.study();
     seat.press(KeyCode::Home, KeyModifiers::NONE);
     seat.press(KeyCode::Tab, KeyModifiers::NONE);
     seat.shows("2. Ba6?? [-");

@@ -1,5 +1,6 @@
 //! Reading UCI commands.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::chess::{Color, Game, Position};
@@ -7,18 +8,22 @@ use crate::front::queue::Urgency;
 use crate::notation::{coordinate, fen, quoted, san};
 use crate::search::{GameClock, Limits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A command. It is parsed from its name, in any letter case.
+#[derive(Clone, Copy, Debug, derive_more::FromStr, PartialEq, Eq)]
 pub enum Verb {
     Uci,
     IsReady,
     SetOption,
-    NewGame,
+    UciNewGame,
     Position,
     Go,
     Stop,
     PonderHit,
     Quit,
-    Diagram,
+    Debug,
+    Register,
+    /// Draws the board. This and the rest go beyond the protocol.
+    D,
     Eval,
     Flip,
     Help,
@@ -27,55 +32,11 @@ pub enum Verb {
     GenFens,
     Spsa,
     Compiler,
-    /// Part of the protocol, with nothing for us to do.
-    Ignored,
-    /// A line with no command in it. The whole line is the arguments.
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Command<'a> {
-    pub verb: Verb,
-    pub arguments: &'a str,
 }
 
 impl Verb {
-    pub fn named(word: &str) -> Option<Self> {
-        Some(match word.to_ascii_lowercase().as_str() {
-            "uci" => Self::Uci,
-            "isready" => Self::IsReady,
-            "setoption" => Self::SetOption,
-            "ucinewgame" => Self::NewGame,
-            "position" => Self::Position,
-            "go" => Self::Go,
-            "stop" => Self::Stop,
-            "ponderhit" => Self::PonderHit,
-            "quit" => Self::Quit,
-            "d" => Self::Diagram,
-            "eval" => Self::Eval,
-            "flip" => Self::Flip,
-            "help" => Self::Help,
-            "bench" => Self::Bench,
-            "speedtest" => Self::Speedtest,
-            "genfens" => Self::GenFens,
-            "spsa" => Self::Spsa,
-            "compiler" => Self::Compiler,
-            "debug" | "register" => Self::Ignored,
-            _ => return None,
-        })
-    }
-
     pub fn takes_arguments(self) -> bool {
         self.urgency() == Urgency::Starts || matches!(self, Self::SetOption | Self::Position)
-    }
-
-    /// `go` needs it too, unless it is a perft.
-    pub fn needs_engine(self) -> bool {
-        use Verb::*;
-        !matches!(
-            self,
-            Uci | Position | Go | Stop | Quit | Diagram | Flip | Ignored
-        )
     }
 
     pub fn urgency(self) -> Urgency {
@@ -106,17 +67,14 @@ pub fn split_at<'a>(text: &'a str, keyword: &str) -> (&'a str, &'a str) {
         .map_or((text, ""), |(before, _, after)| (before, after))
 }
 
-impl<'a> Command<'a> {
-    /// Unknown words before the command are skipped, as the protocol asks.
-    pub fn parse(line: &'a str) -> Self {
-        let found = split_at_word(line, |word| Verb::named(word).is_some());
-        let found = found.and_then(|(_, word, arguments)| Some((Verb::named(word)?, arguments)));
-        let (verb, arguments) = match found {
-            _ if line.starts_with('#') => (Verb::Ignored, line),
-            found => found.unwrap_or((Verb::Unknown, line)),
-        };
-        Self { verb, arguments }
-    }
+/// The command of a line, and its arguments. Unknown words before it are skipped, as the protocol asks.
+pub fn parse(line: &str) -> Option<(Verb, &str)> {
+    let (_, word, arguments) = split_at_word(line, |word| word.parse::<Verb>().is_ok())?;
+    (!is_comment(line)).then_some((word.parse().ok()?, arguments))
+}
+
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with('#')
 }
 
 /// The name, with single spaces, and the value, as it was sent.
@@ -165,104 +123,77 @@ pub struct Go {
     pub complaints: Vec<String>,
 }
 
-const NUMERIC_KEYWORDS: [&str; 10] = [
-    "wtime",
-    "btime",
-    "winc",
-    "binc",
-    "movestogo",
-    "depth",
-    "nodes",
-    "mate",
-    "movetime",
-    "perft",
-];
-const OTHER_KEYWORDS: [&str; 3] = ["searchmoves", "ponder", "infinite"];
+fn takes_a_number(word: &str) -> bool {
+    let is_of_clock = matches!(word, "wtime" | "btime" | "winc" | "binc" | "movestogo");
+    is_of_clock || matches!(word, "depth" | "nodes" | "mate" | "movetime" | "perft")
+}
+
+fn is_keyword(word: &str) -> bool {
+    takes_a_number(word) || matches!(word, "searchmoves" | "ponder" | "infinite")
+}
+
 /// The thinking time if the only limit could not be read: an answer is better than a hang.
 const FALLBACK_TIME: Duration = Duration::from_secs(1);
 
 impl Go {
     pub fn parse(arguments: &str, position: &Position) -> Self {
-        let is_keyword =
-            |word: &&str| NUMERIC_KEYWORDS.contains(word) || OTHER_KEYWORDS.contains(word);
         let lowered = arguments.to_ascii_lowercase();
         let (mut go, mut words) = (Self::default(), lowered.split_whitespace().peekable());
-        let (mut numbers, mut has_lost_limit) = ([None; NUMERIC_KEYWORDS.len()], false);
+        let (mut numbers, mut has_lost_limit) = (BTreeMap::new(), false);
         while let Some(word) = words.next() {
-            match (
-                word,
-                NUMERIC_KEYWORDS.iter().position(|&keyword| keyword == word),
-            ) {
-                ("ponder", _) => go.limits.ponder = true,
-                ("infinite", _) => go.limits.infinite = true,
-                ("searchmoves", _) => {
+            let mut complain = |complaint| go.complaints.push(complaint);
+            match word {
+                "ponder" => go.limits.ponder = true,
+                "infinite" => go.limits.infinite = true,
+                "searchmoves" => {
                     while let Some(text) = words.next_if(|word| !is_keyword(word)) {
                         match coordinate::parse(position, text) {
                             Some(mv) => go.limits.moves.push(mv),
-                            None => go
-                                .complaints
-                                .push(format!("searchmoves: {} is not a legal move", quoted(text))),
+                            None => complain(format!(
+                                "searchmoves: {} is not a legal move",
+                                quoted(text)
+                            )),
                         }
                     }
                 }
-                (_, Some(index)) => {
+                _ if takes_a_number(word) => {
                     let text = words.next_if(|word| !is_keyword(word)).unwrap_or_default();
-                    numbers[index] = parse_number(text);
-                    if numbers[index].is_none() {
+                    numbers.insert(word, parse_number(text));
+                    if numbers[word].is_none() {
                         has_lost_limit = true;
-                        go.complaints
-                            .push(format!("go {word} needs a number, not {}", quoted(text)));
+                        complain(format!("go {word} needs a number, not {}", quoted(text)));
                     }
                 }
-                (_, None) => {
+                _ => {
                     has_lost_limit = true;
-                    go.complaints
-                        .push(format!("go has no argument {}", quoted(word)));
+                    complain(format!("go has no argument {}", quoted(word)));
                 }
             }
         }
-        go.apply(numbers, position.side_to_move());
+        go.apply(|keyword| *numbers.get(keyword)?, position.side_to_move());
         if has_lost_limit && !go.limits.is_bounded() {
             go.limits.move_time = Some(FALLBACK_TIME);
         }
         go
     }
 
-    fn apply(&mut self, numbers: [Option<u64>; NUMERIC_KEYWORDS.len()], us: Color) {
-        let [
-            wtime,
-            btime,
-            winc,
-            binc,
-            moves_to_go,
-            depth,
-            nodes,
-            mate,
-            move_time,
-            perft,
-        ] = numbers;
-        let small =
-            |number: Option<u64>| number.map(|number| u32::try_from(number).unwrap_or(u32::MAX));
-        let (ours, theirs, increment) = if us == Color::White {
-            (wtime, btime, winc)
-        } else {
-            (btime, wtime, binc)
-        };
+    fn apply(&mut self, number: impl Fn(&str) -> Option<u64>, us: Color) {
+        let small = |keyword| number(keyword).map(|it| u32::try_from(it).unwrap_or(u32::MAX));
+        let time = |keyword| number(keyword).map(Duration::from_millis);
         // Without our own clock, the opponent's or an increment is the best guess at it.
-        self.limits.clock = ours
-            .or(theirs)
-            .or(increment)
-            .or(winc)
-            .or(binc)
-            .map(|remaining| GameClock {
-                remaining: Duration::from_millis(remaining),
-                increment: Duration::from_millis(increment.unwrap_or(0)),
-                moves_to_go: small(moves_to_go),
-            });
-        (self.limits.depth, self.limits.mate, self.limits.nodes) =
-            (small(depth), small(mate), nodes);
-        self.limits.move_time = move_time.map(Duration::from_millis);
-        self.perft_depth = small(perft);
+        let clocks @ [_, _, increment, _] = match us {
+            Color::White => ["wtime", "btime", "winc", "binc"].map(time),
+            Color::Black => ["btime", "wtime", "binc", "winc"].map(time),
+        };
+        let remaining = clocks.into_iter().flatten().next();
+        self.limits.clock = remaining.map(|remaining| GameClock {
+            remaining,
+            increment: increment.unwrap_or_default(),
+            moves_to_go: small("movestogo"),
+        });
+        (self.limits.depth, self.limits.mate) = (small("depth"), small("mate"));
+        (self.limits.nodes, self.limits.move_time) = (number("nodes"), time("movetime"));
+        self.perft_depth = small("perft");
     }
 }
 

@@ -1,12 +1,14 @@
 //! The quick commands beyond the protocol. Each returns what to print, or what was wrong.
 
-use crate::chess::{Bitboard, Color, Piece, Position, Setup, Square};
-use crate::engine::ReportedScore;
-use crate::eval::{Evaluator, WdlModel};
-use crate::front::options::{ProtocolEngine, tuning_rows};
+use itertools::Itertools;
+
+use crate::chess::{Color, Piece, Position, Setup, Square};
+use crate::engine::{Engine, ReportedScore};
+use crate::search::params::TUNABLES;
+
 use crate::front::{NAME, diagram};
 use crate::notation::fen;
-use crate::platform::{Baseline, CodePath, processor_name};
+use crate::platform::{CodePath, processor_name};
 
 pub const HELP: &str = "\
 Cavalcade is a chess engine. A GUI drives it with these UCI commands, and so can you:
@@ -26,14 +28,12 @@ To play a game or review one, see `cavalcade --help`.";
 /// The same position for the other side.
 pub fn flipped(position: &Position) -> Result<Position, String> {
     let mirror = |square: Square| square.relative_to(Color::Black);
-    let rooks = position.castling_rooks().into_iter().map(mirror);
     let mut setup = Setup {
+        pieces: [None; 64],
         side_to_move: !position.side_to_move(),
-        castling_rooks: rooks.fold(Bitboard::EMPTY, |set, rook| set | rook.bit()),
+        castling_rooks: position.castling_rooks().into_iter().map(mirror).collect(),
         en_passant: position.en_passant().map(mirror),
-        halfmove_clock: position.halfmove_clock() as u16,
-        fullmove_number: position.fullmove_number(),
-        ..Setup::empty()
+        ..Setup::of(position)
     };
     for (piece, square) in position.placed_pieces() {
         setup.pieces[mirror(square).index()] = Some(Piece::new(!piece.color(), piece.kind()));
@@ -42,48 +42,35 @@ pub fn flipped(position: &Position) -> Result<Position, String> {
 }
 
 pub fn describe(position: &Position) -> String {
-    let checkers: Vec<_> = position
-        .check_info()
-        .checkers
-        .into_iter()
-        .map(|square| format!(" {square}"))
-        .collect();
+    let checkers = position.check_info().checkers.into_iter();
     format!(
         "{}\n\nFen: {}\nKey: {:016X}\nCheckers:{}",
         diagram::board(position, false),
         fen::write(position),
         position.key(),
-        checkers.concat()
+        checkers.map(|square| format!(" {square}")).join("")
     )
 }
 
-pub fn evaluate(engine: &ProtocolEngine, position: &Position) -> String {
-    let estimate = |use_network: bool| {
-        let network = use_network.then(|| engine.network());
-        WdlModel::new(position, network).centipawns(Evaluator::once(Baseline, position, network))
-    };
+pub fn evaluate(engine: &Engine, position: &Position) -> String {
     let row = |name: &str, centipawns: i32| {
         let for_white = ReportedScore::Centipawns(centipawns).for_white(position.side_to_move());
         format!("{name:20} {for_white} (white side)")
     };
-    let known = engine.known_centipawns(position);
     [
-        row("Classical evaluation", estimate(false)),
-        row("NNUE evaluation", estimate(true)),
         row(
-            "Final evaluation",
-            known.unwrap_or_else(|| estimate(engine.settings().use_network)),
+            "Classical evaluation",
+            engine.static_centipawns(position, false),
         ),
+        row("NNUE evaluation", engine.static_centipawns(position, true)),
+        row("Final evaluation", engine.evaluate(position)),
     ]
     .join("\n")
 }
 
 /// How the program was built, and how it runs here: what a benchmark or a bug report should quote.
 pub fn compiler() -> String {
-    let paths: Vec<_> = CodePath::available()
-        .into_iter()
-        .map(CodePath::name)
-        .collect();
+    let mut paths = CodePath::available().into_iter().map(CodePath::name);
     let checks = if cfg!(debug_assertions) { "on" } else { "off" };
     let rows = [
         ("Version", NAME),
@@ -101,8 +88,15 @@ pub fn compiler() -> String {
         .join("\n")
 }
 
+/// The search's parameters as OpenBench's SPSA input.
 pub fn spsa() -> Result<String, String> {
-    Some(tuning_rows().join("\n"))
-        .filter(|rows| !rows.is_empty())
-        .ok_or("spsa needs a build with the tune feature".into())
+    if TUNABLES.is_empty() {
+        return Err("spsa needs a build with the tune feature".into());
+    }
+    let mut rows = TUNABLES.iter().map(|it| {
+        let (name, default, min, max) = (it.name, it.default, it.min, it.max);
+        let step = (f64::from(max - min) / 20.0).max(0.5);
+        format!("{name}, int, {default}, {min}, {max}, {step}, 0.002")
+    });
+    Ok(rows.join("\n"))
 }

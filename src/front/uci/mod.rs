@@ -13,15 +13,18 @@ use std::io;
 
 use super::console::{Console, Event};
 use super::line::Line;
+use super::queue::Urgency;
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Report};
-use crate::front::options::ProtocolEngine;
+use crate::front::options::Options;
 use crate::notation::quoted;
-use command::{Command, Go, Verb};
+use command::{Go, Verb};
 use tasks::Task;
 
 struct Session {
-    engine: ProtocolEngine,
+    /// None until a command needs it, since a perft need not wait for the table and the network.
+    engine: Option<Engine>,
+    options: Options,
     console: Console,
     /// None after a position was rejected: a move for any other position would mislead.
     game: Option<Game>,
@@ -30,10 +33,11 @@ struct Session {
 }
 
 /// Serves a client until `quit` or the end of input. `first` is an event already taken from it.
-pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::Result<()> {
-    console.sort_by(|line| Command::parse(line).verb.urgency());
+pub fn serve(mut console: Console, first: Event) -> io::Result<()> {
+    console.sort_by(|line| command::parse(line).map_or(Urgency::Waits, |it| it.0.urgency()));
     let mut session = Session {
-        engine,
+        engine: None,
+        options: Options::default(),
         console,
         game: Some(Game::default()),
         is_searching: false,
@@ -41,18 +45,26 @@ pub fn serve(engine: ProtocolEngine, mut console: Console, first: Event) -> io::
     };
     session.handle(first)?;
     while !session.has_quit {
-        let (engine, is_searching) = (&session.engine, session.is_searching);
+        let (engine, log) = (session.engine.as_ref(), &session.options.log);
         let event = session
             .console
-            .next_event(engine, &engine.options().log, is_searching);
+            .next_event(engine, log, session.is_searching);
         session.handle(event)?;
     }
     Ok(())
 }
 
+/// The engine, which is set up now if it has not been.
+fn prepared(engine: &mut Option<Engine>) -> io::Result<&mut Engine> {
+    match engine {
+        Some(engine) => Ok(engine),
+        None => Ok(engine.insert(Engine::new().map_err(io::Error::other)?)),
+    }
+}
+
 impl Session {
     fn handle(&mut self, event: Event) -> io::Result<()> {
-        let messages = self.engine.if_prepared().map(Engine::take_messages);
+        let messages = self.engine.as_ref().map(Engine::take_messages);
         for message in messages.unwrap_or_default() {
             self.tell(message)?;
         }
@@ -65,10 +77,10 @@ impl Session {
             }
             Event::EndOfInput | Event::Abandon => self.has_quit = true,
             Event::Report(Report::Analysis(analysis)) => {
-                self.say(output::analysis(&self.engine, &analysis))?
+                self.say(output::analysis(&self.options, &analysis))?
             }
             Event::Report(Report::Considering { depth, mv, number }) => {
-                self.say(output::considering(&self.engine, depth, mv, number))?
+                self.say(output::considering(&self.options, depth, mv, number))?
             }
             Event::Report(Report::Finished(answer)) => {
                 let in_check = self.position().is_ok_and(|position| position.in_check());
@@ -76,7 +88,7 @@ impl Session {
                 if let Some(moves @ 1..) = answer.no_mate_in {
                     self.say(format!("info string no mate in {moves}"))?;
                 }
-                self.say(output::answer(&self.engine, &answer, in_check))?;
+                self.say(output::answer(&self.options, &answer, in_check))?;
             }
         }
         Ok(())
@@ -88,26 +100,32 @@ impl Session {
     }
 
     fn execute(&mut self, line: &Line) -> io::Result<()> {
-        let Command { verb, arguments } = Command::parse(&line.text);
+        let (verb, arguments) = match command::parse(&line.text) {
+            Some(command) => command,
+            None if command::is_comment(&line.text) => return Ok(()),
+            None => return self.tell(format_args!("unknown command {}", quoted(&line.text))),
+        };
         let words = || Vec::from_iter(arguments.split_whitespace().map(|word| line.as_sent(word)));
-        if verb.needs_engine() {
-            self.engine.prepare()?;
-        }
+
         match verb {
             Verb::Uci => self.say(output::greeting())?,
-            Verb::IsReady => self.say("readyok")?,
+            Verb::IsReady => {
+                prepared(&mut self.engine)?;
+                self.say("readyok")?
+            }
             Verb::SetOption => self.set_option(arguments, line)?,
             Verb::Position => self.set_position(arguments)?,
             Verb::Go => self.go(arguments)?,
-            Verb::NewGame => self.engine.new_game(),
-            Verb::PonderHit => self.engine.ponder_hit(),
+            Verb::UciNewGame => prepared(&mut self.engine)?.new_game(),
+            Verb::PonderHit => self.engine.iter().for_each(Engine::ponder_hit),
             Verb::Quit => self.has_quit = true,
-            Verb::Stop | Verb::Ignored => {}
-            Verb::Diagram => self.reply(self.position().map(|it| extras::describe(&it)))?,
-            Verb::Eval => self.reply(
-                self.position()
-                    .map(|it| extras::evaluate(&self.engine, &it)),
-            )?,
+            Verb::Stop | Verb::Debug | Verb::Register => {}
+            Verb::D => self.reply(self.position().map(|it| extras::describe(&it)))?,
+            Verb::Eval => {
+                let (position, engine) = (self.position(), prepared(&mut self.engine)?);
+                let reply = position.map(|it| extras::evaluate(engine, &it));
+                self.reply(reply)?
+            }
             Verb::Flip => match self.position().and_then(|it| extras::flipped(&it)) {
                 Ok(position) => self.game = Some(Game::new(position)),
                 Err(cause) => self.tell(cause)?,
@@ -121,28 +139,21 @@ impl Session {
             }
             Verb::Speedtest => self.run("speedtest", |task| task.speedtest(words()))?,
             Verb::GenFens => self.run("genfens", |task| task.generate_openings(arguments, line))?,
-            Verb::Unknown => self.tell(format_args!("unknown command {}", quoted(arguments)))?,
         }
         Ok(())
     }
 
     fn set_option(&mut self, arguments: &str, line: &Line) -> io::Result<()> {
-        let set = |(name, value): (String, &str)| {
-            self.engine
-                .set_option(&name, value, line)
-                .map_err(|cause| cause.to_string())
-        };
-        let messages = command::parse_option(arguments)
-            .and_then(set)
-            .unwrap_or_else(|cause| vec![cause]);
-        messages
-            .into_iter()
-            .try_for_each(|message| self.tell(message))
+        let engine = prepared(&mut self.engine)?;
+        let set = |(name, value): (String, &str)| self.options.set(engine, &name, value, line);
+        let outcome = command::parse_option(arguments).and_then(set);
+        let messages = outcome.unwrap_or_else(|cause| vec![cause]);
+        messages.iter().try_for_each(|message| self.tell(message))
     }
 
     fn set_position(&mut self, arguments: &str) -> io::Result<()> {
         self.game = None;
-        match command::parse_position(arguments, self.engine.options().chess960) {
+        match command::parse_position(arguments, self.options.chess960) {
             Ok((game, repair)) => {
                 self.game = Some(game);
                 repair.map_or(Ok(()), |repair| self.tell(repair))
@@ -158,15 +169,14 @@ impl Session {
         };
         let position = *game.position();
         let mut go = Go::parse(arguments, &position);
-        go.limits.may_use_book = !self.engine.options().is_analysing;
+        go.limits.may_use_book = !self.options.is_analysing;
         go.complaints
             .iter()
             .try_for_each(|complaint| self.tell(complaint))?;
         if let Some(depth) = go.perft_depth {
             return self.run("perft", |task| task.perft(&position, depth));
         }
-        self.engine.prepare()?;
-        self.engine.start(game, go.limits);
+        prepared(&mut self.engine)?.start(game, go.limits);
         self.is_searching = true;
         Ok(())
     }
@@ -176,10 +186,10 @@ impl Session {
         name: &str,
         work: impl FnOnce(&mut Task) -> tasks::Outcome,
     ) -> io::Result<()> {
-        let log = self.engine.options().log.clone();
         let outcome = work(&mut Task {
             engine: &mut self.engine,
-            must_stop: &mut self.console.watch(log),
+            options: &self.options,
+            must_stop: &mut self.console.watch(self.options.log.clone()),
         });
         // If it was the output that failed, this fails too.
         outcome.or_else(|cause| self.tell(format_args!("{name}: {cause}")))
@@ -196,6 +206,6 @@ impl Session {
     }
 
     fn say(&self, text: impl Display) -> io::Result<()> {
-        self.engine.options().log.say(text)
+        self.options.log.say(text)
     }
 }

@@ -1,9 +1,11 @@
 //! Writing UCI replies.
 
+use itertools::Itertools;
+
 use crate::chess::Move;
 use crate::engine::{Analysis, Answer, ReportedScore};
 use crate::front::NAME;
-use crate::front::options::{Control, OPTIONS, ProtocolEngine};
+use crate::front::options::{Control, OPTIONS, Options};
 use crate::notation::coordinate;
 use crate::platform::CodePath;
 use crate::search::Line;
@@ -17,14 +19,14 @@ pub fn greeting() -> String {
         "id author the Cavalcade developers".into(),
     ];
     lines.extend(OPTIONS.iter().map(|(name, control)| match control {
-        Control::Spin {
-            default, min, max, ..
-        } => format!("option name {name} type spin default {default} min {min} max {max}"),
-        Control::Check { default, .. } => {
+        Control::Spin([default, min, max], _) => {
+            format!("option name {name} type spin default {default} min {min} max {max}")
+        }
+        Control::Check(default, _) => {
             format!("option name {name} type check default {default}")
         }
-        Control::Path { .. } => format!("option name {name} type string default <empty>"),
-        Control::Button { .. } => format!("option name {name} type button"),
+        Control::Path(_) => format!("option name {name} type string default <empty>"),
+        Control::Button(_) => format!("option name {name} type button"),
     }));
     lines.extend([
         format!("info string code path {}", CodePath::chosen().name()),
@@ -33,16 +35,14 @@ pub fn greeting() -> String {
     lines.join("\n")
 }
 
-pub fn analysis(engine: &ProtocolEngine, analysis: &Analysis) -> String {
-    let lines = analysis
-        .lines
-        .iter()
-        .enumerate()
-        .map(|(index, line)| info(engine, analysis, index + 1, line));
-    lines.collect::<Vec<_>>().join("\n")
+pub fn analysis(options: &Options, analysis: &Analysis) -> String {
+    let ranked = (1..).zip(&analysis.lines);
+    ranked
+        .map(|(rank, line)| info(options, analysis, rank, line))
+        .join("\n")
 }
 
-fn info(engine: &ProtocolEngine, analysis: &Analysis, rank: usize, line: &Line) -> String {
+fn info(options: &Options, analysis: &Analysis, rank: usize, line: &Line) -> String {
     let mut score = match analysis.reported_score(line) {
         ReportedScore::Centipawns(centipawns) => format!("cp {centipawns}"),
         ReportedScore::Mate(moves) => format!("mate {moves}"),
@@ -52,7 +52,7 @@ fn info(engine: &ProtocolEngine, analysis: &Analysis, rank: usize, line: &Line) 
         Bound::Upper => " upperbound",
         _ => "",
     };
-    if engine.options().show_chances {
+    if options.show_chances {
         let [wins, draws, losses] = analysis.chances(line);
         score += &format!(" wdl {wins} {draws} {losses}");
     }
@@ -65,20 +65,20 @@ fn info(engine: &ProtocolEngine, analysis: &Analysis, rank: usize, line: &Line) 
         analysis.permille_full,
         analysis.tablebase_hits,
         analysis.elapsed.as_millis(),
-        coordinate::write_line(&line.moves, engine.options().chess960),
+        coordinate::write_line(&line.moves, options.chess960),
     )
 }
 
-pub fn considering(engine: &ProtocolEngine, depth: u32, mv: Move, number: usize) -> String {
+pub fn considering(options: &Options, depth: u32, mv: Move, number: usize) -> String {
     format!(
         "info depth {depth} currmove {} currmovenumber {number}",
-        coordinate::write(mv, engine.options().chess960)
+        coordinate::write(mv, options.chess960)
     )
 }
 
 /// The chosen lines and then the move, so that the two always agree.
-pub fn answer(engine: &ProtocolEngine, answer: &Answer, in_check: bool) -> String {
-    let write = |mv: Move| coordinate::write(mv, engine.options().chess960);
+pub fn answer(options: &Options, answer: &Answer, in_check: bool) -> String {
+    let write = |mv: Move| coordinate::write(mv, options.chess960);
     let Some(best) = answer.best else {
         return format!(
             "info depth 0 score {} 0\n{NULL_ANSWER}",
@@ -90,7 +90,7 @@ pub fn answer(engine: &ProtocolEngine, answer: &Answer, in_check: bool) -> Strin
         .map_or(String::new(), |reply| format!(" ponder {}", write(reply)));
     format!(
         "{}\nbestmove {}{ponder}",
-        analysis(engine, &answer.analysis),
+        analysis(options, &answer.analysis),
         write(best)
     )
 }

@@ -2,18 +2,21 @@
 
 use std::error::Error;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
 
 use super::command::split_at;
+use super::prepared;
 use crate::chess::{Game, Position};
 use crate::engine::openings::random_opening;
-use crate::engine::{Engine, Setting, SettingError, Settings};
-use crate::front::benchmark::{Plan, Speed, Speedtest, count_leaves, read_games};
+use crate::engine::{Engine, Setting, Settings};
+use crate::front::benchmark::{Plan, Speedtest, count_leaves, read_games};
 use crate::front::line::Line;
-use crate::front::options::ProtocolEngine;
+use crate::front::options::Options;
 use crate::notation::{coordinate, fen, quoted, text};
 use crate::perft::Method;
 use crate::platform::{Random, open_ordinary};
@@ -24,15 +27,16 @@ const PATH_WORDS: usize = 64;
 pub type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
 
 pub struct Task<'a> {
-    pub engine: &'a mut ProtocolEngine,
+    pub engine: &'a mut Option<Engine>,
+    pub options: &'a Options,
     pub must_stop: &'a mut dyn FnMut() -> bool,
 }
 
 impl Task<'_> {
     pub fn perft(&mut self, position: &Position, depth: u32) -> Outcome {
-        let settings = self.engine.if_prepared().map(Engine::settings);
+        let settings = self.engine.as_ref().map(Engine::settings);
         let threads = settings.unwrap_or(&Settings::default()).threads;
-        let chess960 = self.engine.options().chess960;
+        let chess960 = self.options.chess960;
         let started = Instant::now();
         let counts = count_leaves(position, depth, threads, self.must_stop)?;
         let moves: String = counts
@@ -50,32 +54,24 @@ impl Task<'_> {
 
     /// A hash and threads that `words` give do not last.
     pub fn bench(&mut self, words: &[OsString], current: Option<&Game>) -> Outcome {
-        let plan = Plan::parse(words, current, self.must_stop)?;
-        let settings = self.engine.settings();
-        let usual = (settings.hash_megabytes, settings.threads);
-        let speed = self
-            .set_resources(plan.resources.unwrap_or(usual))
-            .map(|()| {
-                let totals = plan
-                    .limit
-                    .run(self.engine, &plan.games, |_, _| {}, self.must_stop);
-                totals.map(|totals| Speed::new(self.engine, totals))
-            });
-        self.set_resources(usual)?;
+        let plan = Plan::parse(words, current, open_file, self.must_stop)?;
+        let engine = prepared(self.engine)?;
+        let usual = (engine.settings().hash_megabytes, engine.settings().threads);
+        let set = |engine: &mut Engine, (hash, threads)| {
+            engine.set(Setting::Threads(threads))?;
+            engine.set(Setting::Hash(hash))
+        };
+        let speed = set(engine, plan.resources.unwrap_or(usual))
+            .map(|_| (plan.limit).run(engine, &plan.games, |_, _| {}, self.must_stop));
+        set(engine, usual)?;
         self.say(speed??.to_string())
-    }
-
-    fn set_resources(&mut self, (hash, threads): (usize, usize)) -> Result<(), SettingError> {
-        [Setting::Threads(threads), Setting::Hash(hash)]
-            .into_iter()
-            .try_for_each(|setting| self.engine.set(setting).map(drop))
     }
 
     /// Takes what the subcommand does.
     pub fn speedtest(&mut self, words: Vec<OsString>) -> Outcome {
         let test = Speedtest::try_parse_from(["speedtest".into()].into_iter().chain(words));
         let first_line = |cause: clap::Error| String::from_iter(cause.to_string().lines().take(1));
-        let log = &self.engine.options().log;
+        let log = &self.options.log;
         // Standard input belongs to the conversation.
         let open = |path: &Path| open_ordinary(path).map(text::decoded);
         test.map_err(first_line)?
@@ -93,17 +89,17 @@ impl Task<'_> {
         };
         let book = match book_path(book, line) {
             None => Vec::new(),
-            Some(path) => read_games(&path, self.must_stop)
+            Some(path) => read_games(open_file(&path), self.must_stop)
                 .map_err(|cause| format!("the book {}: {cause}", path.display()))?,
         };
         let book: Vec<_> = book.into_iter().map(|game| *game.position()).collect();
         let mut random = Random::new(seed);
-        self.engine.new_game();
+        prepared(self.engine)?.new_game();
         for _ in 0..count {
             if (self.must_stop)() {
                 return Err("stopped".into());
             }
-            let position = random_opening(self.engine, &book, &mut random)
+            let position = random_opening(prepared(self.engine)?, &book, &mut random)
                 .ok_or("the book has no position that can be played on from")?;
             self.say(format!("info string genfens {}", fen::write(&position)))?;
         }
@@ -111,8 +107,13 @@ impl Task<'_> {
     }
 
     fn say(&self, text: String) -> Outcome {
-        Ok(self.engine.options().log.say(text)?)
+        Ok(self.options.log.say(text)?)
     }
+}
+
+/// `-` is a file like any other here, since standard input belongs to the conversation.
+fn open_file(path: &Path) -> io::Result<File> {
+    File::open(path)
 }
 
 /// OpenBench may add words after the path, which may itself have spaces. So the path is the most

@@ -16,7 +16,8 @@ use super::console::{Console, Event};
 use super::line::Line;
 use super::queue::Urgency;
 use crate::chess::{Color, Move};
-use crate::front::options::ProtocolEngine;
+use crate::engine::Engine;
+use crate::front::options::Options;
 use crate::notation::san::{self, MoveError};
 use crate::notation::{fen, quoted};
 use record::{PASS, Record};
@@ -32,7 +33,8 @@ enum Role {
 }
 
 struct Session {
-    engine: ProtocolEngine,
+    engine: Engine,
+    options: Options,
     console: Console,
     record: Record,
     /// Set by a rejected `setboard`, until there is a position again.
@@ -47,10 +49,11 @@ struct Session {
 }
 
 /// Serves a client that has said `xboard`, until `quit` or the end of input.
-pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
+pub fn serve(engine: Engine, mut console: Console) -> io::Result<()> {
     console.sort_by(urgency_of);
     let mut session = Session {
         engine,
+        options: Options::default(),
         console,
         record: Record::default(),
         is_board_lost: false,
@@ -64,13 +67,9 @@ pub fn serve(engine: ProtocolEngine, mut console: Console) -> io::Result<()> {
     };
     while !session.has_quit {
         let is_thinking = session.activity() == Some(Activity::Thinking);
-        let log = &session.engine.options().log;
-        let event = session
-            .console
-            .next_event(&session.engine, log, is_thinking);
-        for message in session.engine.take_messages() {
-            session.say(format_args!("# {}", message.replace(char::is_control, "?")))?;
-        }
+        let (engine, log) = (Some(&session.engine), &session.options.log);
+        let event = session.console.next_event(engine, log, is_thinking);
+        session.tell(session.engine.take_messages())?;
         match event {
             Event::Line(Ok(line)) => session.execute(&line)?,
             Event::Line(Err(cause)) => session.say(format_args!("Error ({cause}): ..."))?,
@@ -131,11 +130,7 @@ impl Session {
             }
             "undo" | "remove" => self.take_back(verb)?,
             _ => match self.configure(verb, arguments, line) {
-                Some(Ok(messages)) => {
-                    for message in messages {
-                        self.say(format_args!("# {}", message.replace(char::is_control, "?")))?;
-                    }
-                }
+                Some(Ok(messages)) => self.tell(messages)?,
                 Some(Err(cause)) => self.say(format_args!("Error ({cause}): {verb}"))?,
                 None => self.take_move(&line.text, false)?,
             },
@@ -157,7 +152,7 @@ impl Session {
         } else {
             Role::Player(Color::Black)
         });
-        self.engine.set_chess960(false);
+        self.options.chess960 = false;
         (self.record, self.is_board_lost) = (Record::default(), false);
         self.timing.new_game();
         self.engine.new_game();
@@ -165,13 +160,12 @@ impl Session {
 
     fn set_board(&mut self, text: &str) -> io::Result<()> {
         self.interrupt();
-        let position = fen::parse_variant(text, self.engine.options().chess960);
+        let position = fen::parse_variant(text, self.options.chess960);
         self.is_board_lost = position.is_err();
         match position {
             Ok(position) => {
                 (self.record, self.timing.first_ply) = (Record::new(position), 0);
-                let repair = fen::repair(text, &position);
-                repair.map_or(Ok(()), |repair| self.say(format_args!("# {repair}")))
+                self.tell(fen::repair(text, &position))
             }
             Err(cause) => self.say(format_args!("tellusererror Illegal position: {cause}")),
         }
@@ -243,7 +237,13 @@ impl Session {
         ending.map_or(Ok(()), |ending| self.say(output::claim(ending)))
     }
 
+    /// A message may hold a file's name, which must not start a line of its own.
+    fn tell(&self, messages: impl IntoIterator<Item = String>) -> io::Result<()> {
+        let comment = |text: String| format!("# {}", text.replace(char::is_control, "?"));
+        (messages.into_iter()).try_for_each(|text| self.say(comment(text)))
+    }
+
     fn say(&self, text: impl Display) -> io::Result<()> {
-        self.engine.options().log.say(text)
+        self.options.log.say(text)
     }
 }

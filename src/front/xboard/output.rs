@@ -1,5 +1,7 @@
 //! Writing XBoard replies.
 
+use itertools::Itertools;
+
 use crate::chess::{Ending, Move, Position};
 use crate::engine::{Analysis, ReportedScore};
 use crate::front::NAME;
@@ -31,13 +33,11 @@ pub fn features() -> String {
         .iter()
         .filter(|(name, _)| !NATIVE_OPTIONS.contains(name))
     {
-        let description = match *control {
-            Control::Spin {
-                default, min, max, ..
-            } => format!("-spin {default} {min} {max}"),
-            Control::Check { default, .. } => format!("-check {}", u8::from(default)),
-            Control::Path { .. } => "-file ".into(),
-            Control::Button { .. } => "-button".into(),
+        let description = match control {
+            Control::Spin([default, min, max], _) => format!("-spin {default} {min} {max}"),
+            Control::Check(default, _) => format!("-check {}", u8::from(*default)),
+            Control::Path(_) => "-file ".into(),
+            Control::Button(_) => "-button".into(),
         };
         // python-chess cannot read a name with a space. Other clients' settings are stored under it.
         let alias = name.contains(' ').then(|| as_one_word(name));
@@ -64,21 +64,10 @@ pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>)
             ReportedScore::Centipawns(centipawns) => centipawns,
             ReportedScore::Mate(moves) => moves.signum() * MATE_SCORE + moves,
         };
-        let mut position = *position;
-        let moves = assumed
-            .iter()
-            .chain(&line.moves)
-            .enumerate()
-            .map(|(ply, &mv)| {
-                let text = san::write(&position, mv);
-                position = position.after(mv);
-                if ply == 0 && assumed.is_some() {
-                    format!("({text})")
-                } else {
-                    text
-                }
-            });
-        let moves = moves.collect::<Vec<_>>().join(" ");
+        let moves = [assumed.as_slice(), &line.moves].concat();
+        let mut names = san::write_each(position, &moves).map(|(_, name)| name);
+        let first = assumed.and_then(|_| Some(format!("({})", names.next()?)));
+        let moves = first.into_iter().chain(names).join(" ");
         let mark = match line.bound {
             Bound::Lower => " !",
             Bound::Upper => " ?",
@@ -91,13 +80,7 @@ pub fn thinking(analysis: &Analysis, position: &Position, assumed: Option<Move>)
             analysis.nodes
         )
     };
-    analysis
-        .lines
-        .iter()
-        .rev()
-        .map(row)
-        .collect::<Vec<_>>()
-        .join("\n")
+    analysis.lines.iter().rev().map(row).join("\n")
 }
 
 /// The analysis of a mate or a stalemate. It holds at any depth that a client may be waiting for.

@@ -160,7 +160,7 @@ impl Session {
         self.post(&answer.analysis)?;
         self.timing
             .charge(spent, answer.analysis.nodes, self.record.plies());
-        let text = output::write_move(self.record.position(), mv, self.engine.options().chess960);
+        let text = output::write_move(self.record.position(), mv, self.options.chess960);
         self.record.play(mv);
         self.say(format_args!("move {text}"))?;
         self.claim_result()
@@ -171,10 +171,7 @@ impl Session {
         let mut hint = self.expected_reply.or(best.map(|(_, mv)| mv));
         if hint.is_none() && !self.is_board_lost {
             self.interrupt();
-            let limits = Limits {
-                nodes: Some(HINT_NODES),
-                ..Limits::default()
-            };
+            let limits = Limits::to_nodes(HINT_NODES);
             hint = self.engine.search(self.record.game(), limits).best;
         }
         let hint = hint.map(|mv| san::write(self.record.position(), mv));

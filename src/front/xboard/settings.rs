@@ -50,7 +50,7 @@ impl Session {
             }
             "variant" if matches!(arguments, "normal" | "fischerandom") => {
                 self.interrupt();
-                self.engine.set_chess960(arguments != "normal");
+                self.options.chess960 = arguments != "normal";
                 Some(())
             }
             "variant" => return Some(Err("unsupported variant".into())),
@@ -63,8 +63,6 @@ impl Session {
 
     fn set_option(&mut self, name: &str, value: &str, line: &Line) -> Result<Vec<String>, String> {
         self.interrupt();
-        self.engine
-            .set_option(name, value, line)
-            .map_err(|cause| cause.to_string())
+        self.options.set(&mut self.engine, name, value, line)
     }
 }

@@ -15,7 +15,7 @@ use super::text::{Lines, TextLine};
 use crate::chess::{Move, Position};
 use operations::{Opcode, Operation};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     pub position: Position,
     pub id: Option<String>,
@@ -161,13 +161,7 @@ impl Record {
     pub fn new(position: Position) -> Self {
         Self {
             position,
-            id: None,
-            best_moves: Vec::new(),
-            avoid_moves: Vec::new(),
-            mate: None,
-            perft_counts: Vec::new(),
-            others: Vec::new(),
-            repair: None,
+            ..Self::default()
         }
     }
 

@@ -11,21 +11,20 @@ use crate::notation::intent::plain;
 use crate::notation::san::{self, MoveError};
 
 /// What the last token, comments aside, means for the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Last {
     /// A move number, after which a move is due.
     Number,
     /// A glyph that is also the letter of this piece.
     Letter(char),
     /// `0-0` in a double forfeit: the result, unless more follows. It would be at this index.
-    Zeros {
-        line: usize,
-        index: usize,
-    },
+    Zeros { line: usize, index: usize },
+    #[default]
     Other,
 }
 
 /// A game that is being read. After its first fault it only looks for its end.
+#[derive(Default)]
 pub(super) struct Draft {
     record: Record,
     cursor: Cursor,
@@ -53,26 +52,11 @@ impl Draft {
     pub fn new(start: Position) -> Self {
         Self {
             record: Record {
-                tags: Vec::new(),
                 start,
-                chess960: false,
-                movetext: Vec::new(),
-                result: NO_RESULT,
+                ..Record::default()
             },
             cursor: Cursor::new(start),
-            tag_names: HashSet::new(),
-            fen: String::new(),
-            variant: String::new(),
-            offset: None,
-            lines: None,
-            variation_line: 0,
-            depth: 0,
-            words: 0,
-            is_game: false,
-            is_past_tags: false,
-            is_finished: false,
-            last: Last::Other,
-            fault: None,
+            ..Self::default()
         }
     }
 

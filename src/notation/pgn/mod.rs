@@ -155,6 +155,21 @@ impl Record {
     }
 }
 
+impl Default for Record {
+    fn default() -> Self {
+        Self::of(&Game::default())
+    }
+}
+
+impl From<Move> for Ply {
+    fn from(mv: Move) -> Self {
+        Self {
+            mv: Some(mv),
+            line: 0,
+        }
+    }
+}
+
 impl Ply {
     pub fn played_from(self, position: &Position) -> Position {
         self.mv
@@ -174,10 +189,7 @@ impl Element {
 
 impl From<Move> for Element {
     fn from(mv: Move) -> Self {
-        Self::Ply(Ply {
-            mv: Some(mv),
-            line: 0,
-        })
+        Self::Ply(mv.into())
     }
 }
 
@@ -227,6 +239,7 @@ impl Tag {
 }
 
 /// Where a walk through move text stands, in the main line and in each open variation.
+#[derive(Default)]
 struct Cursor {
     position: Position,
     /// The position before this line's last move, from which a variation would start.

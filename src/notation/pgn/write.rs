@@ -1,9 +1,5 @@
 //! From games to bytes.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
-use time::UtcDateTime;
-
 use super::words::DOUBLE_FORFEIT;
 use super::{Cursor, Element, NO_RESULT, Record, Tag, words};
 use crate::chess::{Color, Game, Position};
@@ -16,7 +12,13 @@ const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "
 
 impl Record {
     /// A game that was played here. `players` are White and Black, and `result` is `*` while it lasts.
-    pub fn casual(game: &Game, players: [&str; 2], result: &str, played: SystemTime) -> Self {
+    #[cfg(feature = "cli")]
+    pub fn casual(
+        game: &Game,
+        players: [&str; 2],
+        result: &str,
+        played: std::time::SystemTime,
+    ) -> Self {
         let mut record = Self::of(game);
         record.tags = vec![
             Tag::new("Event", "Casual game"),
@@ -178,9 +180,10 @@ fn is_open_command(text: &str) -> bool {
 }
 
 /// In UTC.
-fn date(time: SystemTime) -> Option<String> {
-    let seconds = time.duration_since(UNIX_EPOCH).ok()?.as_secs();
-    let time = UtcDateTime::from_unix_timestamp(seconds.try_into().ok()?).ok()?;
+#[cfg(feature = "cli")]
+fn date(time: std::time::SystemTime) -> Option<String> {
+    let seconds = time.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs();
+    let time = time::UtcDateTime::from_unix_timestamp(seconds.try_into().ok()?).ok()?;
     let (year, month, day) = time.to_calendar_date();
     Some(format!("{year}.{:02}.{day:02}", u8::from(month)))
 }

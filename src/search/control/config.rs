@@ -49,7 +49,7 @@ pub enum Resumption {
 }
 
 impl SearchConfig {
-    /// In a repeatable search each thread keeps its own, or it would wait for the others' lessons.
+    /// In a repeatable search each thread keeps its own, or it would wait for the others' updates.
     pub(in crate::search) fn shared_corrections(&self, thread: usize) -> Option<&Corrections> {
         self.corrections
             .get(thread)

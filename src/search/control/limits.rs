@@ -60,6 +60,13 @@ impl Limits {
         }
     }
 
+    pub fn to_nodes(nodes: u64) -> Self {
+        Self {
+            nodes: Some(nodes),
+            ..Self::default()
+        }
+    }
+
     /// Whether some limit will end the search, once any pondering is over.
     pub fn is_bounded(&self) -> bool {
         let counts =

@@ -83,17 +83,17 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn root_node(&mut self, root: &mut Root, first: Option<Move>, node: &mut Node) -> Searched {
         self.start_from(node.position, 0);
-        self.survey(node);
+        self.load_eval_and_threats(node);
         self.probe_table(node);
-        self.find_table_move(node);
+        self.find_tt_move(node);
         self.compare_with_ancestors(node);
         if first.is_some_and(|mv| root.candidates.contains(&mv)) {
-            node.table_move = first;
+            node.tt_move = first;
         }
 
         let (original_alpha, depth) = (node.alpha, self.root_depth as u32);
         let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
-        let mut picker = Picker::new(node.table_move, ShortMove::default());
+        let mut picker = Picker::new(node.tt_move, ShortMove::default());
         while let Some(mv) = self
             .pick(&mut picker, node)
             .or_else(|| self.resume(node, &mut deferred))

@@ -1,7 +1,7 @@
 //! What is known of a mate, and how the transposition table keeps it.
 
 use crate::search::parallel::access::Access;
-use crate::tt::Word;
+use crate::tt::SlotData;
 
 /// Whether the attacker mates within some number of plies. The attacker prefers the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,12 +60,12 @@ impl Record {
     }
 
     #[inline(always)]
-    fn of(word: Word) -> Self {
-        let note = word.note().unwrap_or(0);
+    fn of(word: SlotData) -> Self {
+        let bits = word.claim_or_proof().unwrap_or(0);
         Self {
-            mate: note as u8,
-            escape: (note >> 8) as u8,
-            number: (note >> 16) as u32,
+            mate: bits as u8,
+            escape: (bits >> 8) as u8,
+            number: (bits >> 16) as u32,
         }
     }
 
@@ -97,8 +97,8 @@ impl Record {
             Proof::Open(number) => record.number = number,
             Proof::Escape => record.escape = record.escape.max(plies as u8 + 1),
         }
-        let note =
+        let bits =
             u64::from(record.mate) | u64::from(record.escape) << 8 | u64::from(record.number) << 16;
-        table.write_note(key, note, old.depth().max((nodes + 1).ilog2() as i32));
+        table.write_claim_or_proof(key, bits, old.depth().max((nodes + 1).ilog2() as i32));
     }
 }

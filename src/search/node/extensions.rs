@@ -48,7 +48,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// move's score, everything hangs on that move, and it deserves more depth.
     #[inline(always)]
     pub fn test_singularity(&mut self, node: &Node) -> Searched<Singularity> {
-        let (Some(entry), Some(mv)) = (node.entry, node.table_move) else {
+        let (Some(entry), Some(mv)) = (node.entry, node.tt_move) else {
             return Ok(Singularity::Extend(0));
         };
         let is_trusted = entry.bound.is_lower()

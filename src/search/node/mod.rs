@@ -11,10 +11,10 @@ mod static_eval;
 
 use arrayvec::ArrayVec;
 
-use crate::chess::{Bitboard, Move, Position, Threats};
+use crate::chess::{Move, Position, Threats};
 use crate::eval::{MAX_PLY, Score};
 use crate::platform::{Cpu, enter};
-use crate::search::ordering::history::{Context, PieceTo};
+use crate::search::ordering::history::Context;
 use crate::search::ordering::picker::Picker;
 use crate::search::ordering::scoring::Scorer;
 use crate::search::parallel::deferred::Deferred;
@@ -88,7 +88,7 @@ pub struct Node<'a> {
     pub excluded: Option<Move>,
 
     pub entry: Option<Entry>,
-    pub table_move: Option<Move>,
+    pub tt_move: Option<Move>,
     /// Whether the position is, or has been, on a principal variation.
     pub was_pv: bool,
 
@@ -96,8 +96,8 @@ pub struct Node<'a> {
     pub eval: Score,
     /// What correction history added to it. A large one marks a position that is hard to judge.
     pub correction: i32,
-    /// The best guess before searching: the table's score where it improves on `eval`.
-    pub guess: Score,
+    /// `eval`, or the table's score if its bound shows that to be nearer the truth.
+    pub tt_eval: Score,
     /// Whether `eval` is better than on our last turn.
     pub improving: bool,
     pub threats: Threats,
@@ -126,19 +126,16 @@ impl<'a> Node<'a> {
             is_cut_node: args.is_cut_node,
             excluded: args.excluded,
             entry: None,
-            table_move: None,
+            tt_move: None,
             was_pv: args.is_pv,
             eval: -Score::INFINITE,
-            guess: -Score::INFINITE,
+            tt_eval: -Score::INFINITE,
             improving: false,
             correction: 0,
             king_danger: 0,
             their_king_danger: 0,
             threats: Threats::default(),
-            context: Context {
-                threats: Bitboard::EMPTY,
-                recent: [PieceTo::NONE; 2],
-            },
+            context: Context::NONE,
             move_count: 0,
             best_score: -Score::INFINITE,
             best_move: None,
@@ -174,6 +171,7 @@ impl<C: Cpu> Searcher<'_, C> {
         if args.depth <= 0 {
             return self.quiesce(position, SearchArgs { depth: 0, ..args });
         }
+        debug_assert!(args.alpha < args.beta && (args.is_pv || args.beta - args.alpha == 1));
         return_if_some!(self.begin(args));
         enter!(self.cpu, self.alpha_beta(&mut Node::new(position, args)))
     }
@@ -183,7 +181,7 @@ impl<C: Cpu> Searcher<'_, C> {
         // 1. Look at the position, in the time that its table entry takes to arrive.
         return_if_some!(node.mate_distance_cutoff());
         return_if_some!(self.upcoming_repetition(node));
-        self.survey(node);
+        self.load_eval_and_threats(node);
 
         // 2. Is the answer known, from the table or the tablebases?
         self.probe_table(node);
@@ -198,11 +196,11 @@ impl<C: Cpu> Searcher<'_, C> {
             return_if_some!(self.null_move(node)?);
             return_if_some!(self.probcut(node)?);
         }
-        self.find_table_move(node);
-        node.reduce_without_table_move();
+        self.find_tt_move(node);
+        node.reduce_without_tt_move();
 
         // 4. Learn whether the table move stands alone.
-        let table_move_extension = match self.test_singularity(node)? {
+        let tt_move_extension = match self.test_singularity(node)? {
             Singularity::Extend(plies) => plies,
             Singularity::MultiCut(score) => return Ok(score),
         };
@@ -210,7 +208,7 @@ impl<C: Cpu> Searcher<'_, C> {
         // 5. Search the moves, likeliest first.
         let original_alpha = node.alpha;
         let (mut failures, mut deferred) = (Failures::new(), Deferred::default());
-        let mut picker = Picker::new(node.table_move, self.frame(node.ply).killer);
+        let mut picker = Picker::new(node.tt_move, self.frame(node.ply).killer);
         while let Some(mv) = self
             .pick(&mut picker, node)
             .or_else(|| self.resume(node, &mut deferred))
@@ -223,7 +221,7 @@ impl<C: Cpu> Searcher<'_, C> {
             if self.is_pruned(node, &mut picker, mv, history) {
                 continue;
             }
-            let extension = table_move_extension * i32::from(node.move_count == 1);
+            let extension = tt_move_extension * i32::from(node.move_count == 1);
             let Some(score) = self.search_or_defer(node, &mut deferred, mv, history, extension)?
             else {
                 continue;

@@ -52,23 +52,24 @@ impl<C: Cpu> Searcher<'_, C> {
         node.entry = self.probe(node.position, node.ply);
         if let Some(entry) = node.entry {
             node.was_pv |= entry.was_pv;
-            node.guess = entry.refined(node.eval);
+            node.tt_eval = entry.refined(node.eval);
         }
     }
 
     /// The stored move is checked before use: it may come from another position with the same key.
     #[inline(always)]
-    pub fn find_table_move(&self, node: &mut Node) {
+    pub fn find_tt_move(&self, node: &mut Node) {
         if let Some(entry) = node
             .entry
             .filter(|entry| entry.best != ShortMove::default())
         {
-            node.table_move = node.position.legal_move(self.cpu, entry.best);
+            node.tt_move = node.position.legal_move(self.cpu, entry.best);
         }
     }
 
     #[inline(always)]
     pub fn store(&mut self, position: &Position, ply: usize, entry: Entry) {
+        debug_assert!(entry.depth >= 0 && entry.score.0.abs() < Score::INFINITE.0);
         let score = entry.score.recounted(ply as i32);
         let (key, entry) = (table_key(position), Entry { score, ..entry });
         enter!(self.cpu, self.table.store(key, entry));
@@ -92,7 +93,7 @@ impl<C: Cpu> Searcher<'_, C> {
         let wdl = settings.tablebases.as_ref()?.wdl(position).ok()?;
         self.tablebase_hits += 1;
         let win = Score::tablebase_win_at(node.ply);
-        match wdl.outcome(settings.has_fifty_move_rule) {
+        match Outcome::of(wdl, settings.has_fifty_move_rule) {
             Outcome::Draw => Some(Score::DRAW),
             Outcome::Win => (win >= node.beta || node.is_pv && !node.alpha.is_win()).then_some(win),
             Outcome::Loss => {

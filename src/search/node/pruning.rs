@@ -29,7 +29,7 @@ impl Node<'_> {
             + params::reverse_futility_threat() * i32::from(!is_safe)
             + params::reverse_futility_danger() * self.king_danger
             + params::reverse_futility_correction() * self.correction.abs() / 64;
-        (self.guess - margin >= self.beta).then(|| self.guess.softened(self.beta))
+        (self.tt_eval - margin >= self.beta).then(|| self.tt_eval.softened(self.beta))
     }
 
     /// Whether even its victim, for nothing, would leave a capture short of alpha.
@@ -77,7 +77,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// only those. Not with their king in danger, where that is what a sacrifice looks like.
     #[inline(always)]
     pub fn razor(&mut self, node: &Node) -> Searched<Option<Score>> {
-        let is_hopeless = node.guess + params::razoring_margin() * node.depth < node.alpha
+        let is_hopeless = node.tt_eval + params::razoring_margin() * node.depth < node.alpha
             && node.their_king_danger == 0;
         if !is_hopeless || node.depth > params::razoring_depth() || node.alpha.is_decisive() {
             return Ok(None);
@@ -98,12 +98,12 @@ impl<C: Cpu> Searcher<'_, C> {
         // A deep search has more to save, so it may try from further down.
         let margin = params::null_move_margin() - params::null_move_slope() * node.depth;
         let is_promising = node.depth >= params::null_move_depth()
-            && node.guess >= node.beta
+            && node.tt_eval >= node.beta
             && node.eval >= node.beta + margin;
         if !is_promising || !may_pass || !node.has_non_pawn_material() || node.beta.is_loss() {
             return Ok(None);
         }
-        let lead = ((node.guess - node.beta) / params::null_move_eval_divisor())
+        let lead = ((node.tt_eval - node.beta) / params::null_move_eval_divisor())
             .min(params::null_move_eval_limit());
         let depth = node.depth
             - params::null_move_reduction()

@@ -31,10 +31,10 @@ impl Node<'_> {
     /// Internal iterative reduction (IIR): a node that should have a table move and has none is badly
     /// ordered and probably unimportant. A shallower search finds a move for next time.
     #[inline(always)]
-    pub fn reduce_without_table_move(&mut self) {
+    pub fn reduce_without_tt_move(&mut self) {
         if (self.is_pv || self.is_cut_node)
             && self.depth >= params::iir_depth()
-            && self.table_move.is_none()
+            && self.tt_move.is_none()
         {
             self.depth -= 1;
         }
@@ -68,14 +68,15 @@ impl<C: Cpu> Searcher<'_, C> {
             self.frame(node.ply).killer,
         );
         let is_often_refuted = self.frame(node.ply + 1).cutoffs >= params::reduction_cutoff_count();
-        let has_noisy_table_move = node.table_move.is_some_and(|best| !best.is_quiet());
-        let has_failed_low = node.entry.is_some_and(|entry| entry.score <= node.alpha);
+        let has_noisy_tt_move = node.tt_move.is_some_and(|best| !best.is_quiet());
+        // The bound is not asked: any stored score this low is taken as a hint.
+        let is_tt_score_low = node.entry.is_some_and(|entry| entry.score <= node.alpha);
         let for_node = when(!node.is_pv, params::reduction_not_pv())
             + when(node.is_cut_node, params::reduction_cut_node())
             + when(!node.improving, params::reduction_not_improving())
             + when(is_often_refuted, params::reduction_cutoffs())
-            + when(has_noisy_table_move, params::reduction_noisy_table_move())
-            + when(has_failed_low, params::reduction_failed_low())
+            + when(has_noisy_tt_move, params::reduction_noisy_tt_move())
+            + when(is_tt_score_low, params::reduction_failed_low())
             - when(node.was_pv, params::reduction_was_pv())
             - when(node.ply == 0, params::reduction_root())
             - when(node.position.in_check(), params::reduction_evasion())

@@ -96,6 +96,6 @@ impl<C: Cpu> Searcher<'_, C> {
         if args.is_pv {
             self.clear_variation(args.ply);
         }
-        self.frame(args.ply).ruling
+        self.frame(args.ply).terminal_score
     }
 }

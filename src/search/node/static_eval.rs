@@ -33,9 +33,9 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Takes up the static evaluation, and sees what the opponent attacks. That completes the
     /// history context: a move from or to an attacked square is a different move.
     #[inline(always)]
-    pub fn survey(&mut self, node: &mut Node) {
+    pub fn load_eval_and_threats(&mut self, node: &mut Node) {
         let frame = self.frame(node.ply);
-        (node.eval, node.guess, node.correction) = (frame.eval, frame.eval, frame.correction);
+        (node.eval, node.tt_eval, node.correction) = (frame.eval, frame.eval, frame.correction);
         node.threats = Threats::of(self.cpu, node.position);
         node.context = Context {
             threats: node.threats.all,

@@ -15,7 +15,7 @@ const LIMIT: i32 = 1024;
 const WEIGHT_UNIT: i32 = 512;
 const FEATURES: usize = 6;
 
-/// Threads may share these. A lesson that is lost in a race does no harm.
+/// Threads may share these. An update that is lost in a race does no harm.
 #[derive(Zeroable)]
 pub struct Corrections([[[AtomicI16; 2]; SIZE]; FEATURES]);
 

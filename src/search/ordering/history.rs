@@ -1,4 +1,6 @@
-//! Statistics of which moves have worked, for ordering, pruning and reducing.
+//! History heuristics. A move that causes a cutoff gains score, and the moves tried before it lose
+//! some. The search tries moves with high scores early, and prunes or reduces those with low ones,
+//! since a move that was good in one position is often good in its neighbours.
 
 use std::hint::select_unpredictable;
 
@@ -8,10 +10,15 @@ use crate::chess::{Bitboard, Color, Move, Piece, PieceKind, Square};
 use crate::platform::prefetch;
 use crate::search::params;
 
+const HISTORY_LIMIT: i32 = 8192;
+
+// A quiet move's three histories are added in 16 bits, in `History::of` and when sets are scored.
+const _: () = assert!(3 * HISTORY_LIMIT <= i16::MAX as i32);
+
 /// A running score that stays within `±LIMIT`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct HistoryScore<const LIMIT: i32 = 8192>(i16);
+pub struct HistoryScore<const LIMIT: i32 = HISTORY_LIMIT>(i16);
 
 impl<const LIMIT: i32> HistoryScore<LIMIT> {
     #[inline(always)]
@@ -19,15 +26,17 @@ impl<const LIMIT: i32> HistoryScore<LIMIT> {
         self.0.into()
     }
 
-    /// Gravity: the nearer the score is to a limit, the less a push that way moves it, so that
-    /// recent evidence outweighs old. `bonus` must be within the limits too.
+    /// Adds `bonus` with gravity: the nearer the score is to a limit, the less a bonus towards that
+    /// limit moves it. So the score never overflows, and recent results count for more than old ones.
     #[inline(always)]
     pub fn push(&mut self, bonus: i32) {
+        debug_assert!(bonus.abs() <= LIMIT);
         self.0 = (self.get() + bonus - self.get() * bonus.abs() / LIMIT) as i16;
     }
 }
 
-/// A piece and where it lands: how a move is known from one position to another.
+/// A piece and the square that it lands on. Moves in different positions count as the same move if
+/// they agree in these.
 #[derive(Clone, Copy)]
 pub struct PieceTo(u16);
 
@@ -56,21 +65,30 @@ pub struct Context {
     pub recent: [PieceTo; 2],
 }
 
+impl Context {
+    pub const NONE: Self = Self {
+        threats: Bitboard::EMPTY,
+        recent: [PieceTo::NONE; 2],
+    };
+}
+
 /// A score for each target square.
 type Row = [HistoryScore; 64];
 
 const PIECES: usize = 12;
-/// Pawns are generated together, so they share one origin. The others have two for each square.
+/// The origin of every pawn move. Pawn moves are generated and scored as one set, which must read one
+/// row. Other pieces have two origins for each square: one if attacked there, and one if not.
 const PAWN_ORIGIN: usize = 128;
 
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub struct History {
-    /// By side, origin, whether the target is attacked, and target.
+    /// Butterfly history, of quiet moves: by side, origin, whether the target is attacked, and target.
     butterfly: [[[Row; 2]; PAWN_ORIGIN + 1]; 2],
-    /// By piece, target and victim.
+    /// Capture history: by piece, target and victim.
     capture: [[HistoryScore; 8]; PieceTo::COUNT],
-    /// By an earlier move's piece and target, and this one's. No piece has an index above `NONE`'s.
+    /// Continuation history, of quiet moves as answers: by an earlier move's piece and target, and then
+    /// by this one's. `NONE` has the highest index of any earlier move.
     continuation: [[Row; PIECES]; PieceTo::NONE.0 as usize + 1],
 }
 
@@ -82,8 +100,9 @@ fn origin(threats: Bitboard, piece: Piece, from: Square) -> usize {
 }
 
 impl History {
-    /// What judges the quiet moves of `piece` from `from`: two rows of continuations, and the
-    /// butterfly rows for safe and for attacked targets. Any three scores fit in 16 bits together.
+    /// The rows whose sum is the history of the quiet moves of `piece` from `from`, indexed by target.
+    /// The first two are its continuation histories after each of the last two moves. Of the two
+    /// butterfly rows, the first is for a safe target, and the second for an attacked one.
     #[inline(always)]
     pub fn rows(
         &self,
@@ -103,7 +122,8 @@ impl History {
         )
     }
 
-    /// Asks for the rows that follow the last move, which are seldom in a near cache.
+    /// Starts loading the continuation rows for the opponent's last move. They differ from node to node,
+    /// so they are seldom in a near cache.
     #[inline(always)]
     pub fn prefetch(&self, context: &Context, side: Color) {
         for kind in self.continuation[context.recent[0].index()]
@@ -143,14 +163,16 @@ impl History {
     #[inline(always)]
     pub fn update_continuations(&mut self, context: &Context, mv: Move, bonus: i32) {
         for earlier in context.recent {
-            // Or the root, where all moves but one fail, would condemn them after every null move.
+            // Nothing is learnt under `NONE`. The root and the nodes after a null move share it, so
+            // the many moves that fail at the root would look bad after every null move.
             if earlier.0 != PieceTo::NONE.0 {
                 self.continuation[earlier.index()][mv.piece().index()][mv.to().index()].push(bonus);
             }
         }
     }
 
-    /// Begins a search. What suited the last position in every line suits this one less.
+    /// Shrinks the butterfly history at the start of a search. It was learnt from an earlier root, so it
+    /// should give way quickly to what this search finds.
     pub fn fade(&mut self) {
         let rows = self.butterfly.as_flattened_mut().as_flattened_mut();
         for score in rows.as_flattened_mut() {
@@ -158,7 +180,7 @@ impl History {
         }
     }
 
-    /// Judges the quiet move `mv` whatever came before it.
+    /// Updates only the history of `mv` that does not depend on the moves before it.
     #[inline(always)]
     pub fn update_butterfly(&mut self, threats: Bitboard, mv: Move, bonus: i32) {
         let rows =

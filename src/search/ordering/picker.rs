@@ -11,7 +11,7 @@ use crate::search::params;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    TableMove,
+    TtMove,
     GenerateNoisy,
     GoodNoisy,
     GenerateQuiet,
@@ -22,7 +22,7 @@ enum Stage {
 /// Picks every legal move, until it is told to leave out the quiet ones.
 pub struct Picker {
     stage: Stage,
-    table_move: Option<Move>,
+    tt_move: Option<Move>,
     /// The table move and the killer, which come before their turn.
     early: [ShortMove; 2],
     only_checks: bool,
@@ -34,15 +34,15 @@ pub struct Picker {
 
 impl Picker {
     #[inline(always)]
-    pub fn new(table_move: Option<Move>, killer: ShortMove) -> Self {
+    pub fn new(tt_move: Option<Move>, killer: ShortMove) -> Self {
         Self {
-            stage: if table_move.is_some() {
-                Stage::TableMove
+            stage: if tt_move.is_some() {
+                Stage::TtMove
             } else {
                 Stage::GenerateNoisy
             },
-            table_move,
-            early: [table_move.map_or(ShortMove::default(), Move::short), killer],
+            tt_move,
+            early: [tt_move.map_or(ShortMove::default(), Move::short), killer],
             only_checks: false,
             may_check: true,
             bad_noisy_picked: 0,
@@ -74,10 +74,10 @@ impl Picker {
     /// `moves` holds those of the current stage that are still to come.
     #[inline(always)]
     pub fn next(&mut self, cpu: impl Cpu, moves: &mut ScoredMoves, scorer: Scorer) -> Option<Move> {
-        let (position, [table_move, killer]) = (scorer.position, self.early);
-        if self.stage == Stage::TableMove {
+        let (position, [tt_move, killer]) = (scorer.position, self.early);
+        if self.stage == Stage::TtMove {
             self.stage = Stage::GenerateNoisy;
-            return self.table_move;
+            return self.tt_move;
         }
         if self.stage == Stage::GenerateNoisy {
             self.stage = Stage::GoodNoisy;
@@ -86,14 +86,14 @@ impl Picker {
         if self.stage == Stage::GoodNoisy {
             while let Some(short) = moves.take_best(cpu) {
                 let mv = position.unpack(short);
-                if short != table_move
+                if short != tt_move
                     && (is_good(cpu, scorer, mv) || self.bad_noisy.try_push(mv).is_err())
                 {
                     return Some(mv);
                 }
             }
             self.stage = Stage::GenerateQuiet;
-            if (killer != ShortMove::default()) & (killer != table_move)
+            if (killer != ShortMove::default()) & (killer != tt_move)
                 && let Some(mv) = position.legal_move(cpu, killer).filter(|mv| mv.is_quiet())
             {
                 return Some(mv);
@@ -105,7 +105,7 @@ impl Picker {
         }
         if self.stage == Stage::Quiet {
             while let Some((short, may_check)) = moves.take_best_quiet(cpu) {
-                if (short != table_move) & (short != killer) {
+                if (short != tt_move) & (short != killer) {
                     self.may_check = may_check;
                     return Some(position.unpack(short));
                 }
@@ -162,7 +162,7 @@ mod tests {
             legal
                 .iter()
                 .for_each(|&mv| history[0].update(context, mv, random.below(4000) as i32 - 2000));
-            let [table_move, killer] = [(); 2].map(|()| random.choose(&legal).copied());
+            let [tt_move, killer] = [(); 2].map(|()| random.choose(&legal).copied());
             let orders: Vec<Vec<_>> = CodePath::available()
                 .into_iter()
                 .map(|path| {
@@ -173,10 +173,8 @@ mod tests {
                             history: &history[0],
                             context,
                         };
-                        let mut picker = Picker::new(
-                            table_move,
-                            killer.map_or(ShortMove::default(), Move::short),
-                        );
+                        let mut picker =
+                            Picker::new(tt_move, killer.map_or(ShortMove::default(), Move::short));
                         std::iter::from_fn(|| picker.next(cpu, &mut moves, scorer)).collect()
                     })
                 })

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::chess::{Bitboard, MAX_MOVES, Move, ShortMove};
-use crate::platform::{Cpu, Terms};
+use crate::platform::{Cpu, Summands};
 
 const CAPACITY: usize = MAX_MOVES.next_power_of_two();
 /// Below every move's rank.
@@ -34,16 +34,18 @@ impl ScoredMoves {
 
     #[inline(always)]
     pub fn push(&mut self, mv: Move, score: i32) {
+        debug_assert!(i16::try_from(score).is_ok());
         let rank = score << 16 | i32::from(mv.short().0);
         self.ranks[self.len % CAPACITY] = rank;
         (self.len, self.best) = (self.len + 1, self.best.max(rank));
     }
 
-    /// Adds a move for each of at most 16 `targets`, whose rank is the sum of `terms`.
+    /// Adds a move for each of at most 16 `targets`, whose rank is the sum of `summands`.
     #[inline(always)]
-    pub fn push_set(&mut self, cpu: impl Cpu, targets: Bitboard, terms: &Terms) {
+    pub fn push_set(&mut self, cpu: impl Cpu, targets: Bitboard, summands: &Summands) {
+        debug_assert!(targets.len() as usize <= VECTOR);
         if let Some(room) = self.ranks[self.len % CAPACITY..].first_chunk_mut() {
-            cpu.rank_bits(targets.0, terms, room);
+            cpu.sum_for_bits(targets.0, summands, room);
         }
         self.len += targets.len() as usize;
     }

@@ -8,7 +8,7 @@ use crate::chess::movegen::{MoveSink, Movement, generate};
 use crate::chess::{
     Bitboard, CheckSquares, Piece, PieceKind, Position, Square, Threats, exchange_value,
 };
-use crate::platform::{Cpu, Terms, enter};
+use crate::platform::{Cpu, Summands, enter};
 use crate::search::params;
 
 /// What moves are judged by.
@@ -20,7 +20,8 @@ pub struct Scorer<'a> {
     pub context: &'a Context,
 }
 
-/// Promotions and the captures of `victims`, by what they win and how they have fared.
+/// MVV-LVA, with capture history in place of the LVA: promotions and the captures of `victims` are
+/// scored by what they win, and by how they have fared.
 #[inline(always)]
 pub fn score_noisy(
     cpu: impl Cpu,
@@ -85,7 +86,7 @@ impl Scorer<'_> {
                 let danger = dangers[set.piece.index() / 2];
                 let escape = params::ordering_escape() * i32::from(danger.contains(set.from));
                 let (rows, butterfly) = history.rows(context, set.piece, set.from);
-                let terms = Terms {
+                let summands = Summands {
                     rows,
                     choice: (threats.all.0, butterfly),
                     bonuses: [
@@ -99,7 +100,7 @@ impl Scorer<'_> {
                     scale: set.scale.into(),
                     offset: i32::from(set.offset) + escape * POINT,
                 };
-                moves.push_set(cpu, set.targets, &terms);
+                moves.push_set(cpu, set.targets, &summands);
             }
             moves.finish_sets(cpu);
         });
@@ -144,7 +145,7 @@ impl QuietSets<'_> {
             targets,
             checks: self.checks.pawn_targets(step),
             piece: Piece::new(self.position.side_to_move(), PieceKind::Pawn),
-            from: Square::new(0),
+            from: Square::from_index(0),
             scale: 65,
             offset: -step,
         });

@@ -1,7 +1,7 @@
 //! One thread's access to the table. In a repeatable search, the thread keeps its writes to itself
 //! until they are published.
 
-use crate::tt::{Entry, Table, Word};
+use crate::tt::{Entry, SlotData, Table};
 
 /// Twice the positions that a round can write, so that probes stay short.
 const INDEX_SLOTS: usize = 1 << 14;
@@ -11,7 +11,7 @@ const LOOKAHEAD: usize = 12;
 #[derive(Default)]
 pub struct Writes {
     /// Keys with their words, in the order in which each was first written.
-    words: Vec<(u64, Word)>,
+    words: Vec<(u64, SlotData)>,
 }
 
 impl Writes {
@@ -49,13 +49,13 @@ impl Pending {
     }
 
     #[inline(never)]
-    fn read(&self, table: &Table, key: u64) -> Word {
+    fn read(&self, table: &Table, key: u64) -> SlotData {
         self.find(key)
             .map_or_else(|_| table.read(key), |place| self.writes.words[place].1)
     }
 
     #[inline(never)]
-    fn write(&mut self, table: &Table, key: u64, word: Word) {
+    fn write(&mut self, table: &Table, key: u64, word: SlotData) {
         match self.find(key) {
             Ok(place) => self.writes.words[place].1 = word.over(self.writes.words[place].1),
             Err(slot) if self.writes.words.len() < INDEX_SLOTS / 2 => {
@@ -92,7 +92,7 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn read(&self, key: u64) -> Word {
+    pub fn read(&self, key: u64) -> SlotData {
         match &self.pending {
             None => self.shared.read(key),
             Some(pending) => pending.read(self.shared, key),
@@ -100,7 +100,7 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    fn write(&mut self, key: u64, word: Word) {
+    fn write(&mut self, key: u64, word: SlotData) {
         match &mut self.pending {
             None => self.shared.write(key, word),
             Some(pending) => pending.write(self.shared, key, word),
@@ -113,12 +113,12 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn write_note(&mut self, key: u64, note: u64, depth: i32) {
-        self.write(key, self.shared.pack_note(note, depth));
+    pub fn write_claim_or_proof(&mut self, key: u64, bits: u64, depth: i32) {
+        self.write(key, self.shared.pack_claim_or_proof(bits, depth));
     }
 
     #[inline(always)]
-    pub fn is_fresh(&self, word: Word) -> bool {
+    pub fn is_fresh(&self, word: SlotData) -> bool {
         self.shared.is_fresh(word)
     }
 
@@ -148,7 +148,7 @@ mod tests {
         });
         first.write(7, table.pack(deep));
         second.write(7, table.pack(shallow));
-        second.write(8, table.pack_note(99, 3));
+        second.write(8, table.pack_claim_or_proof(99, 3));
         assert_eq!(
             [
                 first.read(7).entry(),
@@ -162,7 +162,7 @@ mod tests {
             writes.publish(access);
         }
         assert_eq!(
-            (second.read(7).entry(), first.read(8).note()),
+            (second.read(7).entry(), first.read(8).claim_or_proof()),
             (Some(deep), Some(99))
         );
     }

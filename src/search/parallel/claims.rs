@@ -1,4 +1,4 @@
-//! What the threads tell each other of the moves that they divide. The notes lie in the table, so
+//! What the threads tell each other of the moves that they divide. The claims lie in the table, so
 //! they need no memory of their own, and a repeatable search publishes them with everything else.
 
 use super::access::Access;
@@ -6,7 +6,7 @@ use crate::chess::{Move, Position};
 use crate::eval::Score;
 use crate::tt::table_key;
 
-/// The depth of a note that must keep its slot.
+/// The depth of a claim that must keep its slot.
 const HELD: i32 = 127;
 
 /// How far the threads have come with one move of one position.
@@ -33,26 +33,26 @@ impl Access<'_> {
     #[inline(never)]
     pub fn claim_on(&self, position: &Position, mv: Move) -> Claim {
         let word = self.read(claim_key(position, mv));
-        match word.note().filter(|_| self.is_fresh(word)) {
+        match word.claim_or_proof().filter(|_| self.is_fresh(word)) {
             None | Some(0) => Claim::Open,
             Some(1) => Claim::Searching,
-            Some(note) => Claim::FailedLow {
-                depth: (note >> 16) as i32,
-                score: Score(i32::from(note as i16)),
+            Some(bits) => Claim::FailedLow {
+                depth: (bits >> 16) as i32,
+                score: Score(i32::from(bits as i16)),
             },
         }
     }
 
     #[inline(never)]
     pub fn set_claim(&mut self, position: &Position, mv: Move, claim: Claim) {
-        let (note, depth) = match claim {
+        let (bits, depth) = match claim {
             Claim::Open => (0, 0),
             Claim::Searching => (1, HELD),
             Claim::FailedLow { depth, score } => {
                 ((depth as u64) << 16 | u64::from(score.0 as u16), 0)
             }
         };
-        self.write_note(claim_key(position, mv), note, depth);
+        self.write_claim_or_proof(claim_key(position, mv), bits, depth);
     }
 }
 

@@ -1,5 +1,8 @@
-//! Dividing a node's moves among the threads that reach it together, much as ABDADA does. A thread
-//! puts off a move that is another's. By the time that it comes back, the answer is usually there.
+//! Dividing a node's moves among the threads that reach it together, much as ABDADA does.
+//!
+//! Before a thread searches a move, it marks the move as claimed in the table. Another thread that
+//! finds the claim puts that move off, and goes on to the next. When it has been through the rest, it
+//! comes back. By then the first thread has usually finished, and its result can simply be read.
 
 use super::claims::Claim;
 use super::deferred::{Deferred, DeferredMove};
@@ -10,7 +13,8 @@ use crate::search::node::{Node, trusts_table};
 use crate::search::params;
 use crate::search::searcher::{Searched, Searcher};
 
-/// A move that is still being searched after this many delays needs help.
+/// A move is put off at most this often. If it is then still claimed, its search must be a large one,
+/// and this thread joins in.
 const MOST_DELAYS: u8 = 2;
 
 impl<C: Cpu> Searcher<'_, C> {
@@ -45,8 +49,10 @@ impl<C: Cpu> Searcher<'_, C> {
         Some(next.mv)
     }
 
-    /// Another thread's word is taken even if this one would have searched a little deeper. Or
-    /// each move would be searched as deeply as the most hopeful thread likes, and often twice.
+    /// Takes another thread's result for `mv`, or puts it off, or claims and searches it.
+    ///
+    /// A result is taken even if this thread would have searched a little deeper. Threads reduce a move
+    /// by different amounts, so insisting on the depth would have many moves searched twice.
     #[inline(always)]
     fn take_turn(
         &mut self,
@@ -70,14 +76,16 @@ impl<C: Cpu> Searcher<'_, C> {
             return Ok(None);
         }
 
-        // A thread leaves the others by taking a move of its own, and joins them by helping with one.
+        // Below a move that it had put off, this thread is helping another, so their line is shared.
+        // Below a move that it claims, it is alone, except at a cut node, where the others will
+        // probably follow it.
         let was_shared = self.memory.division.is_line_shared;
         self.memory.division.is_line_shared = deferred.delays > 0 || was_shared && node.is_cut_node;
         self.table.set_claim(node.position, mv, Claim::Searching);
         let result = self.search_move(node, mv, history, 0);
         self.memory.division.is_line_shared = was_shared;
         let claim = match result {
-            // A mate is left to the table, which counts it from its own node.
+            // A claim keeps no mate score. That depends on the ply, which only the table corrects for.
             Ok(score) if score <= node.alpha && !score.is_decisive() => Claim::FailedLow {
                 depth: node.depth,
                 score,
@@ -88,9 +96,12 @@ impl<C: Cpu> Searcher<'_, C> {
         result.map(Some)
     }
 
-    /// Threads that arrive in step see no claim yet, so where all the moves will probably be
-    /// searched, each thread begins with its own share. Shares go by key, as the threads' orders
-    /// differ. A thread on its own keeps the best order.
+    /// Whether `mv` should first be left to another thread, though none has claimed it yet.
+    ///
+    /// Threads that reach a node at the same moment would all see no claim, and take the same move. So
+    /// where every move will probably be searched, each move has an owner, and a thread begins with its
+    /// own. The owner follows from the move's key, since each thread orders the moves differently. A
+    /// thread that is alone on its line ignores owners, and keeps the best order.
     #[inline(always)]
     fn is_in_anothers_share(&self, node: &Node, mv: Move) -> bool {
         let owner = node.position.likely_key_after(mv) as u32 % self.shared.settings.threads as u32;

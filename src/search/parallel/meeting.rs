@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::best_finished::BestFinished;
 use super::rounds::Next;
-use super::standing::StandingResult;
 use super::team::Counts;
 use crate::platform::Cpu;
 use crate::search::control::line::Line;
@@ -35,16 +35,16 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Whether another thread has finished the depth that this one is searching.
     pub fn has_fallen_behind(&self) -> bool {
-        self.standing().depth() as i32 >= self.root_depth
+        self.best_finished().depth() as i32 >= self.root_depth
     }
 
     /// Offers the others the `fresh` lines of `depth`, if there are any. Takes the best lines that
     /// any thread has, and returns their depth.
     pub fn exchange_lines(&self, depth: u32, fresh: &[Line], lines: &mut Vec<Line>) -> u32 {
         if !fresh.is_empty() {
-            self.standing().offer(depth, fresh);
+            self.best_finished().offer(depth, fresh);
         }
-        self.standing().collect(lines)
+        self.best_finished().collect(lines)
     }
 
     /// One iteration has too little work for all the threads, so some start on deeper ones.
@@ -84,7 +84,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    fn standing(&self) -> &StandingResult {
+    fn best_finished(&self) -> &BestFinished {
         let results = &self.shared.team.results;
         &results[self.thread % results.len()]
     }

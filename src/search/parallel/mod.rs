@@ -3,11 +3,11 @@
 //! `division.rs`, shared memory through `access.rs`, and a thread's control through `meeting.rs`.
 
 pub(super) mod access;
+mod best_finished;
+pub(super) mod best_line;
 mod claims;
 pub(super) mod deferred;
 mod division;
 mod meeting;
 mod rounds;
-mod standing;
 pub(super) mod team;
-pub(super) mod verdict;

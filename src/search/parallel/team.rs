@@ -1,12 +1,12 @@
 //! What the threads of one search share, beside the table.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crossbeam::utils::CachePadded;
+use once_cell::sync::Lazy;
 
+use super::best_finished::BestFinished;
 use super::rounds::Rounds;
-use super::standing::StandingResult;
 use crate::platform::core_count;
 
 #[derive(Clone, Copy, Default)]
@@ -19,7 +19,7 @@ pub struct Team {
     /// Each thread counts by itself and publishes here now and then, on a cache line of its own.
     counters: Box<[CachePadded<[AtomicU64; 2]>]>,
     /// In a repeatable search each thread has its own, and they are joined between rounds.
-    pub(super) results: Box<[StandingResult]>,
+    pub(super) results: Box<[BestFinished]>,
     pub(super) rounds: Option<Rounds<Counts>>,
     /// Whether there are more threads than cores.
     pub(super) is_crowded: bool,
@@ -29,13 +29,13 @@ pub struct Team {
 
 impl Team {
     pub fn new(threads: usize, is_repeatable: bool, lines: usize) -> Self {
-        static CORES: LazyLock<usize> = LazyLock::new(core_count);
+        static CORES: Lazy<usize> = Lazy::new(core_count);
         let is_crowded = threads > 1 && threads > *CORES;
         let in_rounds = is_repeatable && threads > 1;
         let results = 0..if in_rounds { threads } else { 1 };
         Self {
             counters: (0..threads).map(|_| Default::default()).collect(),
-            results: results.map(|_| StandingResult::new(lines)).collect(),
+            results: results.map(|_| BestFinished::new(lines)).collect(),
             rounds: in_rounds.then(|| Rounds::new(threads, is_crowded)),
             is_crowded,
             is_dismissed: AtomicBool::new(false),

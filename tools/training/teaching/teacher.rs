@@ -229,7 +229,7 @@ fn changed<'a, T: Copy + 'a, const N: usize>(
 #[inline(always)]
 fn input(side: Color, king: Square, piece: usize, square: Square) -> usize {
     let turn = (56 * side.index()) ^ if king.file() < 4 { 7 } else { 0 };
-    let from_h8 = Square::new(king.index() ^ turn ^ 63);
+    let from_h8 = Square::from_index(king.index() ^ turn ^ 63);
     let plane = (piece ^ side.index()).min(10);
     ((4 * from_h8.rank() + from_h8.file()) * 11 + plane) * 64 + (square.index() ^ turn)
 }

@@ -3,20 +3,18 @@
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 
-use serde::Serialize;
+use super::input::Input;
+use super::jobs::{Readings, Subject};
 
-use super::input::{Input, Selection};
-use super::jobs::{Reading, Subject};
-use super::json::{FindingJson, ScoreJson};
 use super::players::{self, Player, Tally, counted};
-use super::{Analyse, Report, graph};
+use super::{Analyse, Printer, graph, json};
 use crate::chess::Color;
 use crate::engine::Engine;
-use crate::engine::review::annotate::annotate;
+use crate::engine::review::annotate::annotate_game;
 use crate::engine::review::{self, ReviewedMove, Stretch, Verdict};
 use crate::front::cli::shared::{emit, emit_json};
 use crate::front::log::warn;
-use crate::notation::pgn::{Element, Ply, Reader, Record};
+use crate::notation::pgn::{Ply, Reader, Record};
 use crate::notation::{coordinate, printable, printable_lines, san};
 use crate::search::Limits;
 
@@ -31,19 +29,6 @@ pub struct Games {
     games: usize,
     total: Tally,
     players: BTreeMap<String, Player>,
-}
-
-#[derive(Serialize)]
-struct MoveJson<'a> {
-    game: usize,
-    ply: usize,
-    played: String,
-    san: String,
-    score_played: ScoreJson,
-    loss: f64,
-    verdict: Option<&'static str>,
-    #[serde(flatten)]
-    finding: FindingJson<'a>,
 }
 
 impl Subject for NumberedGame {
@@ -69,39 +54,34 @@ impl NumberedGame {
         if name.is_empty() { "?".into() } else { name }
     }
 
-    fn half_points(&self, side: Color) -> usize {
-        match self.record.result.split('-').nth(side.index()) {
-            Some("1") => 2,
-            Some("1/2") => 1,
-            _ => 0,
-        }
+    /// None if the game has no result.
+    fn half_points(&self, side: Color) -> Option<usize> {
+        let own = self.record.result.split('-').nth(side.index())?;
+        ["0", "1/2", "1"].iter().position(|&points| points == own)
     }
 }
 
-impl Report for Games {
+impl Printer for Games {
     type Subject = NumberedGame;
 
-    fn read(
-        input: Input,
-        file: Option<String>,
-        selection: &Selection,
-    ) -> Box<dyn Iterator<Item = Reading<NumberedGame>> + Send> {
-        let (mut reader, wanted) = (Reader::new(input), selection.game);
-        if !selection.keeps_comments {
+    fn read(input: Input, file: Option<String>, flags: &Analyse) -> Readings<NumberedGame> {
+        let mut reader = Reader::new(input);
+        let wanted = flags.game.clone().unwrap_or(0..=usize::MAX);
+        if !flags.pgn {
             reader = reader.without_final_remarks();
         }
         Box::new(std::iter::from_fn(move || {
-            while wanted.is_none_or(|wanted| reader.games() < wanted) {
-                let (reading, number) = (reader.next()?, reader.games());
-                if reading.is_err() || wanted.is_none_or(|wanted| number == wanted) {
-                    return Some(reading.map(|game| match game {
-                        Ok(record) => Ok(NumberedGame {
-                            file: file.clone(),
-                            number,
-                            record,
-                        }),
-                        Err(error) => Err(error.to_string()),
-                    }));
+            while reader.games() < *wanted.end() {
+                let (reading, number, file) = (reader.next()?, reader.games(), file.clone());
+                if reading.is_err() || wanted.contains(&number) {
+                    let numbered = |record| NumberedGame {
+                        file,
+                        number,
+                        record,
+                    };
+                    return Some(
+                        reading.map(|game| game.map(numbered).map_err(|it| it.to_string())),
+                    );
                 }
             }
             None
@@ -126,7 +106,9 @@ impl Report for Games {
         for side in Color::BOTH {
             let player = self.players.entry(game.name(side)).or_default();
             player.games += 1;
-            player.half_points += game.half_points(side);
+            if let Some(half_points) = game.half_points(side) {
+                player.results[half_points] += 1;
+            }
             moves_of(side, moves).for_each(|reviewed| player.tally.add(reviewed));
         }
         if flags.json {
@@ -165,30 +147,20 @@ fn print_json(game: &NumberedGame, moves: &[ReviewedMove], lists_lines: bool) ->
     let (chess960, file) = (game.record.chess960, game.file.as_deref());
     (1..).zip(moves).try_for_each(|(ply, reviewed)| {
         let (Ply { mv, line }, finding) = (reviewed.ply, &reviewed.finding);
-        emit_json(&MoveJson {
-            game: game.number,
-            ply,
-            played: mv.map_or("0000".into(), |mv| coordinate::write(mv, chess960)),
-            san: mv.map_or("--".into(), |mv| san::write(&finding.position, mv)),
-            score_played: reviewed.score.into(),
-            loss: (10.0 * reviewed.loss()).round() / 10.0,
-            verdict: reviewed.verdict.map(Verdict::name),
-            finding: FindingJson::new(finding, (file, line), chess960, lists_lines),
-        })
+        let played = mv.map_or("0000".into(), |mv| coordinate::write(mv, chess960));
+        let name = mv.map_or("--".into(), |mv| san::write(&finding.position, mv));
+        let mut object = json::finding(finding, (file, line), chess960, lists_lines);
+        (object["game"], object["ply"]) = (game.number.into(), ply.into());
+        (object["played"], object["san"]) = (played.into(), name.into());
+        object["score_played"] = json::score(reviewed.score);
+        object["loss"] = ((10.0 * reviewed.loss()).round() / 10.0).into();
+        object["verdict"] = reviewed.verdict.map(Verdict::name).into();
+        emit_json(&object)
     })
 }
 
 fn print_pgn(mut record: Record, moves: &[ReviewedMove]) -> io::Result<()> {
-    let mut turns = record.take_turns();
-    annotate(
-        &mut record,
-        &mut Vec::from_iter(turns.iter_mut().map(|(_, notes)| notes)),
-        moves,
-    );
-    for (ply, notes) in turns {
-        record.movetext.push(Element::Ply(ply));
-        record.movetext.extend(notes);
-    }
+    annotate_game(&mut record, moves);
     let (mut out, pgn) = (io::stdout(), record.to_bytes());
     // A file keeps the marks of direction that Arabic and Hebrew need.
     if out.is_terminal() {
@@ -215,7 +187,7 @@ fn print_review(game: &NumberedGame, moves: &[ReviewedMove]) -> io::Result<()> {
         let played = numbered(reviewed) + verdict.symbol();
         emit!("  {played:14} {}: {}", verdict.name(), swing(reviewed))?;
         for (score, line) in reviewed.better_lines() {
-            let line = san::write_numbered(&reviewed.finding.position, line).join(" ");
+            let line = san::write_numbered(&reviewed.finding.position, line);
             emit!("{:16} better: {line} ({score})", "")?;
         }
     }
@@ -240,7 +212,7 @@ fn print_review(game: &NumberedGame, moves: &[ReviewedMove]) -> io::Result<()> {
 }
 
 fn numbered(reviewed: &ReviewedMove) -> String {
-    san::write_numbered(&reviewed.finding.position, reviewed.ply.mv.as_slice()).concat()
+    san::write_numbered(&reviewed.finding.position, reviewed.ply.mv.as_slice())
 }
 
 fn swing(reviewed: &ReviewedMove) -> String {

@@ -1,12 +1,13 @@
-//! The files to read: telling PGN from EPD, and picking the subjects that are wanted.
+//! The files or positions to read: telling PGN from EPD, and picking the subjects that are wanted.
 
 use std::io::{self, BufRead, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::jobs::Reading;
+use super::{Analyse, Printer};
 use crate::front::cli::shared;
 use crate::notation::{epd, pgn, printable};
-use crate::perft::Shard;
+use crate::perft::{Shard, standard_fen};
 
 /// How far to look for a line that shows the format.
 const LONGEST_PREAMBLE: u64 = 1 << 20;
@@ -19,35 +20,21 @@ pub enum Format {
     Pgn,
 }
 
-/// Reads the subjects of one file, whose name is given if there are several.
-pub type Parser<S> =
-    fn(Input, Option<String>, &Selection) -> Box<dyn Iterator<Item = Reading<S>> + Send>;
-
-#[derive(Clone)]
-pub struct Selection {
-    pub files: Vec<PathBuf>,
-    pub game: Option<usize>,
-    pub shard: Shard,
-    /// Whether comments are written out again.
-    pub keeps_comments: bool,
-}
-
-impl Selection {
+impl Analyse {
     /// The first file is open already, and the others must have its format.
-    pub fn subjects<S: Send + 'static>(
+    pub(super) fn subjects<R: Printer>(
         self,
         (format, first): (Format, Input),
-        read: Parser<S>,
-    ) -> impl Iterator<Item = Reading<S>> + Send {
+    ) -> impl Iterator<Item = Reading<R::Subject>> + Send {
         let (mut first, are_several) = (Some(first), self.files.len() > 1);
-        let shard = self.shard;
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
         let all = self.files.clone().into_iter().flat_map(move |path| {
             let name = are_several.then(|| printable(&path.display().to_string()));
             let subjects = match first
                 .take()
                 .map_or_else(|| open(&path), |it| Ok((format, it)))
             {
-                Ok((found, input)) if found == format => read(input, name.clone(), &self),
+                Ok((found, input)) if found == format => R::read(input, name.clone(), &self),
                 Ok(_) => Box::new(std::iter::once(Ok(Err(
                     "games and positions cannot be analysed in one run".into(),
                 )))),
@@ -58,7 +45,7 @@ impl Selection {
         });
         let owners = (1..=shard.count).cycle();
         let is_wanted =
-            move |(reading, owner): &(Reading<S>, u32)| reading.is_err() || *owner == shard.number;
+            move |(reading, owner): &(Reading<_>, u32)| reading.is_err() || *owner == shard.number;
         all.zip(owners)
             .filter(is_wanted)
             .map(|(reading, _)| reading)
@@ -67,6 +54,13 @@ impl Selection {
 
 /// The first line that starts with a position, a tag or a move decides, or else the file's name.
 pub fn open(path: &Path) -> io::Result<(Format, Input)> {
+    if let Some(line) = path
+        .to_str()
+        .and_then(position_in)
+        .filter(|_| !path.exists())
+    {
+        return Ok((Format::Epd, Box::new(Cursor::new(line.to_owned()))));
+    }
     let mut input = shared::open(path)?.take(LONGEST_PREAMBLE);
     let (mut head, mut format) = (Vec::new(), None);
     while format.is_none() {
@@ -90,6 +84,15 @@ pub fn open(path: &Path) -> io::Result<(Format, Input)> {
         format,
         Box::new(Cursor::new(head).chain(input.into_inner())),
     ))
+}
+
+/// The FEN or EPD that an argument gives or names, if it is meant as one. A board with a rank too
+/// few counts, so that the error is about that, and not about a missing file.
+fn position_in(argument: &str) -> Option<&str> {
+    let board = argument.split_whitespace().next()?;
+    let is_rank = |rank: &str| !rank.is_empty() && rank.chars().all(char::is_alphanumeric);
+    let is_board = board.split('/').count() >= 7 && board.split('/').all(is_rank);
+    standard_fen(argument).or((is_board || board == "startpos").then_some(argument))
 }
 
 fn format_of(line: &[u8]) -> Option<Format> {

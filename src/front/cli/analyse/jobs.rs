@@ -30,6 +30,8 @@ pub trait Subject: Send + Sync + 'static {
 /// A subject, or what is wrong with it, unless the file could not be read.
 pub type Reading<S> = io::Result<Result<S, String>>;
 
+pub type Readings<S> = Box<dyn Iterator<Item = Reading<S>> + Send>;
+
 pub struct Searches<S: Subject> {
     subjects: Receiver<Reading<Arc<S>>>,
     /// Each task's findings have a channel of their own, and those channels queue in input order.

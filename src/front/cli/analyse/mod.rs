@@ -10,7 +10,7 @@ mod positions;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::num::NonZero;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,37 +19,37 @@ use indicatif::ProgressBar;
 
 use super::Outcome;
 use super::shared::{Fallible, NetworkFlag, emit, engine_with, progress_bar};
-use crate::engine::review::DEFAULT_DEPTH;
-use crate::engine::{Engine, Setting};
+use crate::engine::{Engine, Setting, review};
 use crate::front::log::warn;
 use crate::perft::Shard;
 use crate::platform::core_count;
 use crate::search::Limits;
 use crate::tablebase::Tablebases;
 use games::Games;
-use input::{Format, Input, Selection};
-use jobs::{Reading, Searches, Subject};
+use input::{Format, Input};
+use jobs::{Readings, Searches, Subject};
 use positions::Positions;
 
-/// Review the games of a PGN file, or search the positions of a FEN or EPD file and score its tests
-#[derive(Args)]
+/// Review the games of a PGN file, or search a position or those of a FEN or EPD file, and score its tests
+#[derive(Args, Clone)]
 #[command(
     alias = "analyze",
     after_help = "\
 Examples:
   cavalcade analyse games.pgn
-  cavalcade analyse games.pgn --game 3 --syzygy tables
+  cavalcade analyse games.pgn --game 3-7 --syzygy tables
   cavalcade analyse games.pgn --movetime 500 --pgn > reviewed.pgn
   cavalcade analyse positions.epd --depth 18 --multipv 3
+  cavalcade analyse \"6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\" --threads 4 --movetime 5000
   cat positions.fen | cavalcade analyse - --nodes 100000 --jobs 4 --json"
 )]
 pub struct Analyse {
-    /// "-" is standard input
-    #[arg(required = true)]
+    /// Files, or FENs in quotes. "-" is standard input
+    #[arg(required = true, value_name = "FILE|FEN")]
     files: Vec<PathBuf>,
-    /// Review only the game with this number, from 1
-    #[arg(long, value_name = "N")]
-    game: Option<NonZero<usize>>,
+    /// Review only the game with this number, from 1, or a range such as 3-7 or 3-
+    #[arg(long, value_name = "N[-M]", value_parser = game_range)]
+    game: Option<RangeInclusive<usize>>,
     /// Take only every Nth game or position, starting with the Ith
     #[arg(long, value_name = "I/N", conflicts_with = "game")]
     shard: Option<Shard>,
@@ -63,9 +63,12 @@ pub struct Analyse {
     /// How many of the best moves get a score and a line [default: 1]
     #[arg(long, value_name = "N")]
     multipv: Option<usize>,
-    /// How many positions to search at once [default: all cores]
+    /// How many positions to search at once [default: the cores, divided by the threads]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+    /// How many threads each search has
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
+    threads: u16,
     /// Each job's table [default: 16, or 1 for very short searches]
     #[arg(long, value_name = "MB")]
     hash: Option<usize>,
@@ -82,17 +85,26 @@ pub struct Analyse {
     pgn: bool,
 }
 
+fn game_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let last = if last.is_empty() {
+        Ok(usize::MAX)
+    } else {
+        last.parse()
+    };
+    match (first.parse(), last) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a number from 1, or a range such as 3-7 or 3-"),
+    }
+}
+
 /// What is done with one kind of file.
-trait Report: Default + 'static {
+trait Printer: Default + 'static {
     type Subject: Subject;
 
     /// Each subject of a file, or a message that says where the file is wrong, and how. `file` is its
     /// name if there are several.
-    fn read(
-        input: Input,
-        file: Option<String>,
-        selection: &Selection,
-    ) -> Box<dyn Iterator<Item = Reading<Self::Subject>> + Send>;
+    fn read(input: Input, file: Option<String>, flags: &Analyse) -> Readings<Self::Subject>;
 
     fn print(
         &mut self,
@@ -107,14 +119,9 @@ trait Report: Default + 'static {
 impl Analyse {
     pub fn run(self) -> Outcome {
         // A misspelt name must not wait for its turn to be noticed.
-        for path in self
-            .files
-            .iter()
-            .filter(|path| !path.exists() || path.is_dir())
-        {
-            if path.as_os_str() != "-" {
-                input::open(path)?;
-            }
+        let is_doubtful = |path: &&PathBuf| *path != "-" && (!path.exists() || path.is_dir());
+        for path in self.files.iter().filter(is_doubtful) {
+            input::open(path)?;
         }
         let (opened, name) = (input::open(&self.files[0])?, self.files[0].display());
         match opened.0 {
@@ -129,20 +136,18 @@ impl Analyse {
         }
     }
 
-    fn report<R: Report>(&self, opened: (Format, Input)) -> Outcome {
+    fn report<R: Printer>(&self, opened: (Format, Input)) -> Outcome {
         if let Some(folders) = &self.syzygy {
             match Tablebases::open(folders) {
                 (Some(_), messages) => messages.iter().for_each(warn),
                 (None, messages) => return Err(format!("--syzygy: {}", messages.join("; ")).into()),
             }
         }
-        let jobs = self.jobs.map_or_else(core_count, usize::from);
+        let room = (core_count() / usize::from(self.threads)).max(1);
+        let jobs = self.jobs.map_or(room, usize::from);
         let engines = (0..jobs).map(|_| self.engine()).collect::<Fallible<_>>()?;
-        let searches = Searches::start(
-            engines,
-            &self.limits(),
-            self.selection().subjects(opened, R::read),
-        )?;
+        let subjects = self.clone().subjects::<R>(opened);
+        let searches = Searches::start(engines, &self.limits(), subjects)?;
         let (bar, mut report) = (self.progress_bar::<R>()?, R::default());
         let (mut good, mut bad) = (0usize, 0usize);
         while let Some(subject) = searches.next_subject() {
@@ -163,10 +168,9 @@ impl Analyse {
         }
         bar.finish_and_clear();
         // A later shard may well have nothing left for it.
-        if good + bad == 0 && self.selection().shard.number == 1 {
-            let wanted = self
-                .game
-                .map_or("positions or games".into(), |game| format!("game {game}"));
+        if good + bad == 0 && self.shard.is_none_or(|it| it.number == 1) {
+            let first = self.game.as_ref().map(|it| format!("game {}", it.start()));
+            let wanted = first.unwrap_or("positions or games".into());
             return Err(format!("{} holds no {wanted}", self.files[0].display()).into());
         }
         let mut summary = report.summary();
@@ -179,21 +183,13 @@ impl Analyse {
         Ok(bad == 0)
     }
 
-    fn selection(&self) -> Selection {
-        Selection {
-            files: self.files.clone(),
-            game: self.game.map(NonZero::get),
-            shard: self.shard.unwrap_or(Shard::WHOLE),
-            keeps_comments: self.pgn,
-        }
-    }
-
     /// The engine of each job.
     fn engine(&self) -> Fallible<Engine> {
         // The table is cleared for each task, which would take longer than a very short search.
         let is_short = self.depth.is_some_and(|depth| depth <= 8)
             || self.nodes.is_some_and(|nodes| nodes <= 20_000);
         engine_with(&[
+            Setting::Threads(self.threads.into()),
             Setting::Hash(self.hash.unwrap_or(if is_short { 1 } else { 16 })),
             Setting::MoveOverhead(Duration::ZERO),
             Setting::MultiPv(self.multipv.unwrap_or(1)),
@@ -203,30 +199,21 @@ impl Analyse {
     }
 
     fn limits(&self) -> Limits {
-        let move_time = self.movetime.map(Duration::from_millis);
-        let limits = Limits {
+        review::limits(&Limits {
             depth: self.depth,
             nodes: self.nodes,
-            move_time,
+            move_time: self.movetime.map(Duration::from_millis),
             ..Limits::default()
-        };
-        if limits.is_bounded() {
-            limits
-        } else {
-            Limits::to_depth(DEFAULT_DEPTH)
-        }
+        })
     }
 
     /// It only counts, until a second reading of the file has found how many searches there will be.
     /// That has its own thread, so that a huge file does not hold up the first result.
-    fn progress_bar<R: Report>(&self) -> io::Result<ProgressBar> {
+    fn progress_bar<R: Printer>(&self) -> io::Result<ProgressBar> {
         let bar = progress_bar(None);
         if !bar.is_hidden() && self.files.iter().all(|path| path.is_file()) {
-            let (subjects, shown) = (
-                self.selection()
-                    .subjects(input::open(&self.files[0])?, R::read),
-                bar.downgrade(),
-            );
+            let subjects = self.clone().subjects::<R>(input::open(&self.files[0])?);
+            let shown = bar.downgrade();
             std::thread::Builder::new().spawn(move || {
                 let wanted = subjects.take_while(|_| shown.upgrade().is_some());
                 let searches = wanted

@@ -67,8 +67,26 @@ pub fn counted(count: usize, noun: &str) -> String {
 #[derive(Default)]
 pub struct Player {
     pub games: usize,
-    pub half_points: usize,
+    /// Losses, draws and wins. An unfinished game is none of them.
+    pub results: [usize; 3],
     pub tally: Tally,
+}
+
+impl Player {
+    fn half_points(&self) -> usize {
+        self.results[1] + 2 * self.results[2]
+    }
+
+    /// The difference in rating from the opponents at which this score is expected.
+    fn elo(&self) -> String {
+        let conceded = self.results[1] + 2 * self.results[0];
+        let elo = 400.0 * (self.half_points() as f64 / conceded as f64).log10();
+        if elo.is_nan() {
+            "-".into()
+        } else {
+            format!("{elo:+.0}")
+        }
+    }
 }
 
 /// A row for each player, the highest score first.
@@ -77,24 +95,21 @@ pub fn table(players: &BTreeMap<String, Player>) -> String {
     let longest = players.keys().map(|name| columns(name)).max();
     let width = longest.unwrap_or(0).clamp("Player".len(), WIDEST_NAME);
     let mut text = format!(
-        "{:width$}  Games  Score  Accuracy  Average loss    ?!     ?    ??\n",
+        "{:width$}  Games  Score  Accuracy  Average loss    ?!     ?    ??   Won  Drawn   Lost    Elo\n",
         "Player"
     );
     let mut rows: Vec<_> = players.iter().collect();
-    rows.sort_by_key(|(_, player)| Reverse(player.half_points));
-    for (
-        name,
-        Player {
-            games,
-            half_points,
-            tally,
-        },
-    ) in rows
-    {
-        let (score, [accuracy, loss]) = (*half_points as f64 / 2.0, tally.averages());
-        let marks = tally.marks.map(|count| format!(" {count:5}")).concat();
-        let name = padded(name, width);
-        text += &format!("{name} {games:6} {score:6.1} {accuracy:>9} {loss:>13}{marks}\n");
+    rows.sort_by_key(|(_, player)| Reverse(player.half_points()));
+    for (name, player) in rows {
+        let (name, games, score) = (
+            padded(name, width),
+            player.games,
+            player.half_points() as f64 / 2.0,
+        );
+        let ([accuracy, loss], [lost, drawn, won]) = (player.tally.averages(), player.results);
+        let marks = player.tally.marks.map(|it| format!(" {it:5}")).concat();
+        text += &format!("{name} {games:6} {score:6.1} {accuracy:>9} {loss:>13}{marks}");
+        text += &format!(" {won:5} {drawn:6} {lost:6} {:>6}\n", player.elo());
     }
     text
 }

@@ -2,15 +2,16 @@
 
 use std::io;
 
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::input::{Input, Selection};
-use super::jobs::{Reading, Subject};
-use super::json::FindingJson;
-use super::{Analyse, Report};
+use super::input::Input;
+use super::jobs::{Readings, Subject};
+
+use super::{Analyse, Printer, json};
 use crate::chess::{Game, Move};
 use crate::engine::review::Finding;
-use crate::engine::{self, Engine, ReportedScore};
+use crate::engine::{Engine, Report, ReportedScore};
 use crate::front::cli::shared::{columns, emit, emit_json, padded};
 use crate::front::log::warn;
 use crate::notation::epd::{self, Record};
@@ -29,16 +30,6 @@ pub struct Entry {
 pub struct Found {
     depth: u32,
     nodes: u64,
-}
-
-#[derive(Serialize)]
-struct PositionJson<'a> {
-    #[serde(flatten)]
-    finding: FindingJson<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    found: Option<Found>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expected: Option<String>,
 }
 
 #[derive(Default)]
@@ -66,12 +57,10 @@ impl Subject for Entry {
         let mut found = None;
         for report in engine.reports() {
             let (analysis, is_last) = match report {
-                engine::Report::Analysis(it)
-                    if it.lines.iter().all(|line| line.bound == Bound::Exact) =>
-                {
+                Report::Analysis(it) if it.lines.iter().all(|line| line.bound == Bound::Exact) => {
                     (it, false)
                 }
-                engine::Report::Finished(answer) => (answer.analysis, true),
+                Report::Finished(answer) => (answer.analysis, true),
                 _ => continue,
             };
             let finding @ Finding { depth, nodes, .. } = Finding::new(&record.position, &analysis);
@@ -86,14 +75,10 @@ impl Subject for Entry {
     }
 }
 
-impl Report for Positions {
+impl Printer for Positions {
     type Subject = Entry;
 
-    fn read(
-        input: Input,
-        file: Option<String>,
-        _: &Selection,
-    ) -> Box<dyn Iterator<Item = Reading<Entry>> + Send> {
+    fn read(input: Input, file: Option<String>, _: &Analyse) -> Readings<Entry> {
         Box::new(epd::records(input).map(move |reading| {
             let (line, record) = reading?;
             let entry = record.map(|record| Entry {
@@ -126,13 +111,14 @@ impl Report for Positions {
         self.solved += usize::from(solved == Some(true));
         if flags.json {
             let (place, chess960) = ((file.as_deref(), *line), record.position.needs_chess960());
-            let mut finding = FindingJson::new(finding, place, chess960, flags.multipv.is_some());
-            (finding.id, finding.solved) = (record.id.as_deref(), solved);
-            return emit_json(&PositionJson {
-                finding,
-                found,
-                expected,
-            });
+            let mut object = json::finding(finding, place, chess960, flags.multipv.is_some());
+            (object["id"], object["solved"]) = (record.id.as_deref().into(), solved.into());
+            if let Some(found) = found {
+                object["found"] = serde_json::to_value(found)?;
+            } else if let Some(expected) = expected {
+                object["expected"] = expected.into();
+            }
+            return emit_json(&object);
         }
         let name = record.id.as_deref().map_or_else(place, printable);
         let (verdict, remark) = match (found, expected) {
@@ -180,9 +166,8 @@ fn is_solved(record: &Record, finding: &Finding) -> Option<bool> {
 
 /// What the record asks for, in words.
 fn expectation(record: &Record) -> String {
-    let names = |moves: &[Move]| {
-        Vec::from_iter(moves.iter().map(|&mv| san::write(&record.position, mv))).join(" or ")
-    };
+    let name = |&mv: &Move| san::write(&record.position, mv);
+    let names = |moves: &[Move]| moves.iter().map(name).join(" or ");
     let parts = [
         (!record.best_moves.is_empty()).then(|| names(&record.best_moves)),
         (!record.avoid_moves.is_empty()).then(|| format!("not {}", names(&record.avoid_moves))),
@@ -190,21 +175,16 @@ fn expectation(record: &Record) -> String {
             .mate
             .map(|moves| ReportedScore::Mate(moves).to_string()),
     ];
-    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    parts.into_iter().flatten().join(", ")
 }
 
 fn print_lines(label: &str, remark: &str, finding: &Finding) -> io::Result<()> {
-    let Finding {
-        position,
-        depth,
-        nodes,
-        ..
-    } = finding;
+    let (position, depth, nodes) = (&finding.position, finding.depth, finding.nodes);
     let print = |label: &str, remark: &str, score: ReportedScore, moves: &[_]| {
         let first = moves
             .first()
             .map_or("-".into(), |&mv| san::write(position, mv));
-        let moves = san::write_numbered(position, moves).join(" ");
+        let moves = san::write_numbered(position, moves);
         emit!("{label}{first:7} {score:>7}  depth {depth:<3} nodes {nodes:<9} {remark}{moves}")
     };
     print(label, remark, finding.score(), finding.best_line())?;

@@ -1,5 +1,5 @@
-//! What a slot holds: a search's entry, or a note of some other work, which no search can mistake
-//! for an entry.
+//! What a slot holds beside its key. That is a search's entry, a thread's claim on a move, or the
+//! mate prover's record. A bit tells the last two from an entry, so no search can mistake them for one.
 
 use std::hint::select_unpredictable;
 
@@ -14,19 +14,19 @@ const AGE_PENALTY: i32 = 4;
 /// How much shallower a new bound may be than the one that it replaces.
 const OVERWRITE_SLACK: i32 = 3;
 
-const NOTE_BITS: u64 = (1 << 46) - 1;
-const IS_NOTE: u64 = 1 << 46;
+const CLAIM_OR_PROOF_BITS: u64 = (1 << 46) - 1;
+const IS_CLAIM_OR_PROOF: u64 = 1 << 46;
 const IS_ENTRY: u64 = 1 << 47;
 
 /// | Bits | 0–15 | 16–31 | 46–47 | 48–55 | 56–57 | 58 | 59–63 |
 /// |---|---|---|---|---|---|---|---|
 /// | | move | score | kind | depth | bound | was PV | age |
 ///
-/// A note has bits 0 to 45 to itself. An empty slot is zero.
+/// A claim or a proof has bits 0 to 45 to itself. An empty slot is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Word(pub(super) u64);
+pub struct SlotData(pub(super) u64);
 
-impl Word {
+impl SlotData {
     #[inline(always)]
     pub(super) fn of_entry(entry: Entry, age: u8) -> Self {
         Self(
@@ -41,8 +41,13 @@ impl Word {
     }
 
     #[inline(always)]
-    pub(super) fn of_note(note: u64, depth: i32, age: u8) -> Self {
-        Self(note & NOTE_BITS | IS_NOTE | u64::from(depth as u8) << 48 | u64::from(age) << 59)
+    pub(super) fn of_claim_or_proof(bits: u64, depth: i32, age: u8) -> Self {
+        Self(
+            bits & CLAIM_OR_PROOF_BITS
+                | IS_CLAIM_OR_PROOF
+                | u64::from(depth as u8) << 48
+                | u64::from(age) << 59,
+        )
     }
 
     #[inline(always)]
@@ -62,8 +67,8 @@ impl Word {
     }
 
     #[inline(always)]
-    pub fn note(self) -> Option<u64> {
-        (self.0 & IS_NOTE != 0).then_some(self.0 & NOTE_BITS)
+    pub fn claim_or_proof(self) -> Option<u64> {
+        (self.0 & IS_CLAIM_OR_PROOF != 0).then_some(self.0 & CLAIM_OR_PROOF_BITS)
     }
 
     #[inline(always)]

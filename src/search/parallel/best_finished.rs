@@ -7,13 +7,13 @@ use parking_lot::Mutex;
 
 use crate::search::control::line::{Line, promote};
 
-pub struct StandingResult {
+pub struct BestFinished {
     /// The depth of `lines`, which the search reads without the lock.
     depth: AtomicU32,
     lines: Mutex<Vec<Line>>,
 }
 
-impl StandingResult {
+impl BestFinished {
     pub fn new(line_count: usize) -> Self {
         Self {
             depth: AtomicU32::new(0),
@@ -46,17 +46,17 @@ impl StandingResult {
         lines.iter_mut().for_each(|line| line.depth = self.depth());
     }
 
-    /// Takes in the standing result of another thread.
+    /// Takes in the best finished lines of another thread.
     pub fn absorb(&self, other: &Self) {
         if other.depth() > 0 {
             self.offer(other.depth(), &other.lines.lock());
         }
     }
 
-    /// Copies the standing result into `lines`, and returns its depth.
+    /// Copies the best finished lines into `lines`, and returns its depth.
     pub fn collect(&self, lines: &mut Vec<Line>) -> u32 {
-        let standing = self.lines.lock();
-        lines.clone_from(&standing);
+        let best = self.lines.lock();
+        lines.clone_from(&best);
         self.depth()
     }
 }
@@ -67,12 +67,12 @@ mod tests {
     use crate::eval::Score;
     use crate::search::control::line::example as line;
 
-    fn standing_after(offers: &[Line]) -> (u32, Vec<Line>) {
-        let (standing, mut lines) = (StandingResult::new(1), Vec::new());
+    fn best_after(offers: &[Line]) -> (u32, Vec<Line>) {
+        let (best, mut lines) = (BestFinished::new(1), Vec::new());
         for offer in offers {
-            standing.offer(offer.depth, std::slice::from_ref(offer));
+            best.offer(offer.depth, std::slice::from_ref(offer));
         }
-        (standing.collect(&mut lines), lines)
+        (best.collect(&mut lines), lines)
     }
 
     #[test]
@@ -83,7 +83,7 @@ mod tests {
             line(2, 5, Score(50)),
             line(3, 4, Score(70)),
         ];
-        assert_eq!(standing_after(&offers), (5, vec![offers[1].clone()]));
+        assert_eq!(best_after(&offers), (5, vec![offers[1].clone()]));
     }
 
     #[test]
@@ -91,9 +91,9 @@ mod tests {
         let win = Score::mate_at(5);
         for deeper in [line(1, 9, Score(400)), line(1, 9, Score::mate_at(7))] {
             let mut offers = [line(0, 6, win), deeper];
-            assert_eq!(standing_after(&offers), (9, vec![line(0, 9, win)]));
+            assert_eq!(best_after(&offers), (9, vec![line(0, 9, win)]));
             offers.reverse();
-            assert_eq!(standing_after(&offers), (9, vec![line(0, 9, win)]));
+            assert_eq!(best_after(&offers), (9, vec![line(0, 9, win)]));
         }
     }
 }

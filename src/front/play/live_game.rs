@@ -7,7 +7,7 @@ use super::archive::{Archived, Collections, Heading};
 use super::clock::{self, TimeControl};
 use super::opponent::{Decision, Opponent, Purpose, Strength};
 use super::question::Question;
-use super::scoresheet::{Scoresheet, Verdict};
+use super::scoresheet::{Scoresheet, Termination};
 use crate::chess::{Color, Move, Position};
 use crate::engine::Engine;
 use crate::front::diagram;
@@ -37,7 +37,7 @@ pub struct Terms {
     pub clock: Option<TimeControl>,
 }
 
-pub struct Contest {
+pub struct LiveGame {
     pub(super) terms: Terms,
     pub(super) sheet: Scoresheet,
     pub(super) heading: Heading,
@@ -83,7 +83,7 @@ impl Terms {
     }
 }
 
-impl Contest {
+impl LiveGame {
     pub fn new(engine: Engine, terms: Terms, opened: Option<Archived>, is_on_screen: bool) -> Self {
         let is_opened = opened.is_some();
         let reclocked = opened.as_ref().filter(|game| game.clock() != terms.clock);
@@ -93,7 +93,7 @@ impl Contest {
             sheet,
             collections,
         } = opened.unwrap_or_else(|| terms.blank_game());
-        let mut contest = Self {
+        let mut game = Self {
             terms,
             sheet,
             heading,
@@ -114,8 +114,8 @@ impl Contest {
             last_tick: (!is_opened).then(Instant::now),
             spent: Duration::ZERO,
         };
-        contest.begin_turn();
-        contest
+        game.begin_turn();
+        game
     }
 
     pub(super) fn start_again(&mut self) {
@@ -167,8 +167,8 @@ impl Contest {
     /// The result as PGN writes it, once there is one.
     pub(super) fn result(&self) -> Option<&'static str> {
         let ending = self.sheet.game().ending().filter(|_| !self.awaits_claim());
-        let by_verdict = self.sheet.verdict().map(Verdict::result);
-        by_verdict.or(ending.map(|ending| pgn::result(ending.winner())))
+        let by_termination = self.sheet.termination().map(Termination::result);
+        by_termination.or(ending.map(|ending| pgn::result(ending.winner())))
     }
 
     pub(super) fn status(&self) -> String {
@@ -182,8 +182,8 @@ impl Contest {
         let by_rule = || diagram::status(self.sheet.game());
         let status = self
             .sheet
-            .verdict()
-            .map_or_else(by_rule, |verdict| verdict.to_string());
+            .termination()
+            .map_or_else(by_rule, |termination| termination.to_string());
         match self.result() {
             Some(result) => format!("{status} ({result})"),
             None if self.awaits_claim() => {
@@ -221,7 +221,7 @@ impl Contest {
         if self.result().is_none() {
             self.spent += now.saturating_duration_since(last);
             if self.time_left(self.position().side_to_move()) == Some(Duration::ZERO) {
-                self.conclude(Verdict::out_of_time(self.position()));
+                self.conclude(Termination::out_of_time(self.position()));
             }
         }
     }
@@ -244,7 +244,7 @@ impl Contest {
     pub(super) fn settle_offer(&mut self, is_accepted: bool) {
         if is_accepted {
             self.tell("The draw is accepted.");
-            self.conclude(Verdict::Agreed);
+            self.conclude(Termination::Agreed);
         } else {
             self.tell("The draw is declined.");
         }
@@ -291,9 +291,9 @@ impl Contest {
         }
     }
 
-    pub(super) fn conclude(&mut self, verdict: Verdict) {
+    pub(super) fn conclude(&mut self, termination: Termination) {
         self.leave_position();
-        self.sheet.conclude(verdict);
+        self.sheet.conclude(termination);
     }
 
     pub(super) fn play(&mut self, mv: Move) {

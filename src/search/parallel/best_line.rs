@@ -3,8 +3,10 @@
 use crate::search::Line;
 
 /// The line to play. The quickest proven win beats everything, and then the quickest proven loss,
-/// which shows the other threads' hopes to be false. Otherwise the deepest line stands. A vote
-/// would bury it: the threads share every finished depth, so only one with news differs.
+/// which shows the other threads' hopes to be false. Otherwise the deepest line stands.
+///
+/// The threads do not vote. They all take over each finished depth, so most hold the same line, and a
+/// thread differs only if it has found something since. A vote would overrule just that thread.
 pub fn best_line(lines: &[Line]) -> Option<&Line> {
     let searched = || lines.iter().rev().filter(|line| line.depth > 0);
     let Some(worst) = searched().min_by_key(|line| line.score) else {
