@@ -1,7 +1,5 @@
 //! What can be wrong with a game, and the limits on one.
 
-use std::fmt;
-
 use crate::notation::fen::FenError;
 use crate::notation::quoted;
 use crate::notation::san::MoveError;
@@ -52,18 +50,10 @@ pub enum Fault {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}line {line}: {fault}", game.map_or(String::new(), |game| format!("game {game}, ")))]
 pub struct PgnError {
     /// The game's number from 1, or none for stray text between games.
     pub game: Option<usize>,
     pub line: usize,
     pub fault: Fault,
-}
-
-impl fmt::Display for PgnError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(game) = self.game {
-            write!(out, "game {game}, ")?;
-        }
-        write!(out, "line {}: {}", self.line, self.fault)
-    }
 }

@@ -30,7 +30,7 @@ pub struct Difference {
 
 /// The last depth that was compared, with our count and the other program's.
 #[derive(Default, Serialize)]
-pub struct Verdict {
+pub struct Agreement {
     pub depth: u32,
     pub nodes: u128,
     pub their_nodes: u128,
@@ -38,11 +38,11 @@ pub struct Verdict {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct AgainstJson<'a> {
     #[serde(flatten)]
     conditions: Conditions,
     #[serde(flatten)]
-    verdict: &'a Verdict,
+    verdict: &'a Agreement,
 }
 
 /// Both generators' work on one game.
@@ -59,7 +59,7 @@ pub fn run(perft: &Perft, game: &Game, depth: u32, program: &str, flags: &Argume
         return Err("there is nothing to compare at depth 0".into());
     }
     let mut engine = OtherEngine::start(program, flags.timeout)?;
-    let show = |it: &Verdict| match flags.json {
+    let show = |it: &Agreement| match flags.json {
         true => Ok(()),
         false => emit!(
             "Depth {}: ours {}, theirs {}",
@@ -70,7 +70,7 @@ pub fn run(perft: &Perft, game: &Game, depth: u32, program: &str, flags: &Argume
     };
     let verdict = Comparison::new(perft, &mut engine, game, flags.chess960).run(depth, show)?;
     if flags.json {
-        emit_json(&Report {
+        emit_json(&AgainstJson {
             conditions: flags.conditions(perft),
             verdict: &verdict,
         })?;
@@ -102,13 +102,13 @@ impl<'a> Comparison<'a> {
     pub fn run(
         mut self,
         deepest: u32,
-        show: impl Fn(&Verdict) -> io::Result<()>,
-    ) -> Fallible<Verdict> {
+        show: impl Fn(&Agreement) -> io::Result<()>,
+    ) -> Fallible<Agreement> {
         let (root, moves) = (self.game.position(), self.game.moves().iter());
         let line: Vec<_> = moves
             .map(|&mv| coordinate::write(mv, self.chess960))
             .collect();
-        let (mut seconds_a_node, mut verdict) = (0.0, Verdict::default());
+        let (mut seconds_a_node, mut verdict) = (0.0, Agreement::default());
         while verdict.depth < deepest && verdict.difference.is_none() {
             let depth = verdict.depth + 1;
             let ours = watched(|progress| self.perft.count(root, depth, progress))?;

@@ -38,7 +38,7 @@ impl Part {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct MergeJson<'a> {
     version: &'a str,
     shards: usize,
     #[serde(flatten)]
@@ -57,7 +57,7 @@ pub fn run(files: &[PathBuf], as_json: bool) -> Outcome {
     let mut tally = tallies.try_fold(first, add)?;
     (tally.shard, tally.cut) = (None, None);
     if as_json {
-        emit_json(&Report {
+        emit_json(&MergeJson {
             version: env!("CARGO_PKG_VERSION"),
             shards,
             tally: &tally,

@@ -164,7 +164,7 @@ impl fmt::Display for Conditions {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct CountJson {
     #[serde(flatten)]
     conditions: Conditions,
     #[serde(flatten)]
@@ -229,7 +229,7 @@ impl Arguments {
             emit_json(&conclusion)?;
             return Ok(true);
         }
-        let Report {
+        let CountJson {
             conditions,
             tally,
             nps,
@@ -246,13 +246,13 @@ impl Arguments {
     }
 
     /// Each run has a hash table of its own, or a later one would only look its answer up.
-    fn measure(&self, position: &Position, depth: u32) -> Fallible<(Report, u128)> {
+    fn measure(&self, position: &Position, depth: u32) -> Fallible<(CountJson, u128)> {
         let mut perft = self.counter()?;
         let resumed_nodes = self.resume(&mut perft, position, depth)?;
         let tally = self.count(&perft, position, depth)?;
         let fresh_nodes = tally.nodes.saturating_sub(resumed_nodes.unwrap_or(0));
         let nps = per_second(fresh_nodes, tally.seconds);
-        let report = Report {
+        let report = CountJson {
             conditions: self.conditions(&perft),
             tally,
             nps,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::against::{Comparison, Difference, Verdict};
+use super::against::{Agreement, Comparison, Difference};
 use super::other_engine::OtherEngine;
 use super::progress::watched;
 use super::tally::per_second;
@@ -65,7 +65,7 @@ struct Mismatch {
 }
 
 impl Failure {
-    fn of_program(line: usize, game: &Game, verdict: Verdict) -> Option<Self> {
+    fn of_program(line: usize, game: &Game, verdict: Agreement) -> Option<Self> {
         let (difference, fen) = (Some(verdict.difference?), fen::write(game.position()));
         let (depth, expected, found) = (verdict.depth, verdict.nodes, verdict.their_nodes);
         Some(Self {
@@ -91,7 +91,7 @@ impl Failure {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct SuiteJson<'a> {
     #[serde(flatten)]
     conditions: Conditions,
     #[serde(flatten)]
@@ -165,7 +165,7 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     if passed + skipped + failed == 0 {
         return Err(format!("{} holds no positions", path.display()).into());
     } else if as_json {
-        emit_json(&Report {
+        emit_json(&SuiteJson {
             conditions: flags.conditions(perft),
             nps: per_second(nodes, seconds),
             shard: (),

@@ -27,7 +27,7 @@ struct Row {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct TableJson {
     #[serde(flatten)]
     conditions: Conditions,
     fen: String,
@@ -69,7 +69,7 @@ pub fn run(perft: &Perft, position: &Position, depth: u32, flags: &Arguments) ->
     }
     let seconds = started.elapsed().as_secs_f64();
     if flags.json {
-        emit_json(&Report {
+        emit_json(&TableJson {
             conditions: flags.conditions(perft),
             fen: fen::write(position),
             seconds,
