@@ -187,7 +187,7 @@ fn a_position_may_be_an_argument_and_may_have_several_threads() {
     for (arguments, code, cause) in [
         (&["8/8/8/8/8/8/K6k w"][..], 1, "7 ranks"),
         (&["a/b/c/d/e/f/g/h.pgn"], 2, "cannot read a/b/"),
-        (&[MATE_IN_ONE, "--pgn"], 2, "not a PGN file"),
+        (&[MATE_IN_ONE, "--game=1"], 2, "not a PGN file"),
         (&[MATE_IN_ONE, "--threads", "0"], 2, "--threads"),
     ] {
         let (found, _, errors) = analyse(arguments);
