@@ -222,7 +222,7 @@ mod tests {
         for (range, one) in parts {
             // One step of the file, uphill by the gradient, for most of the weights.
             let sign = |index: usize| {
-                f32::from(index % 4 > 0 && gradient.values[index] != 0.0)
+                f32::from(!index.is_multiple_of(4) && gradient.values[index] != 0.0)
                     * gradient.values[index].signum()
             };
             let [above, below] = [1.0, -1.0].map(|way| {
