@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the built-in network, by rounds of labelling and training with the teacher.
+"""Makes the built-in network and then the wide one, by rounds of labelling and training with the teacher.
 
 Each round plays its games with the last round's network, and carries on from its weights. The first
 starts from the self-taught network. Run the same command again to carry on after a stop.
@@ -14,7 +14,7 @@ from engines import ROOT, cargo
 ROUNDS = [
     (210_000_000, 5_000_000_000, "--king-buckets 4"),
     (330_000_000, 6_000_000_000, "--king-buckets 8 --learning-rate 0.002"),
-    (440_000_000, 3_000_000_000, "--width 512 --bytes --sibling 0.7 --batch 131072 --learning-rate 0.002"),
+    (452_000_000, 3_500_000_000, "--width 512 --bytes --sibling 0.7 --batch 131072 --learning-rate 0.002"),
 ]
 
 
