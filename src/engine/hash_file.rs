@@ -1,7 +1,7 @@
 //! Saving the transposition table, and loading it again. `docs/formats.md` describes the file.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::origins::{Origin, Origins, move_alone};
@@ -9,7 +9,7 @@ use super::{Contents, Engine};
 use crate::chess::{Position, ShortMove};
 use crate::eval::network::checksum;
 use crate::eval::{MAX_PLY, Score};
-use crate::platform::{open_ordinary, replacement_for};
+use crate::platform::{open_ordinary, read_up_to, replacement_for};
 use crate::tt::{AGES, Bound, Entry};
 
 const MAGIC: &[u8; 8] = b"CAVHASH\0";
@@ -112,11 +112,7 @@ impl Engine {
     }
 
     fn evaluation(&self) -> u64 {
-        let network = if self.settings.use_network {
-            &self.network_file[..]
-        } else {
-            &[]
-        };
+        let network = self.network_file().unwrap_or_default();
         checksum(network) ^ u64::from(!self.settings.syzygy_50_move_rule)
     }
 
@@ -135,16 +131,12 @@ impl Engine {
 
 /// Fails if `path` holds something else than a table.
 fn spare_other_files(path: &Path) -> io::Result<()> {
-    let old = match open_ordinary(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
-        old => old?,
-    };
-    let mut start = Vec::new();
-    old.take(MAGIC.len() as u64).read_to_end(&mut start)?;
-    if !MAGIC.starts_with(&start) {
-        return Err(io::Error::other("it exists, and is not a hash file"));
+    match open_ordinary(path).and_then(|old| read_up_to(old, MAGIC.len())) {
+        Ok(start) if MAGIC.starts_with(&start) => Ok(()),
+        Ok(_) => Err(io::Error::other("it exists, and is not a hash file")),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+        Err(cause) => Err(cause),
     }
-    Ok(())
 }
 
 fn write(
@@ -177,33 +169,22 @@ fn write(
     Ok(())
 }
 
-fn read(mut file: File, mut take: impl FnMut(u64, Entry, usize)) -> io::Result<Header> {
-    let mut start = Vec::new();
-    (&mut file).take(12).read_to_end(&mut start)?;
-    let origin_bytes = match start
-        .strip_prefix(MAGIC)
-        .and_then(|rest| rest.try_into().ok())
-        .map(u32::from_le_bytes)
-    {
-        Some(1) => 0,
-        Some(VERSION) => 16 * usize::from(AGES),
-        Some(other) => {
+fn read(file: File, mut take: impl FnMut(u64, Entry, usize)) -> io::Result<Header> {
+    let start = read_up_to(&file, 12)?;
+    let version = start.strip_prefix(MAGIC).and_then(<[u8]>::as_array);
+    let foreign = || io::Error::other("it is not a hash file: it lacks the magic number");
+    let origin_bytes = match u32::from_le_bytes(*version.ok_or_else(foreign)?) {
+        1 => 0,
+        VERSION => 16 * usize::from(AGES),
+        other => {
             return Err(io::Error::other(format!(
                 "it has format version {other}, but this program reads 1 to {VERSION}"
             )));
         }
-        None => {
-            return Err(io::Error::other(
-                "it is not a hash file: it lacks the magic number",
-            ));
-        }
     };
     let mut sum = 0;
     let mut next_block = |length: usize| {
-        let mut block = Vec::new();
-        (&mut file)
-            .take(length as u64 + 8)
-            .read_to_end(&mut block)?;
+        let mut block = read_up_to(&file, length + 8)?;
         let stored = block.split_off(length.min(block.len()));
         sum = chained(sum, &block);
         match stored.try_into() {

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::cpu::{Cpu, Entry, Sealed};
-use super::lanes::{Lanes, MAX_LANES, bit_operators};
+use super::lanes::{Lanes, MAX_LANES, bit_operators, intrinsics};
 
 /// POPCNT, LZCNT, BMI1, BMI2, FMA and AVX2; with `PEXT`, also PEXT and PDEP that run in hardware.
 #[derive(Clone, Copy, Debug)]
@@ -162,27 +162,25 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
 #[derive(Clone, Copy)]
 pub struct Words(__m256i);
 
+/// The shuffle that reverses the bytes of each word.
+const SWAPPED: [[u8; 16]; 2] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 2];
+
 bit_operators!(Words: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256);
 
 impl Lanes for Words {
     const COUNT: usize = 4;
 
-    #[inline(always)]
-    fn splat(self, word: u64) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_set1_epi64x(word as i64) })
-    }
-
-    #[inline(always)]
-    fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_cvtepu16_epi64(must_cast(*numbers)) })
-    }
-
-    #[inline(always)]
-    fn bit(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_sllv_epi64(self.splat(1).0, self.0) })
+    intrinsics! {
+        splat(self, word: u64) => _mm256_set1_epi64x(word as i64);
+        widen(self, numbers: &[u16; MAX_LANES]) => _mm256_cvtepu16_epi64(must_cast(*numbers));
+        bit(self) => _mm256_sllv_epi64(self.splat(1).0, self.0);
+        plus(self, other: Self) => _mm256_add_epi64(self.0, other.0);
+        times(self, other: Self) => _mm256_mul_epu32(self.0, other.0);
+        minus(self, other: Self) => _mm256_sub_epi64(self.0, other.0);
+        equals(self, other: Self) => _mm256_cmpeq_epi64(self.0, other.0);
+        swap_bytes(self) => _mm256_shuffle_epi8(self.0, must_cast(SWAPPED));
+        look_up(self, table: &[u8; 16]) => _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(must_cast(*table)), self.0);
+        sum_bytes(self) => _mm256_sad_epu8(self.0, _mm256_setzero_si256());
     }
 
     #[inline(always)]
@@ -202,24 +200,6 @@ impl Lanes for Words {
     }
 
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_mul_epu32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_sub_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
     fn shift(self, bits: i32) -> Self {
         // SAFETY: a vector proves its instructions.
         Self(unsafe {
@@ -230,31 +210,6 @@ impl Lanes for Words {
                 _mm256_srl_epi64(self.0, count)
             }
         })
-    }
-
-    #[inline(always)]
-    fn equals(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_cmpeq_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn swap_bytes(self) -> Self {
-        const ORDER: [[u8; 16]; 2] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 2];
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_shuffle_epi8(self.0, must_cast(ORDER)) })
-    }
-
-    #[inline(always)]
-    fn look_up(self, table: &[u8; 16]) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(must_cast(*table)), self.0) })
-    }
-
-    #[inline(always)]
-    fn sum_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
     }
 }
 

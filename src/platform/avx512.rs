@@ -7,7 +7,7 @@ use bytemuck::must_cast;
 
 use super::avx2::Avx2;
 use super::cpu::{Cpu, Entry, Sealed, Summands};
-use super::lanes::{Lanes, MAX_LANES, bit_operators};
+use super::lanes::{Lanes, MAX_LANES, bit_operators, intrinsics};
 
 const INDICES: [u8; 64] = {
     let (mut indices, mut index) = ([0; 64], 0);
@@ -78,15 +78,15 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
     #[inline(always)]
     fn sum_for_bits(self, set: u64, summands: &Summands, out: &mut [i32; 16]) {
         let halves = |row: &[i16; 64]| must_cast::<_, [__m512i; 2]>(*row);
-        let ([first, second], (chooser, [plain, chosen])) = (summands.rows, summands.choice);
+        let ([first, second], (chooser, [plain, chosen])) = (summands.rows, summands.blend);
         // SAFETY: the token proves AVX-512 and BMI2, and none of these instructions touches memory.
         *out = must_cast(unsafe {
             let mut rows = halves(first);
             for (half, sum) in rows.iter_mut().enumerate() {
                 let mask = (chooser >> (32 * half)) as u32;
-                let choice =
+                let blend =
                     _mm512_mask_blend_epi16(mask, halves(plain)[half], halves(chosen)[half]);
-                *sum = _mm512_add_epi16(_mm512_add_epi16(*sum, halves(second)[half]), choice);
+                *sum = _mm512_add_epi16(_mm512_add_epi16(*sum, halves(second)[half]), blend);
             }
             let packed = _mm512_mask_compress_epi8(must_cast(INDICES), set, must_cast(INDICES));
             let indices = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
@@ -96,12 +96,12 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
                 _mm512_set1_epi32(summands.offset),
             );
             let mut sums = _mm512_dpwssd_epi32(start, indices, _mm512_set1_epi32(summands.scale));
-            for (mask, bonus) in summands.bonuses {
+            for (mask, term) in summands.masked {
                 sums = _mm512_mask_add_epi32(
                     sums,
                     _pext_u64(mask, set) as u16,
                     sums,
-                    _mm512_set1_epi32(bonus),
+                    _mm512_set1_epi32(term),
                 );
             }
             sums
@@ -144,27 +144,26 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
 #[derive(Clone, Copy)]
 pub struct Words(__m512i);
 
+/// The shuffle that reverses the bytes of each word.
+const SWAPPED: [[u8; 16]; 4] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 4];
+
 bit_operators!(Words: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512);
 
 impl Lanes for Words {
     const COUNT: usize = 8;
 
-    #[inline(always)]
-    fn splat(self, word: u64) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_set1_epi64(word as i64) })
-    }
-
-    #[inline(always)]
-    fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_cvtepu16_epi64(must_cast(*numbers)) })
-    }
-
-    #[inline(always)]
-    fn bit(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_sllv_epi64(self.splat(1).0, self.0) })
+    intrinsics! {
+        splat(self, word: u64) => _mm512_set1_epi64(word as i64);
+        widen(self, numbers: &[u16; MAX_LANES]) => _mm512_cvtepu16_epi64(must_cast(*numbers));
+        bit(self) => _mm512_sllv_epi64(self.splat(1).0, self.0);
+        plus(self, other: Self) => _mm512_add_epi64(self.0, other.0);
+        times(self, other: Self) => _mm512_mul_epu32(self.0, other.0);
+        minus(self, other: Self) => _mm512_sub_epi64(self.0, other.0);
+        equals(self, other: Self) => _mm512_movm_epi64(_mm512_cmpeq_epi64_mask(self.0, other.0));
+        swap_bytes(self) => _mm512_shuffle_epi8(self.0, must_cast(SWAPPED));
+        look_up(self, table: &[u8; 16]) => _mm512_shuffle_epi8(_mm512_broadcast_i32x4(must_cast(*table)), self.0);
+        sum_bytes(self) => _mm512_sad_epu8(self.0, _mm512_setzero_si512());
+        count_in_bytes(self) => _mm512_popcnt_epi8(self.0);
     }
 
     #[inline(always)]
@@ -185,24 +184,6 @@ impl Lanes for Words {
     }
 
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_mul_epu32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_sub_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
     fn shift(self, bits: i32) -> Self {
         // SAFETY: a vector proves its instructions.
         Self(unsafe {
@@ -213,36 +194,5 @@ impl Lanes for Words {
                 _mm512_srl_epi64(self.0, count)
             }
         })
-    }
-
-    #[inline(always)]
-    fn equals(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_movm_epi64(_mm512_cmpeq_epi64_mask(self.0, other.0)) })
-    }
-
-    #[inline(always)]
-    fn swap_bytes(self) -> Self {
-        const ORDER: [[u8; 16]; 4] = [[7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8]; 4];
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_shuffle_epi8(self.0, must_cast(ORDER)) })
-    }
-
-    #[inline(always)]
-    fn look_up(self, table: &[u8; 16]) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_shuffle_epi8(_mm512_broadcast_i32x4(must_cast(*table)), self.0) })
-    }
-
-    #[inline(always)]
-    fn sum_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) })
-    }
-
-    #[inline(always)]
-    fn count_in_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { _mm512_popcnt_epi8(self.0) })
     }
 }

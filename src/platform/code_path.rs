@@ -1,5 +1,6 @@
 //! Which of the instruction sets this run uses.
 
+use itertools::Itertools;
 use once_cell::sync::Lazy;
 
 use super::cpu::Baseline;
@@ -62,11 +63,8 @@ impl CodePath {
         let paths = Self::available();
         let matches = |path: &&Self| name.is_empty() || path.name().eq_ignore_ascii_case(name);
         paths.iter().rfind(matches).copied().ok_or_else(|| {
-            let names: Vec<_> = paths.iter().map(|path| path.name()).collect();
-            format!(
-                "{OVERRIDE_VARIABLE} is '{name}', but this processor runs: {}",
-                names.join(", ")
-            )
+            let names = paths.iter().map(|path| path.name()).join(", ");
+            format!("{OVERRIDE_VARIABLE} is '{name}', but this processor runs: {names}")
         })
     }
 
@@ -103,7 +101,3 @@ macro_rules! dispatch_on_code_path {
         }
     };
 }
-#[cfg(not(feature = "internal"))]
-pub(crate) use dispatch_on_code_path as dispatch;
-#[cfg(feature = "internal")]
-pub use dispatch_on_code_path as dispatch;

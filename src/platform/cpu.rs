@@ -68,9 +68,9 @@ pub struct Summands<'a> {
     /// These are added in the high 16 bits.
     pub rows: [&'a [i16; 64]; 2],
     /// So is one of these: the second where the mask has the bit.
-    pub choice: (u64, &'a [[i16; 64]; 2]),
+    pub blend: (u64, &'a [[i16; 64]; 2]),
     /// Each counts where its mask has the bit.
-    pub bonuses: [(u64, i32); 3],
+    pub masked: [(u64, i32); 3],
     /// The last term is `scale × index + offset`.
     pub scale: i32,
     pub offset: i32,
@@ -124,18 +124,18 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
     /// may be overwritten.
     #[inline(always)]
     fn sum_for_bits(self, mut set: u64, summands: &Summands, out: &mut [i32; 16]) {
-        let ([first, second], (chooser, choice)) = (summands.rows, summands.choice);
+        let ([first, second], (chooser, blend)) = (summands.rows, summands.blend);
         let mut place = 0;
         while set != 0 {
             let index = set.trailing_zeros() as usize % 64;
             let has = |mask: u64| (mask >> index & 1) as i32;
-            let chosen = choice[has(chooser) as usize][index];
+            let chosen = blend[has(chooser) as usize][index];
             let rows = first[index]
                 .wrapping_add(second[index])
                 .wrapping_add(chosen);
             let mut sum = (i32::from(rows) << 16).wrapping_add(summands.scale * index as i32);
-            for (mask, bonus) in summands.bonuses {
-                sum = sum.wrapping_add(-has(mask) & bonus);
+            for (mask, term) in summands.masked {
+                sum = sum.wrapping_add(-has(mask) & term);
             }
             out[place % 16] = sum.wrapping_add(summands.offset);
             (set, place) = (set & (set - 1), place + 1);
@@ -199,8 +199,3 @@ impl Cpu for Baseline {
         entry.baseline(work)
     }
 }
-
-#[cfg(not(feature = "internal"))]
-pub(crate) use enter_code_path as enter;
-#[cfg(feature = "internal")]
-pub use enter_code_path as enter;

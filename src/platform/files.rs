@@ -1,7 +1,7 @@
 //! Opening, mapping and replacing ordinary files.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -13,6 +13,13 @@ pub fn open_ordinary(path: &Path) -> io::Result<File> {
         return Err(io::Error::other("it is not an ordinary file"));
     }
     File::open(path)
+}
+
+/// The next `count` bytes, or as many as are left.
+pub fn read_up_to(input: impl Read, count: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(count);
+    input.take(count as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Maps an ordinary file into memory, to read it here and there.

@@ -141,5 +141,17 @@ macro_rules! bit_operators {
         }
     };
 }
+
+/// Gives a vector type a method for each row, which has the intrinsics that make the new vector.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) use bit_operators;
+macro_rules! intrinsics {
+    ($($method:ident($($parameters:tt)*) => $vector:expr;)*) => {
+        $(#[inline(always)]
+        fn $method($($parameters)*) -> Self {
+            // SAFETY: a vector proves its instructions, and none of these touches memory.
+            Self(unsafe { $vector })
+        })*
+    };
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use {bit_operators, intrinsics};

@@ -5,7 +5,9 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[macro_use]
 mod code_path;
+#[macro_use]
 mod cpu;
 mod files;
 mod lanes;
@@ -21,16 +23,16 @@ pub mod termination;
 
 pub use code_path::CodePath;
 pub use cpu::{Baseline, Cpu, Entry, Summands};
-pub use files::{map_file, open_ordinary, replacement_for};
+pub use files::{map_file, open_ordinary, read_up_to, replacement_for};
 pub use lanes::{Lanes, MAX_LANES};
 pub use lockless::Buckets;
 pub use memory::{OutOfMemory, Pages, prefetch};
 pub use pool::JoinedPool;
 pub use random::Random;
 #[cfg(not(feature = "internal"))]
-pub(crate) use {code_path::dispatch, cpu::enter};
+pub(crate) use {dispatch_on_code_path as dispatch, enter_code_path as enter};
 #[cfg(feature = "internal")]
-pub use {code_path::dispatch, cpu::enter};
+pub use {dispatch_on_code_path as dispatch, enter_code_path as enter};
 
 use std::io;
 use std::num::NonZero;

@@ -5,7 +5,7 @@ use std::arch::aarch64::*;
 use bytemuck::must_cast;
 
 use super::cpu::{Cpu, Entry, Sealed};
-use super::lanes::{Lanes, MAX_LANES, bit_operators};
+use super::lanes::{Lanes, MAX_LANES, bit_operators, intrinsics};
 
 /// NEON, which the target promises. This path differs from the baseline only by its kernels.
 #[derive(Clone, Copy, Debug)]
@@ -65,21 +65,23 @@ bit_operators!(Words: BitAnd bitand vandq_u64, BitOr bitor vorrq_u64, BitXor bit
 impl Lanes for Words {
     const COUNT: usize = 2;
 
-    #[inline(always)]
-    fn splat(self, word: u64) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vdupq_n_u64(word) })
+    intrinsics! {
+        splat(self, word: u64) => vdupq_n_u64(word);
+        bit(self) => vshlq_u64(self.splat(1).0, must_cast(self.0));
+        plus(self, other: Self) => vaddq_u64(self.0, other.0);
+        times(self, other: Self) => vmull_u32(vmovn_u64(self.0), vmovn_u64(other.0));
+        minus(self, other: Self) => vsubq_u64(self.0, other.0);
+        shift(self, bits: i32) => vshlq_u64(self.0, vdupq_n_s64(bits.into()));
+        equals(self, other: Self) => vceqq_u64(self.0, other.0);
+        swap_bytes(self) => must_cast(vrev64q_u8(must_cast(self.0)));
+        look_up(self, table: &[u8; 16]) => must_cast(vqtbl1q_u8(must_cast(*table), must_cast(self.0)));
+        sum_bytes(self) => vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(must_cast(self.0))));
+        count_in_bytes(self) => must_cast(vcntq_u8(must_cast(self.0)));
     }
 
     #[inline(always)]
     fn widen(self, numbers: &[u16; MAX_LANES]) -> Self {
         Self(must_cast([u64::from(numbers[0]), u64::from(numbers[1])]))
-    }
-
-    #[inline(always)]
-    fn bit(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vshlq_u64(self.splat(1).0, must_cast(self.0)) })
     }
 
     #[inline(always)]
@@ -98,61 +100,5 @@ impl Lanes for Words {
     fn intersects(self, other: Self) -> bool {
         // SAFETY: a vector proves its instructions.
         unsafe { vmaxvq_u32(must_cast((self & other).0)) != 0 }
-    }
-
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vaddq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vmull_u32(vmovn_u64(self.0), vmovn_u64(other.0)) })
-    }
-
-    #[inline(always)]
-    fn minus(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vsubq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn shift(self, bits: i32) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(bits.into())) })
-    }
-
-    #[inline(always)]
-    fn equals(self, other: Self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vceqq_u64(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn swap_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(must_cast(unsafe { vrev64q_u8(must_cast(self.0)) }))
-    }
-
-    #[inline(always)]
-    fn look_up(self, table: &[u8; 16]) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(must_cast(unsafe {
-            vqtbl1q_u8(must_cast(*table), must_cast(self.0))
-        }))
-    }
-
-    #[inline(always)]
-    fn sum_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(unsafe { vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(must_cast(self.0)))) })
-    }
-
-    #[inline(always)]
-    fn count_in_bytes(self) -> Self {
-        // SAFETY: a vector proves its instructions.
-        Self(must_cast(unsafe { vcntq_u8(must_cast(self.0)) }))
     }
 }

@@ -88,8 +88,8 @@ impl Scorer<'_> {
                 let (rows, butterfly) = history.rows(context, set.piece, set.from);
                 let summands = Summands {
                     rows,
-                    choice: (threats.all.0, butterfly),
-                    bonuses: [
+                    blend: (threats.all.0, butterfly),
+                    masked: [
                         (danger.0, -params::ordering_danger() * POINT),
                         (
                             (set.checks & !threats.all).0,
