@@ -177,13 +177,7 @@ impl Board {
     /// Whether taking en passant from `from` leaves the king safe. Two pawns leave one rank at
     /// once, which pins do not describe, so this looks at the board that would result.
     #[inline(always)]
-    pub(super) fn en_passant_is_safe(
-        &self,
-        cpu: impl Cpu,
-        us: Color,
-        from: Square,
-        to: Square,
-    ) -> bool {
+    pub fn en_passant_is_safe(&self, cpu: impl Cpu, us: Color, from: Square, to: Square) -> bool {
         let occupied = self.occupied() ^ from.bit() ^ to.bit() ^ to.offset(-us.forward()).bit();
         (self.attackers(cpu, self.king(us), occupied) & self.by_color(!us) & occupied).is_empty()
     }

@@ -109,13 +109,9 @@ impl Setup {
         let home = Bitboard::relative_rank(color, 0);
         let king = self.squares_of(color, PieceKind::King).first();
         let claimed = self.castling_rooks & self.squares_of(color, PieceKind::Rook) & home;
-        let queenside = claimed
-            .into_iter()
-            .find(|&rook| !castling::is_kingside(king, rook));
-        let kingside = claimed
-            .into_iter()
-            .filter(|&rook| castling::is_kingside(king, rook))
-            .last();
+        let is_kingside = |&rook: &Square| castling::is_kingside(king, rook);
+        let queenside = claimed.into_iter().find(|rook| !is_kingside(rook));
+        let kingside = claimed.into_iter().last().filter(is_kingside);
         let usable = queenside.into_iter().chain(kingside);
         usable.filter(|_| home.contains(king)).collect()
     }

@@ -51,7 +51,7 @@ static PIECES: [[Keys; 64]; Piece::SLOTS] = {
             PieceKind::Rook | PieceKind::Queen => own,
             _ => own | 0xffff << 48,
         };
-        let (row, mut square) = (random_row(piece as u64), 0);
+        let (row, mut square) = (Random::new(piece as u64).words::<64>(), 0);
         while square < 64 {
             table[piece][square] = Keys {
                 whole: row[square],
@@ -63,19 +63,10 @@ static PIECES: [[Keys; 64]; Piece::SLOTS] = {
     }
     table
 };
-static CASTLING: [u64; 64] = random_row(20);
-static EN_PASSANT: [u64; 64] = random_row(21);
+static CASTLING: [u64; 64] = Random::new(20).words();
+static EN_PASSANT: [u64; 64] = Random::new(21).words();
 
 pub const BLACK_TO_MOVE: u64 = Random::new(22).bits();
-
-const fn random_row(seed: u64) -> [u64; 64] {
-    let (mut random, mut row, mut index) = (Random::new(seed), [0; 64], 0);
-    while index < 64 {
-        row[index] = random.bits();
-        index += 1;
-    }
-    row
-}
 
 #[inline(always)]
 pub fn piece(piece: Piece, square: Square) -> u64 {

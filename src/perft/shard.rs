@@ -2,8 +2,9 @@
 //! must add up, so this depends only on the position, the depth and the number of shards. Any
 //! change to it needs a new [`Cut`].
 
-use std::fmt;
 use std::str::FromStr;
+
+use derive_more::Display;
 
 use super::Progress;
 use super::bulk::{Nodes, Walker};
@@ -21,7 +22,8 @@ const SHARDS_AT_DEEPEST_FRONTIER: u32 = 256;
 const FAMILIES_PER_SHARD: u128 = 16;
 
 /// One of `count` parts of a perft, numbered from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+#[display("{number}/{count}")]
 pub struct Shard {
     pub number: u32,
     pub count: u32,
@@ -35,12 +37,6 @@ impl Shard {
 
     pub(super) fn owns_key(self, position: &Position) -> bool {
         Random::scramble(position.key()) % u64::from(self.count) + 1 == u64::from(self.number)
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}/{}", self.number, self.count)
     }
 }
 

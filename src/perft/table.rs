@@ -23,12 +23,8 @@ impl Key {
     #[inline(always)]
     pub fn new(board: &Board, depth: u32) -> Self {
         const SALTS: [[u64; 8]; 2] = {
-            let (mut random, mut salts, mut index) = (Random::new(64), [[0; 8]; 2], 0);
-            while index < 16 {
-                salts[index / 8][index % 8] = random.bits();
-                index += 1;
-            }
-            salts
+            let mut random = Random::new(64);
+            [random.words(), random.words()]
         };
         let [white, black] = Color::BOTH.map(|color| board.king(color).index());
         let en_passant = board.en_passant().map_or(0, |square| square.index());

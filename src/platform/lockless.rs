@@ -111,13 +111,8 @@ impl Buckets {
     /// Empties every slot: on all cores, if there is enough work and the system gives threads.
     pub fn clear(&mut self) {
         const CHUNK: usize = 32 * Buckets::PER_MEGABYTE;
-        let threads = if self.0.len() > CHUNK {
-            core_count().min(self.0.len().div_ceil(CHUNK))
-        } else {
-            1
-        };
-        let pool = (threads > 1).then(|| super::JoinedPool::new(threads));
-        match pool {
+        let chunks = self.0.len().div_ceil(CHUNK);
+        match (chunks > 1).then(|| super::JoinedPool::new(core_count().min(chunks))) {
             Some(Ok(pool)) => {
                 pool.install(|| self.0.par_chunks_mut(CHUNK).for_each(bytemuck::fill_zeroes))
             }

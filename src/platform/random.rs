@@ -33,6 +33,15 @@ impl Random {
         Self::scramble(self.0)
     }
 
+    pub const fn words<const N: usize>(&mut self) -> [u64; N] {
+        let (mut words, mut index) = ([0; N], 0);
+        while index < N {
+            words[index] = self.bits();
+            index += 1;
+        }
+        words
+    }
+
     /// A number in `0..limit`.
     pub const fn below(&mut self, limit: usize) -> usize {
         ((self.bits() as u128 * limit as u128) >> 64) as usize
