@@ -69,23 +69,22 @@ impl Compressed {
         })
     }
 
-    pub fn locate_index(&mut self, cursor: &mut Cursor, values: u64) -> Result<(), Fault> {
-        let entries = values.div_ceil(1 << self.span_bits);
-        self.index = cursor.skip(entries * INDEX_ENTRY_BYTES as u64)?.start;
-        Ok(())
-    }
-
-    pub fn locate_lengths(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let entries = u64::from(self.block_count) + u64::from(self.spare_lengths);
-        self.lengths = cursor.skip(2 * entries)?;
-        Ok(())
-    }
-
-    pub fn locate_blocks(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        cursor.align(64)?;
-        self.blocks = cursor
-            .skip(u64::from(self.block_count) << self.block_bits)?
-            .start;
+    /// Finds all the indexes, then all the lengths, then all the blocks, of some lists that each
+    /// have so many values.
+    pub fn locate(cursor: &mut Cursor, mut lists: Vec<(&mut Self, u64)>) -> Result<(), Fault> {
+        for (list, values) in &mut lists {
+            let entries = values.div_ceil(1 << list.span_bits);
+            list.index = cursor.skip(entries * INDEX_ENTRY_BYTES as u64)?.start;
+        }
+        for (list, _) in &mut lists {
+            let entries = u64::from(list.block_count) + u64::from(list.spare_lengths);
+            list.lengths = cursor.skip(2 * entries)?;
+        }
+        for (list, _) in lists {
+            cursor.align(64)?;
+            let bytes = u64::from(list.block_count) << list.block_bits;
+            list.blocks = cursor.skip(bytes)?.start;
+        }
         Ok(())
     }
 

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
+
 use super::countdown::{Countdown, has_passed};
 use super::{Outcome, Tablebases, Wdl, is_distance_to_mate};
 use crate::chess::{Game, Move, Position};
@@ -22,6 +24,7 @@ pub struct RankedMove {
     pub rank: Rank,
     /// For the side that makes the move. None if the tables at hand leave it open.
     pub outcome: Option<Outcome>,
+    has_distance: bool,
 }
 
 /// What the tables say of the root's moves.
@@ -45,11 +48,6 @@ impl RankedMoves {
         let best = self.moves.iter().filter(move |it| Some(it.rank) >= least);
         best.map(|ranked| ranked.mv)
     }
-}
-
-struct ProbedMove {
-    ranked: RankedMove,
-    has_distance: bool,
 }
 
 struct Judge<'a> {
@@ -83,18 +81,10 @@ impl Tablebases {
             countdown: Countdown::new(self, deadline),
         };
         judge.keys.sort_unstable();
-        let (mut probed, mut unknown) = (Vec::new(), Vec::new());
-        for &mv in moves {
-            match judge.probe(mv) {
-                Some(probed_move) => probed.push(probed_move),
-                None => unknown.push(mv),
-            }
-        }
-        let best = probed
-            .iter()
-            .map(|probed_move| probed_move.ranked.rank)
-            .max()?;
-        let leaders = || probed.iter().filter(|it| it.ranked.rank == best);
+        let probes = moves.iter().map(|&mv| judge.probe(mv).ok_or(mv));
+        let (mut moves, unknown): (Vec<_>, Vec<_>) = probes.partition_result();
+        let best = moves.iter().map(|ranked| ranked.rank).max()?;
+        let leaders = || moves.iter().filter(|ranked| ranked.rank == best);
         let advances = best.0 == Wdl::Win && leaders().any(|it| it.has_distance);
         let rank = match self.wdl(position).ok() {
             _ if advances || unknown.is_empty() => Rank(Wdl::CursedWin, i32::MAX),
@@ -105,13 +95,12 @@ impl Tablebases {
             None => return None,
         };
         let is_conclusive = advances || unknown.is_empty() && leaders().all(|it| it.has_distance);
-        let known = probed.iter().map(|probed_move| probed_move.ranked);
-        let unknown = unknown.into_iter().map(|mv| RankedMove {
+        moves.extend(unknown.into_iter().map(|mv| RankedMove {
             mv,
             rank,
             outcome: None,
-        });
-        let mut moves: Vec<_> = known.chain(unknown).collect();
+            has_distance: false,
+        }));
         moves.sort_by_key(|ranked| Reverse(ranked.rank));
         Some(RankedMoves {
             moves,
@@ -133,29 +122,27 @@ impl Tablebases {
 }
 
 impl Judge<'_> {
-    fn probe(&mut self, mv: Move) -> Option<ProbedMove> {
+    fn probe(&mut self, mv: Move) -> Option<RankedMove> {
         let (next, has_rule) = (self.position.after(mv), self.has_fifty_move_rule);
-        let probed_move = |rank: Rank, is_certain: bool, has_distance: bool| ProbedMove {
-            ranked: RankedMove {
-                mv,
-                rank,
-                outcome: (is_certain || !has_rule).then_some(Outcome::of(rank.0, has_rule)),
-            },
+        let ranked = |rank: Rank, is_certain: bool, has_distance: bool| RankedMove {
+            mv,
+            rank,
+            outcome: (is_certain || !has_rule).then_some(Outcome::of(rank.0, has_rule)),
             has_distance,
         };
         let repetitions = self.keys.iter().filter(|&&key| key == next.key()).count();
         let count = next.halfmove_clock() as u32;
         if next.is_checkmate() {
-            return Some(probed_move(Rank(Wdl::Win, 1), true, true));
+            return Some(ranked(Rank(Wdl::Win, 1), true, true));
         } else if repetitions >= 2 || has_rule && count >= 100 {
-            return Some(probed_move(Rank(Wdl::Draw, 0), true, true));
+            return Some(ranked(Rank(Wdl::Draw, 0), true, true));
         }
         let result = -self.tables.wdl(&next).ok()?;
         let is_decisive = matches!(result, Wdl::Win | Wdl::Loss);
         let Ok(mut distance) = self.tables.distance_by(mv, &next, result) else {
             // Once the count has started, only the distance shows whether a win comes in time.
             let is_certain = self.position.halfmove_clock() == 0 || !is_decisive;
-            return Some(probed_move(Rank(result, 0), is_certain, false));
+            return Some(ranked(Rank(result, 0), is_certain, false));
         };
         let mut zeroing_at = count.saturating_sub(1) + distance;
         let mut is_certain = true;
@@ -178,7 +165,7 @@ impl Judge<'_> {
             }
             rank => rank,
         };
-        Some(probed_move(rank, is_certain, true))
+        Some(ranked(rank, is_certain, true))
     }
 }
 

@@ -107,7 +107,11 @@ impl SyzygyTable {
                 .try_for_each(|part| part.locate_maps(&mut cursor))?;
             cursor.align(2)?;
         }
-        locate_bodies(&mut cursor, &mut parts)?;
+        let lists = parts.iter_mut().filter_map(|part| match &mut part.values {
+            Values::Single(_) => None,
+            Values::Compressed(list) => Some((list, part.layout.size)),
+        });
+        Compressed::locate(&mut cursor, lists.collect())?;
         cursor.align(64)?;
         cursor.skip(CHECKSUM_BYTES as u64)?;
         if !is_full_length {
@@ -289,20 +293,4 @@ fn read_layouts(
 fn piece_coded(code: usize) -> Option<Piece> {
     let kind = PieceKind::ALL.get((code % 8).checked_sub(1)?)?;
     Some(Piece::new(Color::white_if(code < 8), *kind))
-}
-
-fn locate_bodies(cursor: &mut Cursor, parts: &mut [Part]) -> Result<(), Fault> {
-    let mut bodies = Vec::new();
-    for part in parts {
-        if let Values::Compressed(body) = &mut part.values {
-            body.locate_index(cursor, part.layout.size)?;
-            bodies.push(body);
-        }
-    }
-    bodies
-        .iter_mut()
-        .try_for_each(|body| body.locate_lengths(cursor))?;
-    bodies
-        .iter_mut()
-        .try_for_each(|body| body.locate_blocks(cursor))
 }

@@ -20,12 +20,8 @@ impl<C: Cpu> Searcher<'_, C> {
         observer: &mut dyn FnMut(Progress),
     ) -> Searched<()> {
         let longest = moves.saturating_mul(2).saturating_sub(1).min(MAX_PLIES);
-        let longest = longest.min(
-            self.shared
-                .limits
-                .depth
-                .map_or(longest, |depth| depth.saturating_sub(1) | 1),
-        );
+        let depth = self.shared.limits.depth.unwrap_or(u32::MAX);
+        let longest = longest.min(depth.saturating_sub(1) | 1);
         let attacker = self.shared.position.side_to_move();
         for plies in (1..=longest).step_by(2) {
             if known_mate(lines) > longest && plies < longest {

@@ -8,25 +8,8 @@ const INDEX_SLOTS: usize = 1 << 14;
 /// How many writes ahead a bucket is fetched while publishing.
 const LOOKAHEAD: usize = 12;
 
-#[derive(Default)]
-pub struct Writes {
-    /// Keys with their words, in the order in which each was first written.
-    words: Vec<(u64, SlotData)>,
-}
-
-impl Writes {
-    /// Moves them into the memory that all threads see.
-    pub fn publish(&mut self, access: &Access) {
-        let table = access.shared;
-        for (index, &(key, word)) in self.words.iter().enumerate() {
-            if let Some(&(later, _)) = self.words.get(index + LOOKAHEAD) {
-                table.prefetch(later);
-            }
-            table.write(key, word);
-        }
-        self.words.clear();
-    }
-}
+/// Keys with their words, in the order in which each was first written.
+pub type Writes = Vec<(u64, SlotData)>;
 
 struct Pending {
     writes: Writes,
@@ -40,7 +23,7 @@ impl Pending {
     fn find(&self, key: u64) -> Result<usize, usize> {
         let mut slot = key as usize % INDEX_SLOTS;
         while let Some(place) = usize::from(self.index[slot]).checked_sub(1) {
-            if self.writes.words[place].0 == key {
+            if self.writes[place].0 == key {
                 return Ok(place);
             }
             slot = (slot + 1) % INDEX_SLOTS;
@@ -51,16 +34,16 @@ impl Pending {
     #[inline(never)]
     fn read(&self, table: &Table, key: u64) -> SlotData {
         self.find(key)
-            .map_or_else(|_| table.read(key), |place| self.writes.words[place].1)
+            .map_or_else(|_| table.read(key), |place| self.writes[place].1)
     }
 
     #[inline(never)]
     fn write(&mut self, table: &Table, key: u64, word: SlotData) {
         match self.find(key) {
-            Ok(place) => self.writes.words[place].1 = word.over(self.writes.words[place].1),
-            Err(slot) if self.writes.words.len() < INDEX_SLOTS / 2 => {
-                self.writes.words.push((key, word.over(table.read(key))));
-                self.index[slot] = self.writes.words.len() as u16;
+            Ok(place) => self.writes[place].1 = word.over(self.writes[place].1),
+            Err(slot) if self.writes.len() < INDEX_SLOTS / 2 => {
+                self.writes.push((key, word.over(table.read(key))));
+                self.index[slot] = self.writes.len() as u16;
             }
             Err(_) => {}
         }
@@ -89,6 +72,17 @@ impl<'a> Access<'a> {
             std::mem::swap(&mut pending.writes, empty);
             pending.index.fill(0);
         }
+    }
+
+    /// Moves any thread's `writes` into the memory that all threads see.
+    pub fn publish(&self, writes: &mut Writes) {
+        for (index, &(key, word)) in writes.iter().enumerate() {
+            if let Some(&(later, _)) = writes.get(index + LOOKAHEAD) {
+                self.shared.prefetch(later);
+            }
+            self.shared.write(key, word);
+        }
+        writes.clear();
     }
 
     #[inline(always)]
@@ -159,7 +153,7 @@ mod tests {
         );
         for access in [&mut first, &mut second] {
             access.hand_over(&mut writes);
-            writes.publish(access);
+            access.publish(&mut writes);
         }
         assert_eq!(
             (second.read(7).entry(), first.read(8).claim_or_proof()),

@@ -122,10 +122,7 @@ mod tests {
 
     #[test]
     fn a_thread_drops_an_iteration_that_another_has_finished_and_goes_on_from_there() {
-        let limits = Limits {
-            depth: Some(12),
-            ..Limits::default()
-        };
+        let limits = Limits::to_depth(12);
         let settings = SearchConfig {
             threads: 2,
             ..SearchConfig::default()

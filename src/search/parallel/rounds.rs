@@ -101,10 +101,9 @@ impl<T: Copy + Default> Rounds<T> {
             drop(state);
             return next == Next::Wait && self.wait_for_close(number);
         }
-        state
-            .results
-            .iter_mut()
-            .for_each(|(writes, _)| writes.publish(access));
+        for (writes, _) in &mut state.results {
+            access.publish(writes);
+        }
         publish(&mut state.results.iter().map(|&(_, report)| report));
         let is_over = state.is_last_round;
         (state.waiting, state.is_over) = (0, is_over);
