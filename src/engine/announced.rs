@@ -31,33 +31,28 @@ impl Announced {
 
     /// What is left of a mate whose first move was the last but one of `game`.
     pub fn promise(&self, game: &Game) -> Option<Promise> {
-        let position = game.position();
-        self.0.iter().flatten().find_map(
-            |Mate {
-                 root,
-                 drawn_keys,
-                 line,
-             }| {
-                let (&[first, expected], rest) = line.moves.split_first_chunk()?;
-                let before = root.after(first);
-                // A client may send the position alone, without the moves that led to it.
-                let reply = before.legal_moves().into_iter().find(|&reply| {
-                    let after = before.after(reply);
-                    (after.key(), after.halfmove_clock())
-                        == (position.key(), position.halfmove_clock())
-                })?;
-                let is_known = |key: &u64| {
-                    drawn_keys.contains(key) || [before.key(), position.key()].contains(key)
-                };
-                game.drawn_keys().iter().all(is_known).then(|| Promise {
-                    plies: rest.len(),
-                    line: (reply == expected).then(|| Line {
-                        score: Score::mate_at(rest.len()),
-                        moves: rest.iter().copied().collect(),
-                        ..line.clone()
-                    }),
-                })
-            },
-        )
+        self.0.iter().flatten().find_map(|mate| mate.promise(game))
+    }
+}
+
+impl Mate {
+    fn promise(&self, game: &Game) -> Option<Promise> {
+        let (&[first, expected], rest) = self.line.moves.split_first_chunk()?;
+        let (before, now) = (self.root.after(first), game.position());
+        // A client may send the position alone, without the moves that led to it.
+        let reply = before.legal_moves().into_iter().find(|&reply| {
+            let after = before.after(reply);
+            (after.key(), after.halfmove_clock()) == (now.key(), now.halfmove_clock())
+        })?;
+        let is_known =
+            |key: &u64| self.drawn_keys.contains(key) || [before.key(), now.key()].contains(key);
+        game.drawn_keys().iter().all(is_known).then(|| Promise {
+            plies: rest.len(),
+            line: (reply == expected).then(|| Line {
+                score: Score::mate_at(rest.len()),
+                moves: rest.iter().copied().collect(),
+                ..self.line.clone()
+            }),
+        })
     }
 }

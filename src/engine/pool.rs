@@ -213,14 +213,14 @@ impl Drop for Pool {
 mod tests {
     use super::*;
     use crate::platform::numa::Node;
+    use itertools::Itertools;
 
     /// What `look` sees on each thread.
     fn on_each_thread<T: Send + 'static>(pool: &Pool, look: fn(&Worker) -> T) -> Vec<T> {
         let (sender, seen) = mpsc::channel();
         pool.start(move |worker, number| sender.send((number, look(worker))).unwrap());
-        let mut seen: Vec<_> = seen.iter().collect();
-        seen.sort_by_key(|&(number, _)| number);
-        seen.into_iter().map(|(_, sight)| sight).collect()
+        let seen = seen.iter().sorted_by_key(|&(number, _)| number);
+        seen.map(|(_, sight)| sight).collect()
     }
 
     #[test]
@@ -239,10 +239,7 @@ mod tests {
     fn up_to_eight_threads_of_a_node_share_their_corrections() {
         let leaders = |pool: &Pool| {
             let first = |own| pool.corrections.iter().position(|it| Arc::ptr_eq(it, own));
-            pool.corrections
-                .iter()
-                .filter_map(first)
-                .collect::<Vec<_>>()
+            pool.corrections.iter().filter_map(first).collect_vec()
         };
         let mut pool = Pool::new(CodePath::chosen(), None, 9).unwrap();
         pool.resize(3).unwrap();
@@ -255,13 +252,7 @@ mod tests {
 
     #[test]
     fn each_made_up_node_has_its_own_threads_and_its_own_network() {
-        let processors = || {
-            Topology::detect()
-                .0
-                .iter()
-                .flat_map(|node| node.0.clone())
-                .collect::<Vec<_>>()
-        };
+        let processors = || Topology::detect().0.into_iter().map(|node| node.0).concat();
         let all = processors();
         let nodes = [all.first(), all.last()].map(|one| Node(vec![one.copied().unwrap_or(0)]));
         let pool = Pool::new(CodePath::chosen(), Some(Topology(nodes.to_vec())), 4).unwrap();

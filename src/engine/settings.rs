@@ -12,7 +12,7 @@ use super::ResourceError;
 
 /// Makes a variant of `Setting`, and a field of `Settings` with its default and range, from each row.
 macro_rules! settings {
-    ($($(#[$doc:meta])* $name:ident($kind:ty) in $field:ident = $default:expr $(, within $range:ident)?;)*) => {
+    ($($(#[$doc:meta])* $name:ident($kind:ty) in $field:ident = $default:expr $(, within $range:ident = $bounds:expr)?;)*) => {
         /// One setting with a new value. [`Settings`] has the ranges.
         #[derive(Clone, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -34,6 +34,9 @@ macro_rules! settings {
         }
 
         impl Settings {
+            $($(#[doc = concat!("The range of [`Setting::", stringify!($name), "`].")]
+            pub const $range: RangeInclusive<$kind> = $bounds;)?)*
+
             /// These settings with one changed, if its value is within its range.
             pub(super) fn with(mut self, setting: Setting) -> Result<Self, SettingError> {
                 match setting {
@@ -50,25 +53,25 @@ macro_rules! settings {
 
 settings! {
     /// How many threads search.
-    Threads(usize) in threads = 1, within THREADS;
+    Threads(usize) in threads = 1, within THREADS = 1..=1024;
     /// Whether a search to a depth or a node count gives the same result on every run and every
     /// machine, however many threads it has. That costs them some speed.
     Repeatable(bool) in repeatable = false;
     /// Whether threads are bound to the nodes of a machine that has several.
     Numa(bool) in numa = true;
     /// The size of the transposition table in megabytes. A new size empties it.
-    Hash(usize) in hash_megabytes = 16, within HASH_MEGABYTES;
+    Hash(usize) in hash_megabytes = 16, within HASH_MEGABYTES = 1..=1 << 25;
     /// The least time to keep back from each move, for delays outside the engine. On a game clock,
     /// more is kept back if moves are seen to cost more.
     MoveOverhead(Duration) in move_overhead = Duration::from_millis(10);
     /// How many of the best moves get a score and a line.
-    MultiPv(usize) in multi_pv = 1, within MULTI_PV;
+    MultiPv(usize) in multi_pv = 1, within MULTI_PV = 1..=256;
     /// From 0, which a beginner can beat, to 20, which is full strength.
-    SkillLevel(u32) in skill_level = 20, within SKILL_LEVEL;
+    SkillLevel(u32) in skill_level = 20, within SKILL_LEVEL = 0..=20;
     /// Whether [`Setting::Elo`] sets the strength, in place of the skill level.
     LimitStrength(bool) in limit_strength = false;
     /// The rating to play at, on the scale of Stockfish 15.1's `UCI_Elo`.
-    Elo(u32) in elo = 1350, within ELO;
+    Elo(u32) in elo = 1350, within ELO = 1320..=3190;
     /// Whether to evaluate with the network, or else with the classical terms.
     UseNetwork(bool) in use_network = true;
     /// The file of the network. Empty for the one that is built in.
@@ -76,10 +79,10 @@ settings! {
     /// The folders of Syzygy tables, joined as in `PATH`. Those of up to four men are built in.
     SyzygyPath(OsString) in syzygy_path = OsString::new();
     /// The most pieces with which the tables are consulted. 0 turns off the built-in ones too.
-    SyzygyProbeLimit(u32) in syzygy_probe_limit = 7, within SYZYGY_PROBE_LIMIT;
+    SyzygyProbeLimit(u32) in syzygy_probe_limit = 7, within SYZYGY_PROBE_LIMIT = 0..=7;
     /// The least remaining depth at which the search consults the largest tables in use, if they
     /// have more than four men.
-    SyzygyProbeDepth(u32) in syzygy_probe_depth = 1, within SYZYGY_PROBE_DEPTH;
+    SyzygyProbeDepth(u32) in syzygy_probe_depth = 1, within SYZYGY_PROBE_DEPTH = 1..=100;
     /// Whether a tablebase win that the fifty-move rule spoils counts as a draw.
     Syzygy50MoveRule(bool) in syzygy_50_move_rule = true;
     /// Whether to play from the book, while it has a move. An analysis never does: that is a search
@@ -93,22 +96,8 @@ settings! {
 }
 
 impl Settings {
-    /// The range of [`Setting::Threads`].
-    pub const THREADS: RangeInclusive<usize> = 1..=1024;
-    /// The range of [`Setting::Hash`].
-    pub const HASH_MEGABYTES: RangeInclusive<usize> = 1..=1 << 25;
     /// The range of [`Setting::MoveOverhead`], in milliseconds.
     pub const MOVE_OVERHEAD_MILLIS: RangeInclusive<u64> = 0..=10_000;
-    /// The range of [`Setting::MultiPv`].
-    pub const MULTI_PV: RangeInclusive<usize> = 1..=256;
-    /// The range of [`Setting::SkillLevel`].
-    pub const SKILL_LEVEL: RangeInclusive<u32> = 0..=20;
-    /// The range of [`Setting::Elo`].
-    pub const ELO: RangeInclusive<u32> = 1320..=3190;
-    /// The range of [`Setting::SyzygyProbeLimit`].
-    pub const SYZYGY_PROBE_LIMIT: RangeInclusive<u32> = 0..=7;
-    /// The range of [`Setting::SyzygyProbeDepth`].
-    pub const SYZYGY_PROBE_DEPTH: RangeInclusive<u32> = 1..=100;
 }
 
 /// Why a setting keeps its old value.

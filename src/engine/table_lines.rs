@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use crate::chess::Move;
 use crate::eval::{MAX_PLY, Score};
 use crate::search::{Line, SearchConfig, SharedState};
-use crate::tablebase::{Outcome, Tablebases, is_distance_to_mate};
+use crate::tablebase::{Tablebases, Wdl, is_distance_to_mate};
 use crate::tt::Bound;
 
 pub struct TableLines {
@@ -81,15 +81,9 @@ impl TableLines {
         let entry = line.moves.iter().position(|&mv| {
             position = position.after(mv);
             let is_winners_turn = (position.side_to_move() == root.side_to_move()) == is_won;
-            let expected = if is_winners_turn {
-                Outcome::Win
-            } else {
-                Outcome::Loss
-            };
+            let is_decided = |wdl: Wdl| wdl != Wdl::Draw && (wdl > Wdl::Draw) == is_winners_turn;
             position.occupied().len() <= self.most_men
-                && tables
-                    .wdl(&position)
-                    .is_ok_and(|wdl| Outcome::of(wdl, false) == expected)
+                && tables.wdl(&position).is_ok_and(is_decided)
         })?;
         let searched = line.moves.clone();
         line.moves.truncate(entry + 1);

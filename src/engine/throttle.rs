@@ -13,32 +13,24 @@ const CHATTER_INTERVAL: Duration = Duration::from_millis(500);
 const GAME_INTERVAL: Duration = Duration::from_millis(100);
 
 /// When each kind of news may next be told.
+#[derive(Default)]
 pub struct Throttle {
     iteration: Duration,
     chatter: Duration,
 }
 
-impl Default for Throttle {
-    fn default() -> Self {
-        Self {
-            iteration: GAME_INTERVAL,
-            chatter: QUIET_START,
-        }
-    }
-}
-
 impl Throttle {
     pub fn admits(&mut self, progress: Progress, search: &SharedState) -> bool {
         let now = search.elapsed();
-        let (next, interval) = match progress {
+        let (next, first, interval) = match progress {
             Progress::Iteration(_) if search.limits.clock.is_none() => return true,
-            Progress::Iteration(_) => (&mut self.iteration, GAME_INTERVAL),
+            Progress::Iteration(_) => (&mut self.iteration, GAME_INTERVAL, GAME_INTERVAL),
             Progress::Bounded(line) if search.settings.lines > 1 || line.score.is_decisive() => {
                 return false;
             }
-            _ => (&mut self.chatter, CHATTER_INTERVAL),
+            _ => (&mut self.chatter, QUIET_START, CHATTER_INTERVAL),
         };
-        let is_due = now >= *next;
+        let is_due = now >= first.max(*next);
         if is_due {
             *next = now + interval;
         }

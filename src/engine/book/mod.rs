@@ -64,12 +64,9 @@ impl Book {
         {
             return Vec::new();
         }
-        let mut found = keys(position).map(|key| self.entries(key));
+        let key = keys(position).find(|&key| self.entries(key).next().is_some());
         let (legal, mut moves) = (position.legal_moves(), Vec::<(Move, u64)>::new());
-        for entry in found
-            .find(|entries| !entries.is_empty())
-            .unwrap_or_default()
-        {
+        for entry in key.into_iter().flat_map(|key| self.entries(key)) {
             let (_, code, weight) = fields(entry);
             // Castling is the king taking its rook, but some books give the king's own square.
             let named = legal.iter().find(|&&mv| encode(mv, mv.to()) == code);
@@ -85,13 +82,11 @@ impl Book {
         moves
     }
 
-    fn entries(&self, key: u64) -> &[Entry] {
+    fn entries(&self, key: u64) -> impl Iterator<Item = &Entry> {
         let entries = self.bytes.as_chunks().0;
-        let rest = &entries[entries.partition_point(|entry| fields(entry).0 < key)..];
-        &rest[..rest
-            .iter()
-            .take_while(|entry| fields(entry).0 == key)
-            .count()]
+        let start = entries.partition_point(|entry| fields(entry).0 < key);
+        let matching = entries[start..].iter();
+        matching.take_while(move |entry| fields(entry).0 == key)
     }
 }
 
@@ -154,11 +149,7 @@ fn is_barred(position: &Position, square: Square) -> bool {
     let us = position.side_to_move();
     let victim = Square::at(square.file(), 4).relative_to(us).bit();
     let takers = attacks::pawn(!us, square) & position.pieces(us, PieceKind::Pawn);
-    let exposes_king = |taker: Square| {
-        let occupied = position.occupied() ^ taker.bit() ^ victim | square.bit();
-        let attackers = position.attackers(Baseline, position.king(us), occupied);
-        (attackers & position.by_color(!us) & !victim).any()
-    };
+    let exposes_king = |taker| !position.en_passant_is_safe(Baseline, us, taker, square);
     (victim & position.pieces(!us, PieceKind::Pawn)).any()
         && takers.any()
         && takers.into_iter().all(exposes_king)
