@@ -10,7 +10,7 @@ use cavalcade::eval::network::features::View;
 use cavalcade::eval::network::format::{self, WIDTH_STEP};
 use cavalcade::platform::{Pages, prefetch};
 
-use crate::model::{Gradient, Model, Shape, rounded};
+use crate::model::{Model, Shape, rounded};
 use crate::passes::Example;
 
 /// What 1.0 is in the gradient of an output, which this limits to an eighth.
@@ -53,20 +53,26 @@ impl Stretched {
     }
 }
 
-/// The gradients of the hidden weights that are not yet among the floats. A batch leaves it zero.
-pub struct Tally {
-    rows: Pages<i16>,
+/// What one thread's share of a batch adds up to.
+pub struct Gradient {
+    pub sums: Model,
+    /// By input, whether any sample had it on. The other rows are zero.
+    pub is_used: Vec<bool>,
+    /// The gradients of the hidden weights that are not yet among the `sums`. A batch leaves them zero.
+    tallies: Pages<i16>,
     additions: Vec<u8>,
     /// The gradients of the sums in hand, and then each side's running total.
     spare: Pages<i16>,
 }
 
-impl Tally {
+impl Gradient {
     pub fn zeroed(shape: Shape) -> Self {
-        let rows = shape.king_buckets.inputs() + 1;
+        let inputs = shape.king_buckets.inputs();
         Self {
-            rows: Pages::small(rows * shape.width),
-            additions: vec![0; rows],
+            sums: Model::zeroed(shape),
+            is_used: vec![false; inputs],
+            tallies: Pages::small((inputs + 1) * shape.width),
+            additions: vec![0; inputs + 1],
             spare: Pages::small(3 * shape.width),
         }
     }
@@ -74,17 +80,18 @@ impl Tally {
 
 /// Where the gradients of the inputs' rows go.
 struct Rows<'a> {
+    sums: &'a mut Model,
+    is_used: &'a mut [bool],
     tallies: &'a mut [i16],
     additions: &'a mut [u8],
     scales: &'a [f32],
-    gradient: &'a mut Gradient,
 }
 
 impl Rows<'_> {
     #[inline(always)]
     fn add(&mut self, input: usize, gradients: &[i16], operation: impl Fn(i16, i16) -> i16) {
         merge(
-            &mut self.tallies[self.gradient.sums.row(input)],
+            &mut self.tallies[self.sums.row(input)],
             gradients,
             operation,
         );
@@ -100,21 +107,18 @@ impl Rows<'_> {
         for piece in position.placed_pieces() {
             self.add(view.input(piece), gradients, i16::saturating_add);
         }
-        self.add(self.gradient.sums.inputs, gradients, i16::saturating_add);
+        self.add(self.sums.inputs, gradients, i16::saturating_add);
     }
 
     #[inline(always)]
     fn flush(&mut self, input: usize) {
-        let row = self.gradient.sums.row(input);
-        let (sums, tallies) = (
-            &mut self.gradient.sums.values[row.clone()],
-            &mut self.tallies[row],
-        );
+        let row = self.sums.row(input);
+        let (sums, tallies) = (&mut self.sums.values[row.clone()], &mut self.tallies[row]);
         for ((sum, tally), scale) in sums.iter_mut().zip(tallies).zip(self.scales) {
             *sum += f32::from(std::mem::take(tally)) * scale;
         }
         self.additions[input] = 0;
-        if let Some(is_used) = self.gradient.is_used.get_mut(input) {
+        if let Some(is_used) = self.is_used.get_mut(input) {
             *is_used = true;
         }
     }
@@ -132,16 +136,17 @@ pub struct Backward<'a> {
 }
 
 impl<'a> Backward<'a> {
-    pub fn new(stretched: &'a Stretched, tally: &'a mut Tally, gradient: &'a mut Gradient) -> Self {
+    pub fn new(stretched: &'a Stretched, gradient: &'a mut Gradient) -> Self {
         let shape = gradient.sums.shape;
-        let (gradients, totals) = tally.spare.split_at_mut(shape.width);
+        let (gradients, totals) = gradient.spare.split_at_mut(shape.width);
         let [.., biases] = shape.sections();
         Self {
             rows: Rows {
-                tallies: &mut tally.rows,
-                additions: &mut tally.additions,
+                sums: &mut gradient.sums,
+                is_used: &mut gradient.is_used,
+                tallies: &mut gradient.tallies,
+                additions: &mut gradient.additions,
                 scales: &stretched.scales,
-                gradient,
             },
             weights: &stretched.weights,
             gradients,
@@ -171,7 +176,7 @@ impl<'a> Backward<'a> {
                 let (parent, inputs) = (&examples[parent].position, view.changes(mv));
                 if accumulators.view(side, parent.king(side)) == view {
                     changes = Some((inputs[0], inputs[1], mv.captured().map(|_| inputs[2])));
-                    self.rows.tallies[self.rows.gradient.sums.row(inputs[0])]
+                    self.rows.tallies[self.rows.sums.row(inputs[0])]
                         .iter()
                         .step_by(32)
                         .for_each(prefetch);
@@ -218,7 +223,7 @@ impl<'a> Backward<'a> {
         side: Color,
         gradient: f32,
     ) {
-        let (model, position) = (&mut self.rows.gradient.sums, &example.position);
+        let (model, position) = (&mut self.rows.sums, &example.position);
         let bucket = format::bucket(position.occupied().len(), model.shape.buckets);
         let is_to_move = side == position.side_to_move();
         let row = 2 * bucket + usize::from(!is_to_move);

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use cavalcade::eval::network::checksum;
-use cavalcade::eval::network::format::{PIECE_SQUARES, Precision, WIDTH_STEP};
+use cavalcade::eval::network::format::{PIECE_SQUARES, WIDTH_STEP};
 use cavalcade::platform::replacement_for;
 
 use crate::about;
@@ -15,25 +15,19 @@ const MAGIC: &[u8; 8] = b"CAVCHKPT";
 /// Version 2 adds the moments of the base weights. Without king buckets, version 1 is written.
 const VERSION: u32 = 2;
 
+/// The numbers that a checkpoint holds, in its order.
+fn numbers(optimiser: &mut Optimiser) -> impl Iterator<Item = &mut f32> {
+    let moments = [&mut optimiser.moments, &mut optimiser.base_moments];
+    let moments = moments.into_iter().flat_map(|it| &mut it.0).flatten();
+    optimiser.model.values.iter_mut().chain(moments)
+}
+
 /// `run` identifies the data and the settings, so that no other run takes up this checkpoint.
-fn to_bytes(optimiser: &Optimiser, run: u64) -> Vec<u8> {
+fn to_bytes(optimiser: &mut Optimiser, run: u64) -> Vec<u8> {
     let version = 1 + u32::from(!optimiser.base_moments.0[0].is_empty());
     let fields = [version, 0, optimiser.steps_done].map(u32::to_le_bytes);
     let mut bytes = [MAGIC, fields.as_flattened(), &run.to_le_bytes()].concat();
-    let moments = optimiser
-        .moments
-        .0
-        .iter()
-        .chain(&optimiser.base_moments.0)
-        .flatten();
-    bytes.extend(
-        optimiser
-            .model
-            .values
-            .iter()
-            .chain(moments)
-            .flat_map(|value| value.to_le_bytes()),
-    );
+    bytes.extend(numbers(optimiser).flat_map(|value| value.to_le_bytes()));
     bytes.extend(checksum(&bytes).to_le_bytes());
     bytes
 }
@@ -61,11 +55,7 @@ fn restore(shape: Shape, bytes: &[u8], run: u64) -> Result<Optimiser, &'static s
     }
     // A run that began from the shipped network may have begun from an earlier, narrower one.
     let narrower = (WIDTH_STEP..shape.width).step_by(WIDTH_STEP);
-    let earlier = narrower.map(|width| Shape {
-        width,
-        precision: Precision::Words,
-        ..shape
-    });
+    let earlier = narrower.map(|width| Shape::new(width, shape.buckets, shape.king_buckets));
     let shape = earlier
         .chain([shape])
         .find(|&it| length(it) == values.len())
@@ -75,13 +65,7 @@ fn restore(shape: Shape, bytes: &[u8], run: u64) -> Result<Optimiser, &'static s
         )?;
     let mut optimiser = Optimiser::new(Model::zeroed(shape));
     optimiser.steps_done = u32::from_le_bytes(steps);
-    let moments = optimiser
-        .moments
-        .0
-        .iter_mut()
-        .chain(&mut optimiser.base_moments.0)
-        .flatten();
-    for (slot, &value) in optimiser.model.values.iter_mut().chain(moments).zip(values) {
+    for (slot, &value) in numbers(&mut optimiser).zip(values) {
         *slot = f32::from_le_bytes(value);
     }
     Ok(optimiser)
@@ -95,7 +79,7 @@ pub fn load(path: &Path, model: Model, run: u64) -> Result<Optimiser, String> {
     }
 }
 
-pub fn save(path: &Path, optimiser: &Optimiser, run: u64) -> Result<(), String> {
+pub fn save(path: &Path, optimiser: &mut Optimiser, run: u64) -> Result<(), String> {
     write_atomically(path, &to_bytes(optimiser, run))
 }
 
@@ -126,12 +110,7 @@ mod tests {
         .concat();
         bytes.extend((0..values).flat_map(|value| (value as f32).to_le_bytes()));
         bytes.extend(checksum(&bytes).to_le_bytes());
-        let shape = Shape {
-            width: 32,
-            precision: Precision::Words,
-            buckets: 1,
-            king_buckets: king_buckets(version as u8).unwrap(),
-        };
+        let shape = Shape::new(32, 1, king_buckets(version as u8).unwrap());
         (shape, bytes)
     }
 
@@ -141,14 +120,14 @@ mod tests {
             let (shape, bytes) = stored(version);
             assert!(restore(shape, &bytes, 78).is_err());
             for asked in [shape, Shape { width: 96, ..shape }] {
-                let optimiser = restore(asked, &bytes, 77).unwrap();
+                let mut optimiser = restore(asked, &bytes, 77).unwrap();
                 assert_eq!((optimiser.model.shape, optimiser.steps_done), (shape, 600));
                 assert_eq!(
                     (optimiser.model.values[9], optimiser.moments.0[1][0]),
                     (9.0, 2.0 * shape.length() as f32)
                 );
                 // All but the count of epochs, which the steps imply, and so the checksum.
-                let (written, end) = (to_bytes(&optimiser, 77), bytes.len() - 8);
+                let (written, end) = (to_bytes(&mut optimiser, 77), bytes.len() - 8);
                 assert!(written[..12] == bytes[..12] && written[16..end] == bytes[16..end]);
             }
         }

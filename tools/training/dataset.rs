@@ -23,25 +23,29 @@ impl<'a> Dataset<'a> {
     /// Holds at most `room` runs at once, beside those held out.
     pub fn open(source: Source<'a>, room: usize) -> Fallible<Self> {
         let (mut held_out, mut positions, mut runs) = (Vec::new(), 0, 0usize);
+        // They are kept in case they all fit. If the system refuses so much, `load` asks for less.
+        let mut part = Vec::new();
+        let _ = part.try_reserve_exact(room);
         source(&mut |run, is_held_out| {
             if is_held_out {
                 held_out.push(*run);
             } else {
                 (positions, runs) = (positions + run.labels(), runs + 1);
+                part.extend((runs <= part.capacity()).then_some(run));
             }
         })?;
+        part.shrink_to_fit();
         if positions == 0 || held_out.is_empty() {
             return Err("too few positions to train on and to hold some out".into());
         }
-        let parts = runs.div_ceil(room);
         Ok(Self {
             source,
             held_out,
             positions,
             runs,
-            parts,
-            part: Vec::new(),
-            loaded: None,
+            parts: runs.div_ceil(room),
+            loaded: (part.len() == runs).then_some(0),
+            part,
         })
     }
 
@@ -95,12 +99,14 @@ mod tests {
 
     #[test]
     fn an_epoch_has_every_position_once_however_little_room_there_is() {
+        let readings = std::cell::Cell::new(0);
         let source = |visit: &mut dyn FnMut(&Run, bool)| {
+            readings.update(|count| count + 1);
             (0..610)
                 .for_each(|score| visit(&Run::new(&Position::start(), Some(score)), score >= 600));
             Ok(())
         };
-        for room in [1000, 100] {
+        for (room, expected_readings) in [(1000, 1), (600, 1), (100, 1 + 6)] {
             let (mut data, mut scores) = (Dataset::open(&source, room).unwrap(), Vec::new());
             for number in 60..120 {
                 scores.extend(
@@ -112,6 +118,7 @@ mod tests {
                 assert!(data.part.len() <= room);
             }
             assert!(!scores.is_sorted() && data.held_out.len() == 10);
+            assert_eq!(readings.take(), expected_readings);
             scores.sort();
             assert_eq!(scores, Vec::from_iter(0..600));
         }

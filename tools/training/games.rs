@@ -1,13 +1,13 @@
 //! The file of self-play games. `docs/network.md` describes the format.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cavalcade::chess::{Color, Move, Position, ShortMove};
 use cavalcade::eval::network::checksum;
 use cavalcade::notation::fen;
-use cavalcade::platform::Baseline;
+use cavalcade::platform::{Baseline, read_up_to};
 
 const MAGIC: &[u8; 8] = b"CAVGAMES";
 const VERSION: u32 = 1;
@@ -39,19 +39,16 @@ pub enum Problem {
     Damaged(u64),
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct FileError {
-    pub path: PathBuf,
-    pub problem: Problem,
+/// The result of a game for `side`: 0 for a loss, 1 for a draw and 2 for a win.
+pub fn half_points(winner: Option<Color>, side: Color) -> u8 {
+    winner.map_or(1, |winner| 2 * u8::from(winner == side))
 }
 
 impl GameRecord {
-    fn encode(&self) -> Vec<u8> {
+    /// Add this to a file in one write, so that a killed run loses at most its last game.
+    pub fn encode(&self) -> Vec<u8> {
         let fen = fen::write(&self.start);
-        let result = self
-            .winner
-            .map_or(1, |winner| 2 * u8::from(winner == Color::White));
+        let result = half_points(self.winner, Color::White);
         let mut body = [
             &self.id.0.to_le_bytes()[..],
             &self.id.1.to_le_bytes(),
@@ -60,13 +57,8 @@ impl GameRecord {
         ]
         .concat();
         for (mv, score) in &self.moves {
-            body.extend(
-                mv.short()
-                    .0
-                    .to_le_bytes()
-                    .into_iter()
-                    .chain(score.to_le_bytes()),
-            );
+            body.extend(mv.short().0.to_le_bytes());
+            body.extend(score.to_le_bytes());
         }
         [
             &(body.len() as u32).to_le_bytes()[..],
@@ -103,22 +95,9 @@ impl GameRecord {
 
 /// Hands `visit` each whole game in the file, up to the first problem. Files joined end to end
 /// read as one.
-pub fn read(path: &Path, mut visit: impl FnMut(GameRecord)) -> Result<(), FileError> {
-    let games = File::open(path)
-        .map_err(Problem::from)
-        .and_then(|file| read_from(BufReader::new(file), &mut visit));
-    games.map_err(|problem| FileError {
-        path: path.into(),
-        problem,
-    })
-}
-
-fn read_from(mut input: impl Read, visit: &mut impl FnMut(GameRecord)) -> Result<(), Problem> {
-    let mut take = |count: usize| -> std::io::Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(count);
-        input.by_ref().take(count as u64).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
+pub fn read(input: impl Read, mut visit: impl FnMut(GameRecord)) -> Result<(), Problem> {
+    let mut input = BufReader::new(input);
+    let mut take = |count| read_up_to(&mut input, count);
     let mut offset = 0;
     loop {
         let lead = take(MAGIC.len())?;
@@ -152,101 +131,74 @@ fn read_from(mut input: impl Read, visit: &mut impl FnMut(GameRecord)) -> Result
             return Err(Problem::Truncated(offset));
         }
         let is_intact = checksum(&body) as u32 == u32::from_le_bytes(sum);
-        visit(
-            is_intact
-                .then(|| GameRecord::decode(&body))
-                .flatten()
-                .ok_or(Problem::Damaged(offset))?,
-        );
+        let game = is_intact.then(|| GameRecord::decode(&body)).flatten();
+        visit(game.ok_or(Problem::Damaged(offset))?);
         offset += (lead.len() + length) as u64;
     }
 }
 
-/// Appends games to a file, each in one write, so that a killed run loses at most its last game.
-pub struct Writer {
-    file: File,
-    path: PathBuf,
+/// Opens or creates `path` to add games to, showing `visit` those already there. A half-written
+/// last game is cut off; any other damage is an error, and the file is left as it is.
+pub fn resume(path: &Path, visit: impl FnMut(GameRecord)) -> Result<File, Problem> {
+    let mut file = open_to_extend(path)?;
+    file.try_lock()
+        .map_err(|_| std::io::Error::other("another run is writing to it"))?;
+    match read(&file, visit) {
+        Err(Problem::Truncated(whole)) => file.set_len(whole)?,
+        other => other?,
+    }
+    if file.seek(SeekFrom::End(0))? == 0 {
+        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+    }
+    Ok(file)
 }
 
-impl Writer {
-    /// Opens or creates `path`, showing `visit` the games already there. A half-written last game
-    /// is cut off; any other damage is an error, and the file is left as it is.
-    pub fn resume(path: &Path, mut visit: impl FnMut(GameRecord)) -> Result<Self, FileError> {
-        let mut open = || -> Result<File, Problem> {
-            let mut file = OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(path)?;
-            file.try_lock()
-                .map_err(|_| std::io::Error::other("another run is writing to it"))?;
-            match read_from(BufReader::new(&file), &mut visit) {
-                Err(Problem::Truncated(whole)) => file.set_len(whole)?,
-                other => other?,
-            }
-            if file.seek(SeekFrom::End(0))? == 0 {
-                file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
-            }
-            Ok(file)
-        };
-        let file = open().map_err(|problem| FileError {
-            path: path.into(),
-            problem,
-        })?;
-        Ok(Self {
-            file,
-            path: path.into(),
-        })
-    }
+/// Opens or creates a file, to read it and then write after what is worth keeping.
+pub fn open_to_extend(path: &Path) -> std::io::Result<File> {
+    File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+}
 
-    pub fn append(&mut self, game: &GameRecord) -> Result<(), FileError> {
-        self.file
-            .write_all(&game.encode())
-            .map_err(|cause| FileError {
-                path: self.path.clone(),
-                problem: cause.into(),
-            })
+/// Up to so many random plies from a Chess960 start. The scores count up from below zero.
+#[cfg(test)]
+pub fn random_game(number: u32, plies: i16) -> GameRecord {
+    let mut random = cavalcade::platform::Random::new(number.into());
+    let start = Position::random_start(&mut random);
+    let mut position = start;
+    let moves = (-4..plies - 4).map_while(|score| {
+        let mv = *random.choose(&position.legal_moves())?;
+        position = position.after(mv);
+        Some((mv, score))
+    });
+    GameRecord {
+        id: (7, number),
+        start,
+        moves: moves.collect(),
+        winner: Some(Color::Black),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use cavalcade::platform::Random;
 
     fn sample_game(number: u32) -> GameRecord {
-        let mut random = Random::new(number.into());
-        let start = Position::random_start(&mut random);
-        let (mut position, mut moves) = (start, Vec::new());
-        for ply in 0..9 {
-            let mv = *random.choose(&position.legal_moves()).unwrap();
-            moves.push((mv, 100 - 30 * ply));
-            position = position.after(mv);
-        }
-        GameRecord {
-            id: (7, number),
-            start,
-            moves,
-            winner: Some(Color::Black),
-        }
+        random_game(number, 9)
     }
 
     fn file_of(numbers: &[u32]) -> Vec<u8> {
-        let games = numbers
-            .iter()
-            .flat_map(|&number| sample_game(number).encode());
-        MAGIC
-            .iter()
-            .copied()
-            .chain(VERSION.to_le_bytes())
-            .chain(games)
-            .collect()
+        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
+        bytes.extend(numbers.iter().flat_map(|&it| sample_game(it).encode()));
+        bytes
     }
 
     fn read_all(bytes: &[u8]) -> (Vec<GameRecord>, Result<(), Problem>) {
         let mut games = Vec::new();
-        let outcome = read_from(bytes, &mut |game| games.push(game));
+        let outcome = read(bytes, |game| games.push(game));
         (games, outcome)
     }
 
@@ -286,20 +238,14 @@ mod tests {
     #[test]
     fn version_1_still_reads() {
         let fen = b"6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
-        let body = [
-            &[5, 0, 0, 0, 0, 0, 0, 0, 9, 0, 0, 0, 2, 33][..],
+        let bytes = [
+            &b"CAVGAMES\x01\0\0\0\x33\0\0\0"[..],
+            &0x1ad281b3_u32.to_le_bytes(),
+            &[5, 0, 0, 0, 0, 0, 0, 0, 9, 0, 0, 0, 2, 33],
             fen,
             &[0x00, 0x0e, 0xff, 0x7c],
-        ]
-        .concat();
-        let (games, outcome) = read_all(
-            &[
-                b"CAVGAMES\x01\0\0\0\x33\0\0\0",
-                &0x1ad281b3_u32.to_le_bytes()[..],
-                &body,
-            ]
-            .concat(),
-        );
+        ];
+        let (games, outcome) = read_all(&bytes.concat());
         assert!(outcome.is_ok(), "{outcome:?}");
         let (mv, score) = games[0].moves[0];
         assert_eq!(

@@ -164,26 +164,14 @@ mod tests {
     fn growing_changes_no_score_and_shrinking_is_refused() {
         let file = NetworkFile::from_bytes(FILE).unwrap();
         let old = Model::from_file(&file);
-        let shape = Shape {
-            width: file.width + 64,
-            buckets: 2 * file.buckets,
-            king_buckets: king_buckets(8).unwrap(),
-            ..old.shape
-        };
+        let shape = Shape::new(file.width + 64, 2 * file.buckets, king_buckets(8).unwrap());
         let new = grow(&old, shape).unwrap();
         assert_same_scores(&file, &new);
         assert!(influences(&new)[file.width..].iter().all(|&it| it > 0.0));
-        let fewer_kings = king_buckets(4).unwrap();
         for smaller in [
             Shape { width: 32, ..shape },
-            Shape {
-                buckets: 3,
-                ..shape
-            },
-            Shape {
-                king_buckets: fewer_kings,
-                ..shape
-            },
+            Shape::new(shape.width, 3, shape.king_buckets),
+            Shape::new(shape.width, shape.buckets, king_buckets(4).unwrap()),
         ] {
             assert!(grow(&new, smaller).is_err());
         }

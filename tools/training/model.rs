@@ -26,6 +26,16 @@ pub struct Section {
 }
 
 impl Shape {
+    /// With the hidden weights as words.
+    pub fn new(width: usize, buckets: usize, king_buckets: KingBuckets) -> Self {
+        Self {
+            width,
+            precision: Precision::Words,
+            buckets,
+            king_buckets,
+        }
+    }
+
     /// The hidden layer, the output layers, and their biases.
     pub fn sections(&self) -> [Section; 3] {
         let [(hidden_one, hidden_limit), (output_one, output_limit)] = self
@@ -59,21 +69,6 @@ pub struct Model {
     /// How many rows of inputs there are.
     pub inputs: usize,
     pub values: Pages<f32>,
-}
-
-pub struct Gradient {
-    pub sums: Model,
-    /// By input, whether any sample had it on. The other rows are zero.
-    pub is_used: Vec<bool>,
-}
-
-impl Gradient {
-    pub fn zeroed(shape: Shape) -> Self {
-        Self {
-            sums: Model::zeroed(shape),
-            is_used: vec![false; shape.king_buckets.inputs()],
-        }
-    }
 }
 
 /// The nearest integer to a small number, in a way that vectorises.

@@ -5,16 +5,26 @@ use std::ops::Range;
 use cavalcade::eval::network::format::PIECE_SQUARES;
 use cavalcade::platform::{CodePath, dispatch, enter};
 
-use crate::model::{Gradient, Model};
+use crate::backward::Gradient;
+use crate::model::Model;
 
 const MOMENTUM_DECAY: f32 = 0.9;
 const VARIANCE_DECAY: f32 = 0.999;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Step {
     pub learning_rate: f32,
     pub weight_decay: f32,
     pub smoothing: f32,
+}
+
+/// What is the same for every weight in one step.
+#[derive(Clone, Copy)]
+struct Pace {
+    batch_size: f32,
+    rate: f32,
+    /// The share of a weight that its decay leaves.
+    kept: f32,
 }
 
 /// Running means of each weight's gradient, and of its square.
@@ -27,17 +37,17 @@ impl Moments {
 
     /// Takes in the sums of a batch's gradients for some weights, and turns them into their steps.
     #[inline(always)]
-    fn update(&mut self, weights: Range<usize>, sums: &mut [f32], batch_size: f32, rate: f32) {
+    fn update(&mut self, weights: Range<usize>, sums: &mut [f32], pace: Pace) {
         let [momenta, variances] = &mut self.0;
         let moments = momenta[weights.clone()]
             .iter_mut()
             .zip(&mut variances[weights]);
         for (sum, (momentum, variance)) in sums.iter_mut().zip(moments) {
             // The floor keeps an idle weight's moments from decaying into slow subnormals.
-            let gradient = *sum * batch_size.recip() + 1e-15;
+            let gradient = *sum * pace.batch_size.recip() + 1e-15;
             *momentum += (1.0 - MOMENTUM_DECAY) * (gradient - *momentum);
             *variance += (1.0 - VARIANCE_DECAY) * (gradient * gradient - *variance);
-            *sum = -rate * *momentum / (variance.sqrt() + 1e-8);
+            *sum = -pace.rate * *momentum / (variance.sqrt() + 1e-8);
         }
     }
 }
@@ -75,51 +85,54 @@ impl Optimiser {
     }
 
     #[inline(always)]
-    fn descend(&mut self, Gradient { sums, is_used }: &mut Gradient, batch_size: f32, step: Step) {
-        let model = &mut self.model;
+    fn descend(&mut self, gradient: &mut Gradient, batch_size: f32, step: Step) {
+        let Gradient { sums, is_used, .. } = gradient;
         if step.smoothing > 0.0 {
-            model.smooth(step.learning_rate * step.smoothing, is_used);
+            self.model
+                .smooth(step.learning_rate * step.smoothing, is_used);
         }
         self.steps_done += 1;
         let warmed = |decay: f32| 1.0 - decay.powf(self.steps_done as f32);
-        let rate = step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY);
-        let kept = 1.0 - step.learning_rate * step.weight_decay;
-        let [hidden, output, biases] = model
-            .shape
-            .sections()
-            .map(|it| (it.range, f32::from(it.limit) / it.one));
-        let (limit, mut base) = (hidden.1, vec![0.0; model.shape.width]);
+        let pace = Pace {
+            batch_size,
+            rate: step.learning_rate * warmed(VARIANCE_DECAY).sqrt() / warmed(MOMENTUM_DECAY),
+            kept: 1.0 - step.learning_rate * step.weight_decay,
+        };
+        let sections = sums.shape.sections();
+        let [hidden, output, biases] = sections.map(|it| (it.range, f32::from(it.limit) / it.one));
+        let (limit, mut base) = (hidden.1, vec![0.0; sums.shape.width]);
 
         // Each piece and square is done in all king buckets at once, while its rows are in the cache.
         for first in 0..PIECE_SQUARES {
-            let siblings = (first..model.inputs).step_by(PIECE_SQUARES);
+            let siblings = (first..sums.inputs).step_by(PIECE_SQUARES);
             let used = siblings.clone().filter(|&input| is_used[input]);
-            if model.inputs > PIECE_SQUARES && used.clone().next().is_some() {
+            if sums.inputs > PIECE_SQUARES && used.clone().next().is_some() {
                 base.fill(0.0);
                 for input in used.clone() {
-                    advance(&mut base, &sums.values[model.row(input)], 1.0, f32::MAX);
+                    advance(&mut base, &sums.values[sums.row(input)], 1.0, f32::MAX);
                 }
-                self.base_moments
-                    .update(model.row(first), &mut base, batch_size, rate);
+                self.base_moments.update(sums.row(first), &mut base, pace);
                 for input in siblings {
-                    advance(&mut model.values[sums.row(input)], &base, 1.0, limit);
+                    advance(&mut self.model.values[sums.row(input)], &base, 1.0, limit);
                 }
             }
             for input in used {
-                let row = model.row(input);
-                let steps = &mut sums.values[row.clone()];
-                self.moments.update(row.clone(), steps, batch_size, rate);
-                advance(&mut model.values[row], steps, kept, limit);
-                steps.fill(0.0);
+                self.update(sums.row(input), limit, sums, pace);
             }
         }
         is_used.fill(false);
-        for (range, limit) in [(model.row(model.inputs), limit), output, biases] {
-            let steps = &mut sums.values[range.clone()];
-            self.moments.update(range.clone(), steps, batch_size, rate);
-            advance(&mut model.values[range], steps, kept, limit);
-            steps.fill(0.0);
+        for (weights, limit) in [(sums.row(sums.inputs), limit), output, biases] {
+            self.update(weights, limit, sums, pace);
         }
+    }
+
+    /// Moves some `weights` by their own gradients among the `sums`, and clears those.
+    #[inline(always)]
+    fn update(&mut self, weights: Range<usize>, limit: f32, sums: &mut Model, pace: Pace) {
+        let steps = &mut sums.values[weights.clone()];
+        self.moments.update(weights.clone(), steps, pace);
+        advance(&mut self.model.values[weights], steps, pace.kept, limit);
+        steps.fill(0.0);
     }
 }
 
@@ -145,17 +158,11 @@ mod tests {
     use super::*;
     use crate::growth::king_buckets;
     use crate::model::Shape;
-    use cavalcade::eval::network::format::Precision;
     use cavalcade::platform::Random;
 
     #[test]
     fn a_batch_moves_its_own_rows_and_their_base_and_no_others() {
-        let shape = Shape {
-            width: 32,
-            precision: Precision::Words,
-            buckets: 1,
-            king_buckets: king_buckets(2).unwrap(),
-        };
+        let shape = Shape::new(32, 1, king_buckets(2).unwrap());
         let before = Model::random(shape, &mut Random::new(1));
         let mut optimiser = Optimiser::new(before.clone());
         let mut gradients = [(); 2].map(|()| Gradient::zeroed(shape));

@@ -22,13 +22,13 @@ pub fn expected_result(score: i32) -> f32 {
 }
 
 /// What is minimised: the squared error in the expected result, with these changes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Objective {
     /// This share of the mean error of a few neighbours is forgiven each. A search chooses between
     /// positions that are alike, so an error that they share does little harm.
     pub sibling: f32,
     /// An error beyond this pulls no harder.
-    pub huber: f32,
+    pub huber: Option<f32>,
 }
 
 /// The sum of some losses, and how many they are.
@@ -147,10 +147,11 @@ impl<'a> Passes<'a> {
         let (labelled, mut total) = (errors.iter().flatten(), 0.0);
         let count = labelled.clone().count();
         let forgiven = objective.sibling * labelled.map(|it| it.0).sum::<f32>() / count as f32;
+        let huber = objective.huber.unwrap_or(1.0);
         for (slot, error) in slots.zip(errors) {
             let gradient = error.map(|(error, derivative)| {
                 total += error * (error - forgiven);
-                2.0 * (error - forgiven).clamp(-objective.huber, objective.huber) * derivative
+                2.0 * (error - forgiven).clamp(-huber, huber) * derivative
             });
             let this = &mut *self;
             enter!(
@@ -167,14 +168,10 @@ impl<'a> Passes<'a> {
 
     #[inline(always)]
     fn forward(&mut self, cpu: impl Cpu, slot: usize) -> i32 {
-        let (
-            accumulators,
-            Example {
-                position, origin, ..
-            },
-        ) = (&mut self.accumulators, &self.examples[slot]);
+        let (accumulators, example) = (&mut self.accumulators, &self.examples[slot]);
+        let position = &example.position;
         enter!(cpu, {
-            match *origin {
+            match example.origin {
                 None => accumulators.reset(cpu, position),
                 Some((parent, mv)) => match accumulators.step(cpu, [parent, slot], position, mv) {
                     Some(score) => return score,

@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::targets::half_points;
+    use crate::games::half_points;
 
     #[test]
     fn a_comment_gives_the_movers_score_in_the_networks_units() {

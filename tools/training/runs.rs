@@ -10,8 +10,10 @@ use cavalcade::chess::{Bitboard, Color, Move, Piece, PieceKind, Position, ShortM
 use cavalcade::eval::network::checksum;
 use cavalcade::eval::network::features::View;
 use cavalcade::eval::network::format::KingBuckets;
+use cavalcade::platform::read_up_to;
 
 use crate::Fallible;
+use crate::games::open_to_extend;
 
 const MAGIC: &[u8; 8] = b"CAVLABEL";
 const VERSION: u32 = 1;
@@ -25,7 +27,7 @@ pub const LARGEST_LABEL: f32 = 4000.0;
 const UNLABELLED: i16 = i16::MIN;
 const PLAYED: u16 = 1 << 12;
 
-pub type Block = [Run; BLOCK_RUNS];
+type Block = [Run; BLOCK_RUNS];
 
 /// A move from the last position of the line, and the score of where it leads.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,8 +58,7 @@ fn label(score: [u8; 2]) -> Option<i16> {
 impl Step {
     /// A step only moves one piece, takes what it lands on, and makes a pawn a queen at the end.
     pub fn can_be(mv: Move) -> bool {
-        let is_queen = |piece: Piece| piece.kind() == PieceKind::Queen;
-        !mv.is_castle() && !mv.is_en_passant() && mv.promotion().is_none_or(is_queen)
+        !mv.is_castle() && !mv.is_en_passant() && !mv.is_underpromotion()
     }
 
     /// The move, from the last position of the line.
@@ -106,7 +107,7 @@ impl Run {
     }
 
     pub fn push(&mut self, mv: Move, is_played: bool, score: Option<i16>) {
-        let squares = (mv.from().index() + 64 * mv.to().index()) as u16;
+        let squares = ShortMove::new(mv.from(), mv.to()).0;
         self.steps[usize::from(self.length)] = Step {
             squares: (squares | (u16::from(is_played) * PLAYED)).to_le_bytes(),
             score: score.unwrap_or(UNLABELLED).to_le_bytes(),
@@ -177,13 +178,7 @@ impl RunFile {
 
     /// Opens or creates a file, to read its blocks and then add more.
     pub fn resume(path: &Path) -> Fallible<Self> {
-        let mut options = File::options();
-        let mut file = options
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)?;
+        let mut file = open_to_extend(path)?;
         if file.metadata()?.len() == 0 {
             file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
             file.rewind()?;
@@ -191,9 +186,8 @@ impl RunFile {
         Self::checked(file)
     }
 
-    fn checked(mut file: File) -> Fallible<Self> {
-        let mut header = Vec::new();
-        (&mut file).take(HEADER_BYTES).read_to_end(&mut header)?;
+    fn checked(file: File) -> Fallible<Self> {
+        let header = read_up_to(&file, HEADER_BYTES as usize)?;
         let version = header.strip_prefix(MAGIC).and_then(|it| it.try_into().ok());
         match version.map(u32::from_le_bytes) {
             None => Err("not a file of labelled positions: it lacks the magic number".into()),
@@ -208,14 +202,15 @@ impl RunFile {
     }
 
     /// Reads the next block.
-    pub fn read(&mut self, block: &mut Block) -> Fallible {
-        let (bytes, mut sum) = (bytemuck::bytes_of_mut(block), [0; 8]);
+    pub fn read(&mut self) -> Fallible<Block> {
+        let mut block = Block::zeroed();
+        let (bytes, mut sum) = (bytemuck::bytes_of_mut(&mut block), [0; 8]);
         self.file.read_exact(bytes)?;
         self.file.read_exact(&mut sum)?;
         if sum != checksum(bytes).to_le_bytes() {
             return Err("damaged: a checksum does not match".into());
         }
-        Ok(())
+        Ok(block)
     }
 
     /// Adds a block. Every block must have been read.

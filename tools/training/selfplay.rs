@@ -1,16 +1,15 @@
 //! Plays the engine against itself, to make training data.
 
+mod console;
 #[allow(dead_code, reason = "shared with the trainer")]
 mod games;
 mod player;
 mod standings;
 
 use std::collections::HashSet;
-use std::error::Error;
-use std::io::{Write, stdout};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -18,8 +17,8 @@ use cavalcade::eval::Network;
 use cavalcade::platform::core_count;
 use cavalcade::search::Limits;
 use clap::Parser;
+use console::{Fallible, about, exit_code, report};
 use crossbeam::channel::bounded;
-use games::Writer;
 use player::{Player, Recipe};
 use standings::Standings;
 
@@ -74,27 +73,24 @@ impl Arguments {
     }
 }
 
-fn open_network(path: Option<&Path>) -> Result<Option<Arc<Network>>, String> {
-    path.map(|path| Network::open(path).map_err(|cause| format!("{}: {cause}", path.display())))
-        .transpose()
-}
-
-fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    let network = open_network(arguments.eval_file.as_deref())?.unwrap_or_else(Network::embedded);
-    let rival = open_network(arguments.rival.as_deref())?;
+fn run(arguments: &Arguments) -> Fallible {
+    let open = |path: &PathBuf| Network::open(path).map_err(about(path));
+    let network = arguments.eval_file.as_ref().map(open).transpose()?;
+    let rival = arguments.rival.as_ref().map(open).transpose()?;
     let (mut played, mut resumed_at, mut standings) = (HashSet::new(), 0, Standings::default());
-    let mut writer = Writer::resume(&arguments.file, |game| {
+    let file = games::resume(&arguments.file, |game| {
         resumed_at += game.moves.len() as u64;
         played.insert(game.id);
         if game.id.0 == arguments.seed {
             standings.add(&game);
         }
-    })?;
+    });
+    let mut file = file.map_err(about(&arguments.file))?;
     let recipe = Recipe {
         seed: arguments.seed,
         limits: arguments.limits(),
         chess960_percent: arguments.chess960.into(),
-        network: (!arguments.classical).then_some(network),
+        network: (!arguments.classical).then(|| network.unwrap_or_else(Network::embedded)),
         rival,
     };
     let threads = arguments.threads.map_or_else(core_count, usize::from);
@@ -110,12 +106,10 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
             Some(_) => format!("; against the rival {standings}"),
             None => String::new(),
         };
-        // The games matter more than their report, so a closed pipe does not stop them.
-        let _ = writeln!(
-            stdout(),
-            "{total} of {} positions, {rate:.0} positions a second{score}",
-            arguments.positions
-        );
+        let wanted = arguments.positions;
+        report(format!(
+            "{total} of {wanted} positions, {rate:.0} positions a second{score}"
+        ));
     };
 
     std::thread::scope(|scope| {
@@ -145,7 +139,8 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
                 last_report = Instant::now();
                 report(standings);
             }
-            writer.append(&game)
+            file.write_all(&game.encode())
+                .map_err(about(&arguments.file))
         })
     })?;
     report(standings);
@@ -153,9 +148,5 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> ExitCode {
-    if let Err(cause) = run(&Arguments::parse()) {
-        eprintln!("error: {cause}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    exit_code(run(&Arguments::parse()))
 }

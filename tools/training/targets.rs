@@ -5,7 +5,7 @@ use cavalcade::eval::Score;
 use cavalcade::eval::network::format::SCORE_ONE;
 use cavalcade::platform::Baseline;
 
-use crate::games::GameRecord;
+use crate::games::{GameRecord, half_points};
 use crate::passes::expected_result;
 use crate::runs::{LARGEST_LABEL, Run, Step};
 
@@ -15,7 +15,7 @@ const RUN_LABELS: u64 = 8;
 const DRIFT: f32 = 0.05;
 
 /// How much a change of score later in a game counts in a target, against one a ply earlier.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Foresight {
     /// For the part of a change that is within `DRIFT`.
     pub drift: f32,
@@ -58,11 +58,6 @@ pub fn is_sample(position: &Position, mv: Move, score: i16) -> bool {
     is_quiet && is_open && position.occupied().len() <= 32
 }
 
-/// The result of a game for `side`: 0 for a loss, 1 for a draw and 2 for a win.
-pub fn half_points(winner: Option<Color>, side: Color) -> u8 {
-    winner.map_or(1, |winner| 2 * u8::from(winner == side))
-}
-
 pub fn runs(game: &GameRecord, foresight: Foresight) -> Vec<Run> {
     let (mut position, mut came_by, mut runs) = (game.start, None, Vec::<Run>::new());
     for (&(mv, score), outlook) in game.moves.iter().zip(outlooks(game, foresight)) {
@@ -101,73 +96,43 @@ fn is_lone_king_hunt(position: &Position) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::games::random_game;
 
     /// The outlooks of a won game whose scores give these expected results.
     fn outlooks_of(expected: [f32; 3], drift: f32, swing: f32) -> Vec<f32> {
-        let start = Position::start();
-        let score = |share: f32| ((share / (1.0 - share)).ln() * SCORE_ONE as f32).round() as i16;
-        let game = GameRecord {
-            id: (0, 0),
-            start,
-            moves: expected
-                .map(|it| (start.legal_moves()[0], score(it)))
-                .into(),
-            winner: Some(Color::White),
+        let mut game = random_game(0, 3);
+        for ((_, score), share) in game.moves.iter_mut().zip(expected) {
+            *score = ((share / (1.0 - share)).ln() * SCORE_ONE as f32).round() as i16;
+        }
+        let foresight = Foresight {
+            drift,
+            swing,
+            result: 0.0,
         };
         let percent = |outlook: f32| (outlook * 100.0).round();
-        let found = outlooks(
-            &game,
-            Foresight {
-                drift,
-                swing,
-                result: 0.0,
-            },
-        );
-        found.into_iter().map(percent).collect()
+        outlooks(&game, foresight)
+            .into_iter()
+            .map(percent)
+            .collect()
     }
 
     #[test]
     fn the_runs_of_a_game_hold_each_quiet_position_with_its_score() {
-        let (mut random, start) = (cavalcade::platform::Random::new(3), Position::start());
-        for _ in 0..20 {
-            let (mut position, mut moves, mut expected) = (start, Vec::new(), Vec::new());
-            while let Some(&mv) = random
-                .choose(&position.legal_moves())
-                .filter(|_| moves.len() < 300)
-            {
-                let score = moves.len() as i16;
+        let sample = |position: &Position, score| (Vec::from_iter(position.placed_pieces()), score);
+        for game in (0..20).map(|number| random_game(number, 300)) {
+            let (mut position, mut expected, mut found) = (game.start, Vec::new(), Vec::new());
+            for &(mv, score) in &game.moves {
                 if is_sample(&position, mv, score) {
-                    expected.push((Vec::from_iter(position.placed_pieces()), score));
+                    expected.push(sample(&position, score));
                 }
-                moves.push((mv, score));
                 position = position.after(mv);
             }
-            let game = GameRecord {
-                id: (0, 0),
-                start,
-                moves,
-                winner: Some(Color::White),
-            };
-            let mut found = Vec::new();
-            for run in runs(
-                &game,
-                Foresight {
-                    drift: 0.0,
-                    swing: 0.0,
-                    result: 0.0,
-                },
-            ) {
+            for run in runs(&game, Foresight::default()) {
                 let mut position = run.position();
-                found.extend(
-                    run.score()
-                        .map(|it| (Vec::from_iter(position.placed_pieces()), it)),
-                );
+                found.extend(run.score().map(|score| sample(&position, score)));
                 for step in run.steps() {
                     position = position.after(step.move_from(&position));
-                    found.extend(
-                        step.score()
-                            .map(|it| (Vec::from_iter(position.placed_pieces()), it)),
-                    );
+                    found.extend(step.score().map(|score| sample(&position, score)));
                 }
             }
             assert!(found.len() > 10 && found == expected);

@@ -2,6 +2,7 @@
 
 mod backward;
 mod checkpoint;
+mod console;
 mod dataset;
 #[allow(dead_code, reason = "shared with self-play")]
 mod games;
@@ -17,10 +18,8 @@ mod trainer;
 mod win_model;
 
 use std::collections::HashSet;
-use std::error::Error;
-use std::fmt::Display;
-use std::io::{Write, stdout};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use cavalcade::eval::network::format::{
@@ -29,6 +28,7 @@ use cavalcade::eval::network::format::{
 use cavalcade::eval::network::{FILE, checksum};
 use cavalcade::platform::Random;
 use clap::{Args, Parser, Subcommand, value_parser};
+use console::{Fallible, about, exit_code, report};
 use dataset::Dataset;
 use games::{GameRecord, Problem};
 use model::{Model, Shape};
@@ -39,10 +39,6 @@ use targets::Foresight;
 use trainer::Plan;
 use win_model::{FEWEST_PIECES, Results};
 
-type Fallible<T = ()> = Result<T, Box<dyn Error>>;
-
-const DEFAULT_WIDTH: usize = 256;
-const DEFAULT_BUCKETS: usize = 4;
 /// One game in this many is held out. Whole games, because neighbouring positions are so alike.
 const HELD_OUT: u64 = 50;
 
@@ -63,9 +59,7 @@ struct Arguments {
     #[arg(long)]
     start: Option<PathBuf>,
     #[command(flatten)]
-    growth: Growth,
-    #[command(flatten)]
-    memory: Memory,
+    size: Size,
     #[arg(long, default_value_t = 12, value_parser = value_parser!(u32).range(1..))]
     epochs: u32,
     #[arg(long, default_value_t = 8192, value_parser = value_parser!(u32).range(1..=10_000_000))]
@@ -116,41 +110,32 @@ impl Arguments {
             foresight,
             result_weight,
             seed,
-            growth,
+            size,
             ..
         } = self;
-        let (width, buckets) = (growth.width.unwrap_or(256), growth.buckets.unwrap_or(4));
+        let (width, buckets) = (size.width.unwrap_or(256), size.buckets.unwrap_or(4));
         let mut text = format!(
             "Arguments {{ files: {files:?}, output: {output:?}, start: {start:?}, width: {width}, \
              buckets: {buckets}, epochs: {epochs}, batch: {batch}, learning_rate: {learning_rate:?}, \
              weight_decay: {weight_decay:?}, smoothing: {smoothing:?}, foresight: {foresight:?}, \
              result_weight: {result_weight:?}, seed: {seed} }} {positions}"
         );
-        text.extend(growth.king_buckets.map(|layout| format!(" {:?}", layout.0)));
-        text.extend(growth.revive.then_some(" revive"));
-        text.extend(growth.bytes.then_some(" bytes"));
+        text.extend(size.king_buckets.map(|layout| format!(" {:?}", layout.0)));
+        text.extend(size.revive.then_some(" revive"));
+        text.extend(size.bytes.then_some(" bytes"));
         text.extend(self.drift_foresight.map(|drift| format!(" drift {drift}")));
         text.extend(self.huber.map(|huber| format!(" huber {huber}")));
         text
     }
-}
 
-#[derive(Args)]
-struct Memory {
-    /// For training positions. If there are more, they are read a part at a time
-    #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
-    memory: u32,
-}
-
-impl Memory {
-    fn runs(&self) -> usize {
-        ((self.memory as usize) << 20) / size_of::<Run>()
+    fn starting_network(&self) -> Result<NetworkFile, String> {
+        network(self.start.as_ref().filter(|&path| path != "shipped"))
     }
 }
 
-/// The shape of the network to train.
+/// The shape of the network to train, and the memory for its data.
 #[derive(Args)]
-struct Growth {
+struct Size {
     /// Replace the start's dead units, by splitting its busiest ones
     #[arg(long, requires = "start")]
     revive: bool,
@@ -166,9 +151,17 @@ struct Growth {
     /// Keep the hidden weights as bytes, which is faster for a wide network [default: as the start does]
     #[arg(long)]
     bytes: bool,
+    /// For training positions. If there are more, they are read a part at a time
+    #[arg(long, value_name = "MB", default_value_t = 6000, value_parser = value_parser!(u32).range(1..))]
+    memory: u32,
 }
 
-impl Growth {
+impl Size {
+    /// How many runs the memory holds.
+    fn room(&self) -> usize {
+        ((self.memory as usize) << 20) / size_of::<Run>()
+    }
+
     fn shape_or(&self, usual: Shape) -> Shape {
         Shape {
             width: self.width.unwrap_or(usual.width),
@@ -182,12 +175,16 @@ impl Growth {
         }
     }
 
-    fn grow(&self, start: &NetworkFile) -> Fallible<Model> {
+    fn random(&self, usual: Shape, seed: u64) -> Model {
+        Model::random(self.shape_or(usual), &mut Random::new(seed))
+    }
+
+    fn grow(&self, start: &NetworkFile) -> Result<Model, String> {
         let mut start = Model::from_file(start);
         if self.revive {
             report(format!("{} dead units", growth::revive(&mut start)));
         }
-        Ok(growth::grow(&start, self.shape_or(start.shape))?)
+        growth::grow(&start, self.shape_or(start.shape))
     }
 }
 
@@ -213,36 +210,12 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number from 0 to 1")
 }
 
-/// The work matters more than its report, so a closed pipe does not stop it.
-fn report(line: String) {
-    let _ = writeln!(stdout(), "{line}");
-}
-
-fn about<E: Display>(path: &Path) -> impl Fn(E) -> String {
-    move |cause| format!("{}: {cause}", path.display())
-}
-
 /// The network at `path`, or else the one that is built in.
 fn network(path: Option<&PathBuf>) -> Result<NetworkFile, String> {
     match path {
         Some(path) => NetworkFile::read(path).map_err(about(path)),
         None => NetworkFile::from_bytes(FILE).map_err(|cause| cause.to_string()),
     }
-}
-
-fn first_model(arguments: &Arguments) -> Fallible<Model> {
-    let Some(path) = &arguments.start else {
-        let usual = Shape {
-            width: DEFAULT_WIDTH,
-            precision: Precision::Words,
-            buckets: DEFAULT_BUCKETS,
-            king_buckets: KingBuckets::default(),
-        };
-        let mut random = Random::new(arguments.seed);
-        return Ok(Model::random(arguments.growth.shape_or(usual), &mut random));
-    };
-    let file = network(Some(path).filter(|&path| path != "shipped"))?;
-    Ok(arguments.growth.grow(&file).map_err(about(path))?)
 }
 
 /// Games of small endings alone have nothing to fit a win model to, so the earlier one stays.
@@ -253,36 +226,36 @@ fn win_model_for(results: &Results, arguments: &Arguments) -> Fallible<[i32; 4]>
     report(format!(
         "the win model is kept: the last file has no undecided position of {FEWEST_PIECES} pieces or more"
     ));
-    let start = arguments.start.as_ref().filter(|&path| path != "shipped");
-    Ok(network(start)?.win_model)
+    Ok(arguments.starting_network()?.win_model)
 }
 
 /// Shows `visit` each game once, with the index of its file. Returns where files were cut short.
 fn read_games(
     files: &[PathBuf],
     mut visit: impl FnMut(usize, &GameRecord),
-) -> Fallible<Vec<games::FileError>> {
+) -> Fallible<Vec<String>> {
     let (mut seen, mut cuts) = (HashSet::new(), Vec::new());
     for (index, path) in files.iter().enumerate() {
-        let read = games::read(path, |game| {
+        let read = games::read(File::open(path).map_err(about(path))?, |game| {
             if seen.insert((game.id, game.start.key(), game.moves.len() as u32)) {
                 visit(index, &game);
             }
         });
         match read {
-            Err(cut) if matches!(cut.problem, Problem::Truncated(_)) => cuts.push(cut),
-            other => other?,
+            Err(cut @ Problem::Truncated(_)) => cuts.push(about(path)(cut)),
+            other => other.map_err(about(path))?,
         }
     }
     Ok(cuts)
 }
 
 fn run(arguments: &Arguments) -> Fallible {
-    let (model, files, mut results) = (
-        first_model(arguments)?,
-        &arguments.files,
-        Results::default(),
-    );
+    let (size, start) = (&arguments.size, arguments.starting_network()?);
+    let model = match &arguments.start {
+        Some(path) => size.grow(&start).map_err(about(path))?,
+        None => size.random(Shape::new(256, 4, KingBuckets::default()), arguments.seed),
+    };
+    let (files, mut results) = (&arguments.files, Results::default());
     let cuts = read_games(files, |file, game| {
         let mut position = game.start;
         for &(mv, score) in game.moves.iter().filter(|_| file + 1 == files.len()) {
@@ -309,24 +282,18 @@ fn run(arguments: &Arguments) -> Fallible {
         });
         read.map(drop)
     };
-    let data = Dataset::open(&source, arguments.memory.runs())?;
-    let Arguments {
-        learning_rate,
-        weight_decay,
-        smoothing,
-        ..
-    } = *arguments;
+    let data = Dataset::open(&source, size.room())?;
     let plan = Plan {
         samples: data.positions.saturating_mul(arguments.epochs.into()),
         batch: arguments.batch,
         step: Step {
-            learning_rate,
-            weight_decay,
-            smoothing,
+            learning_rate: arguments.learning_rate,
+            weight_decay: arguments.weight_decay,
+            smoothing: arguments.smoothing,
         },
         objective: Objective {
             sibling: 0.0,
-            huber: arguments.huber.unwrap_or(1.0),
+            huber: arguments.huber,
         },
         identity: checksum(arguments.identity(data.positions).as_bytes()),
         checkpoint: &arguments.output.with_added_extension("checkpoint"),
@@ -338,16 +305,11 @@ fn run(arguments: &Arguments) -> Fallible {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = match &arguments.command {
+    exit_code(match &arguments.command {
         Some(Command::Teach(arguments)) => teaching::run(arguments),
         Some(Command::Refit(arguments)) => refit::run(arguments),
         None => run(&arguments),
-    };
-    if let Err(cause) = outcome {
-        eprintln!("error: {cause}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    })
 }
 
 #[cfg(test)]

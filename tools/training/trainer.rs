@@ -9,9 +9,9 @@ use cavalcade::eval::network::format::NetworkFile;
 use cavalcade::platform::{CodePath, dispatch};
 use rayon::prelude::*;
 
-use crate::backward::{Backward, Stretched, Tally};
+use crate::backward::{Backward, Gradient, Stretched};
 use crate::dataset::Dataset;
-use crate::model::{Gradient, Model};
+use crate::model::Model;
 use crate::optimiser::Step;
 use crate::passes::{Loss, Objective, Passes};
 use crate::runs::Run;
@@ -36,33 +36,21 @@ pub struct Plan<'a> {
 }
 
 /// The loss of `model` on `runs`, which the threads share. Each adds to its own gradient.
-fn passes(
-    model: &Model,
-    runs: &[Run],
-    objective: Objective,
-    tallies: &mut [Tally],
-    gradients: &mut [Gradient],
-) -> Loss {
+fn passes(model: &Model, runs: &[Run], objective: Objective, gradients: &mut [Gradient]) -> Loss {
     let network = Arc::new(Network::new(&model.quantised([0; 4])));
     let stretched = Stretched::new(model);
-    let shares = runs.par_chunks(runs.len().div_ceil(tallies.len()));
-    let losses = (shares, tallies, gradients)
-        .into_par_iter()
-        .map(|(runs, tally, gradient)| {
-            let passes = Passes::new(&network, Backward::new(&stretched, tally, gradient));
-            dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, runs, objective))
-        });
+    let shares = runs.par_chunks(runs.len().div_ceil(gradients.len()));
+    let losses = shares.zip(gradients).map(|(runs, gradient)| {
+        let passes = Passes::new(&network, Backward::new(&stretched, gradient));
+        dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, runs, objective))
+    });
     losses.reduce(Loss::default, |total, loss| total + loss)
 }
 
 /// The loss of `model` on `runs`, and its gradient.
 pub fn examine(model: &Model, runs: &[Run], objective: Objective) -> (Loss, Gradient) {
-    let (mut tally, mut gradient) = (
-        [Tally::zeroed(model.shape)],
-        [Gradient::zeroed(model.shape)],
-    );
-    let loss = passes(model, runs, objective, &mut tally, &mut gradient);
-    let [gradient] = gradient;
+    let mut gradient = Gradient::zeroed(model.shape);
+    let loss = passes(model, runs, objective, std::slice::from_mut(&mut gradient));
     (loss, gradient)
 }
 
@@ -81,21 +69,14 @@ pub fn train(model: Model, mut data: Dataset, plan: &Plan) -> Fallible {
     ));
 
     let shape = optimiser.model.shape;
-    let for_thread = |_| (Tally::zeroed(shape), Gradient::zeroed(shape));
-    let (mut tallies, mut gradients): (Vec<_>, Vec<_>) =
-        (0..rayon::current_num_threads()).map(for_thread).unzip();
+    let threads = 0..rayon::current_num_threads();
+    let mut gradients = Vec::from_iter(threads.map(|_| Gradient::zeroed(shape)));
     let (mut since, mut recent) = (Instant::now(), Loss::default());
     for done in optimiser.steps_done + 1..=steps {
         let mut batch = data.batch(done as usize - 1, plan.batch)?;
         // Runs that are alike use the same rows, which then stay in the cache.
         batch.sort_by_cached_key(|run| run.likeness(&shape.king_buckets));
-        let loss = passes(
-            &optimiser.model,
-            &batch,
-            plan.objective,
-            &mut tallies,
-            &mut gradients,
-        );
+        let loss = passes(&optimiser.model, &batch, plan.objective, &mut gradients);
         let left = (steps + 1 - done) as f32 / steps as f32;
         let learning_rate = plan.step.learning_rate * left * (done as f32 / WARM_UP).min(1.0);
         optimiser.step(
@@ -109,7 +90,7 @@ pub fn train(model: Model, mut data: Dataset, plan: &Plan) -> Fallible {
         recent = recent + loss;
         if since.elapsed() >= REPORT_INTERVAL || done == steps {
             let rate = recent.count as f64 / since.elapsed().as_secs_f64();
-            checkpoint::save(plan.checkpoint, &optimiser, plan.identity)?;
+            checkpoint::save(plan.checkpoint, &mut optimiser, plan.identity)?;
             report(format!(
                 "step {done} of {steps}: validation loss {:.6}, training loss {:.6}, {rate:.0} positions a second",
                 validation(&optimiser.model, &data),
@@ -139,11 +120,6 @@ mod tests {
     use cavalcade::eval::network::format::Precision;
     use cavalcade::eval::{Evaluator, endings};
     use cavalcade::platform::{Baseline, Random};
-
-    const PLAIN: Objective = Objective {
-        sibling: 0.0,
-        huber: 1.0,
-    };
 
     /// Runs of random moves, with captures, promotions and changes of view, played and not.
     fn runs(count: usize, mut label: impl FnMut(&Position) -> Option<i16>) -> Vec<Run> {
@@ -178,7 +154,7 @@ mod tests {
                 let runs = runs(40, |it| {
                     (!endings::might_apply(it)).then(|| score(it) + error)
                 });
-                examine(&model, &runs, PLAIN).0.total
+                examine(&model, &runs, Objective::default()).0.total
             };
             assert!(loss_with(0) == 0.0 && loss_with(1) > 0.0);
         }
@@ -193,10 +169,8 @@ mod tests {
 
     fn check_gradients(precision: Precision, sibling: f32) {
         let shape = Shape {
-            width: 64,
             precision,
-            buckets: 2,
-            king_buckets: king_buckets(8).unwrap(),
+            ..Shape::new(64, 2, king_buckets(8).unwrap())
         };
         let (mut random, mut labels) = (Random::new(2), 0);
         let model = Model::from_file(&Model::random(shape, &mut random).quantised([0; 4]));
@@ -209,7 +183,10 @@ mod tests {
             once.push(Run::new(&Position::start(), Some(0)));
         }
         let runs = once.repeat(OUTPUT_SAMPLING as usize);
-        let objective = Objective { sibling, ..PLAIN };
+        let objective = Objective {
+            sibling,
+            huber: None,
+        };
         let gradient = examine(&model, &runs, objective).1.sums;
         let mut parts = Vec::from(shape.sections().map(|it| (it.range, it.one)));
         let (hidden, one) = parts.remove(0);
@@ -247,15 +224,20 @@ mod tests {
     #[test]
     fn a_large_error_pulls_no_harder_than_the_huber_limit() {
         let model = Model::from_file(&NetworkFile::from_bytes(FILE).unwrap());
-        let pull = |label: i16, huber: f32| {
+        let pull = |label: i16, huber: Option<f32>| {
             let run = [Run::new(&Position::start(), Some(label))];
-            let ([.., biases], objective) = (model.shape.sections(), Objective { huber, ..PLAIN });
+            let [.., biases] = model.shape.sections();
+            let objective = Objective {
+                sibling: 0.0,
+                huber,
+            };
             examine(&model, &run, objective).1.sums.values[biases.range]
                 .iter()
                 .sum::<f32>()
         };
-        assert!(pull(-900, 1.0) > pull(-400, 1.0) && pull(-400, 1.0) > pull(-400, 0.1));
-        assert_eq!(pull(-900, 0.1), pull(-400, 0.1));
-        assert_eq!(pull(900, 0.1), -pull(-400, 0.1));
+        let limit = Some(0.1);
+        assert!(pull(-900, None) > pull(-400, None) && pull(-400, None) > pull(-400, limit));
+        assert_eq!(pull(-900, limit), pull(-400, limit));
+        assert_eq!(pull(900, limit), -pull(-400, limit));
     }
 }

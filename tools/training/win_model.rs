@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cavalcade::chess::{Color, Position};
 use cavalcade::eval::{Score, WdlModel};
 
-use crate::targets::half_points;
+use crate::games::half_points;
 
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;

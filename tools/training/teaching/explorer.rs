@@ -205,11 +205,9 @@ impl<'a> Explorer<'a> {
                 let score = *luck - self.search(cpu, &child, self.depth - 1, -MATE, *luck - alpha);
                 self.player.pop();
                 ranked[index].0 = score;
-                best = if score > alpha {
-                    Some((score, mv))
-                } else {
-                    best
-                };
+                if score > alpha {
+                    best = Some((score, mv));
+                }
             }
             best
         })

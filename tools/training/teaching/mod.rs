@@ -8,12 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use bytemuck::Zeroable;
 use cavalcade::eval::Network;
 use cavalcade::eval::network::checksum;
-use cavalcade::eval::network::format::Precision;
 use cavalcade::notation::fen;
-use cavalcade::platform::{CodePath, Random, dispatch};
+use cavalcade::platform::{CodePath, dispatch};
 use clap::{Args, value_parser};
 use explorer::Explorer;
 use rayon::prelude::*;
@@ -23,9 +21,9 @@ use crate::dataset::Dataset;
 use crate::model::{Model, Shape};
 use crate::optimiser::Step;
 use crate::passes::Objective;
-use crate::runs::{Block, Run, RunFile};
+use crate::runs::{Run, RunFile};
 use crate::trainer::{self, Plan, REPORT_INTERVAL};
-use crate::{Fallible, Growth, Memory, about, fraction, growth, network, report};
+use crate::{Fallible, Size, about, fraction, growth, network, report};
 
 const EXTENSION: &str = "labels";
 /// Each thread makes this many blocks between writes.
@@ -65,7 +63,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     #[command(flatten)]
-    growth: Growth,
+    size: Size,
     #[arg(long, default_value_t = 65_536, value_parser = value_parser!(u32).range(1..=10_000_000))]
     batch: u32,
     /// At the start; it falls in a straight line to nothing
@@ -76,8 +74,6 @@ pub struct Arguments {
     /// The share of the mean error of eight neighbouring positions that is forgiven each
     #[arg(long, default_value_t = 0.0, value_parser = fraction)]
     sibling: f32,
-    #[command(flatten)]
-    memory: Memory,
     /// [default: all cores]
     #[arg(long, value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -99,10 +95,9 @@ fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Fallible {
     let player = Arc::new(Network::new(&network(arguments.player.as_ref())?));
     let labels = |block: &[Run]| block.iter().map(Run::labels).sum::<u64>();
     let mut file = RunFile::resume(path).map_err(about(path))?;
-    let (mut block, mut positions) = (Block::zeroed(), 0);
+    let mut positions = 0;
     for _ in 0..file.blocks {
-        file.read(&mut block).map_err(about(path))?;
-        positions += labels(&block);
+        positions += labels(&file.read().map_err(about(path))?);
     }
     let (mut since, mut reported) = (Instant::now(), positions);
     while positions < arguments.positions {
@@ -141,32 +136,22 @@ fn label(arguments: &Arguments, teacher: &Teacher, path: &Path) -> Fallible {
 /// The model to start from, and the win model that goes with it.
 fn first_model(arguments: &Arguments) -> Fallible<(Model, [i32; 4])> {
     let start = network(arguments.start.as_ref())?;
-    let model = if let Some(path) = &arguments.start {
-        let grown = arguments.growth.grow(&start);
-        grown.map_err(about(path))?
-    } else {
-        let usual = Shape {
-            width: 256,
-            precision: Precision::Words,
-            buckets: 8,
-            king_buckets: growth::king_buckets(4).unwrap_or_default(),
-        };
-        let random = &mut Random::new(arguments.seed);
-        Model::random(arguments.growth.shape_or(usual), random)
+    let usual = Shape::new(256, 8, growth::king_buckets(4).unwrap_or_default());
+    let model = match &arguments.start {
+        Some(path) => arguments.size.grow(&start).map_err(about(path))?,
+        None => arguments.size.random(usual, arguments.seed),
     };
     Ok((model, start.win_model))
 }
 
 /// Shows `visit` the runs of some files, and whether each is held out.
 fn read_runs(paths: &[PathBuf], visit: &mut dyn FnMut(&Run, bool)) -> Fallible {
-    let mut block = Block::zeroed();
     for path in paths {
         let mut file = RunFile::open(path).map_err(about(path))?;
         for number in 0..file.blocks {
-            file.read(&mut block).map_err(about(path))?;
-            block
-                .iter()
-                .for_each(|run| visit(run, number < file.blocks.div_ceil(HELD_OUT)));
+            for run in &file.read().map_err(about(path))? {
+                visit(run, number < file.blocks.div_ceil(HELD_OUT));
+            }
         }
     }
     Ok(())
@@ -186,7 +171,7 @@ fn train(
     }
     paths.sort();
     let source = |visit: &mut dyn FnMut(&Run, bool)| read_runs(&paths, visit);
-    let data = Dataset::open(&source, arguments.memory.runs())?;
+    let data = Dataset::open(&source, arguments.size.room())?;
     let Arguments {
         samples,
         batch,
@@ -213,7 +198,7 @@ fn train(
         },
         objective: Objective {
             sibling,
-            huber: 1.0,
+            huber: None,
         },
         identity: checksum(&[settings.as_bytes(), &model.quantised([0; 4]).to_bytes()].concat()),
         checkpoint: &stem.with_extension("checkpoint"),
@@ -270,15 +255,8 @@ mod tests {
         assert!(std::fs::read(&path).unwrap() == whole);
 
         let mut file = RunFile::open(&path).unwrap();
-        let [held_out, studied] = [(); 2].map(|()| {
-            let mut block = Block::zeroed();
-            file.read(&mut block).unwrap();
-            block
-        });
-        let plain = Objective {
-            sibling: 0.0,
-            huber: 1.0,
-        };
+        let [held_out, studied] = [(); 2].map(|()| file.read().unwrap());
+        let plain = Objective::default();
         let losses = |model| {
             [held_out, studied].map(|block| trainer::examine(&model, &block, plain).0.mean())
         };
@@ -298,8 +276,8 @@ mod tests {
             env!("CARGO_MANIFEST_DIR"),
             "/tests/fixtures/positions-1.labels"
         );
-        let (mut file, mut block) = (RunFile::open(path.as_ref()).unwrap(), Block::zeroed());
-        file.read(&mut block).unwrap();
+        let mut file = RunFile::open(path.as_ref()).unwrap();
+        let block = file.read().unwrap();
         assert_eq!(
             (file.blocks, block.iter().map(Run::labels).sum::<u64>()),
             (1, 4903)

@@ -2,13 +2,12 @@
 //! nnue-pytorch project describes it. The engine never uses it.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 use cavalcade::chess::{Bitboard, Color, PieceKind, Position, Square};
-use cavalcade::platform::{Cpu, Pages, enter, prefetch};
+use cavalcade::platform::{Cpu, Pages, enter, prefetch, read_up_to};
 
 const VERSION: u32 = 0x7af3_2f20;
 /// A file's description is a line or two.
@@ -86,12 +85,8 @@ impl<const N: usize, const M: usize> Layer<N, M> {
 
 impl Teacher {
     pub fn open(path: &Path) -> Result<Self, String> {
-        let read = || {
-            let (mut bytes, most) = (Vec::new(), WEIGHT_BYTES + LONGEST_DESCRIPTION);
-            let file = File::open(path)?;
-            file.take(most as u64).read_to_end(&mut bytes)?;
-            Self::from_bytes(&bytes)
-        };
+        let most = WEIGHT_BYTES + LONGEST_DESCRIPTION;
+        let read = || Self::from_bytes(&read_up_to(File::open(path)?, most)?);
         read().map_err(|cause| format!("{}: {cause}. {ADVICE}", path.display()))
     }
 
