@@ -78,7 +78,7 @@ impl Analysis {
                     draws,
                     losses,
                 },
-                moves: line.moves.iter().copied().map(Move::wrap).collect(),
+                moves: Move::wrap_all(&line.moves),
             }
         });
         Self {

@@ -1,7 +1,8 @@
 //! Sets of squares.
 
-use std::fmt;
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::collections::BTreeSet;
+
+use derive_more::{BitAnd, BitOr, BitXor, Debug, Not};
 
 use super::{Square, SquareIter};
 use crate::chess as inner;
@@ -20,7 +21,8 @@ use crate::chess as inner;
 /// assert_eq!(names, ["g1", "e2", "g2"]);
 /// # Ok::<(), cavalcade::ParseSquareError>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BitAnd, BitOr, BitXor, Not)]
+#[debug("{:?}", BTreeSet::from_iter(*self))]
 pub struct Bitboard(pub u64);
 
 impl Bitboard {
@@ -43,39 +45,10 @@ impl Bitboard {
     }
 }
 
-macro_rules! operators {
-    ($($operator:ident $method:ident),*) => {$(
-        impl $operator for Bitboard {
-            type Output = Self;
-
-            #[inline]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
-        }
-    )*};
-}
-operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
-
-impl Not for Bitboard {
-    type Output = Self;
-
-    #[inline]
-    fn not(self) -> Self {
-        Self(!self.0)
-    }
-}
-
 impl From<Square> for Bitboard {
     #[inline]
     fn from(square: Square) -> Self {
         Self(1 << square.index())
-    }
-}
-
-impl fmt::Debug for Bitboard {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_set().entries(*self).finish()
     }
 }
 

@@ -158,7 +158,6 @@ impl Engine {
         self.0.cancel();
         self.0.start(&game.0, limits);
         Ok(Search {
-            handle: StopHandle(self.0.running()),
             engine: &mut self.0,
             answer: None,
         })
@@ -217,14 +216,13 @@ impl Engine {
 #[debug("Search {{ .. }}")]
 pub struct Search<'a> {
     engine: &'a mut inner::Engine,
-    handle: StopHandle,
     answer: Option<Answer>,
 }
 
 impl Search<'_> {
     /// A handle that can stop this search from any thread.
     pub fn stop_handle(&self) -> StopHandle {
-        self.handle.clone()
+        StopHandle(self.engine.running())
     }
 
     /// Waits until the search reaches a limit or is stopped.

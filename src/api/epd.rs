@@ -88,12 +88,12 @@ impl EpdRecord {
 
     /// The moves of `bm`.
     pub fn best_moves(&self) -> Vec<Move> {
-        self.0.best_moves.iter().copied().map(Move::wrap).collect()
+        Move::wrap_all(&self.0.best_moves)
     }
 
     /// The moves of `am`.
     pub fn avoid_moves(&self) -> Vec<Move> {
-        self.0.avoid_moves.iter().copied().map(Move::wrap).collect()
+        Move::wrap_all(&self.0.avoid_moves)
     }
 
     /// The moves to mate, from `dm` or `bm #N`: negative if the side to move is mated.

@@ -1,7 +1,6 @@
 //! Moves, and lists of them.
 
 use std::borrow::Borrow;
-use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::position_id::PositionId;
@@ -13,11 +12,12 @@ use crate::notation::coordinate;
 /// [`parse_move`](super::Position::parse_move).
 ///
 /// It is displayed in the coordinates of UCI, such as `e2e4`, `e7e8q` and `e1g1`.
-#[derive(Clone, Copy, derive_more::Debug, derive_more::Display)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Display, derive_more::PartialEq, Eq)]
 #[display("{}", coordinate::write(*inner, false))]
 #[debug("{self}")]
 pub struct Move {
     pub(super) inner: inner::Move,
+    #[partial_eq(skip)]
     pub(super) origin: PositionId,
 }
 
@@ -28,6 +28,10 @@ impl Move {
             inner,
             origin: PositionId::default(),
         }
+    }
+
+    pub(super) fn wrap_all(moves: &[inner::Move]) -> Vec<Self> {
+        moves.iter().copied().map(Self::wrap).collect()
     }
 
     /// The square that the piece leaves.
@@ -75,20 +79,11 @@ impl Move {
     }
 
     /// The coordinates under `UCI_Chess960`, where castling is always the king taking its rook.
-    /// [`Display`](fmt::Display) writes it so only if the king or the rook starts on an unusual file.
+    /// [`Display`](std::fmt::Display) writes it so only if the king or the rook starts on an unusual file.
     pub fn to_chess960_string(self) -> String {
         coordinate::write(self.inner, true)
     }
 }
-
-impl PartialEq for Move {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.inner == other.inner
-    }
-}
-
-impl Eq for Move {}
 
 impl Hash for Move {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -97,7 +92,8 @@ impl Hash for Move {
 }
 
 /// A position's legal moves, held without allocation.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("{:?}", Vec::from_iter(self))]
 pub struct MoveList {
     pub(super) moves: inner::MoveList,
     pub(super) origin: PositionId,
@@ -145,12 +141,6 @@ impl MoveList {
         let origin = self.origin;
         self.moves
             .sort_unstable_by_key(|&inner| key(Move { inner, origin }));
-    }
-}
-
-impl fmt::Debug for MoveList {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_list().entries(self).finish()
     }
 }
 

@@ -31,11 +31,12 @@ use crate::platform::{Baseline, CodePath, dispatch, enter};
 /// assert_eq!(mates, ["Ra8#"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, derive_more::Debug, derive_more::Display)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Display, derive_more::PartialEq, Eq)]
 #[display("{}", fen::write(&self.inner()))]
 #[debug("Position({self})")]
 pub struct Position {
     bare: BarePosition,
+    #[partial_eq(skip)]
     id: PositionId,
 }
 
@@ -300,14 +301,6 @@ impl Default for Position {
         Self::start()
     }
 }
-
-impl PartialEq for Position {
-    fn eq(&self, other: &Self) -> bool {
-        self.bare == other.bare
-    }
-}
-
-impl Eq for Position {}
 
 impl Hash for Position {
     fn hash<H: Hasher>(&self, state: &mut H) {

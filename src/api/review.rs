@@ -49,13 +49,7 @@ impl Engine {
         moves.zip(game.moves()).map(|(it, played)| ReviewedMove {
             played,
             score: it.score,
-            best_line: it
-                .finding
-                .best_line()
-                .iter()
-                .copied()
-                .map(Move::wrap)
-                .collect(),
+            best_line: Move::wrap_all(it.finding.best_line()),
             best_score: it.finding.score(),
             verdict: it.verdict,
             loss: it.loss(),
