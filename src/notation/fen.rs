@@ -1,6 +1,6 @@
 //! Forsyth-Edwards Notation, with X-FEN and Shredder castling rights.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::quoted;
 use crate::chess::{
@@ -46,6 +46,15 @@ pub fn parse_guessing_variant(text: &str) -> Result<Position, FenError> {
 /// As [`parse`], but with `chess960`, `K` and `Q` name the outermost rooks, as in X-FEN.
 pub fn parse_variant(text: &str, chess960: bool) -> Result<Position, FenError> {
     Ok(read_setup(text, chess960)?.into_position()?)
+}
+
+/// The position, and its [`repair`] if it needed one. The variant is guessed unless `chess960` gives it.
+pub fn read(text: &str, chess960: Option<bool>) -> Result<(Position, Option<String>), FenError> {
+    let position = match chess960 {
+        Some(chess960) => parse_variant(text, chess960)?,
+        None => parse_guessing_variant(text)?,
+    };
+    Ok((position, repair(text, &position)))
 }
 
 /// Says what `text` claims that `position`, which was read from it, cannot have. An en-passant
@@ -190,40 +199,31 @@ pub fn write(position: &Position) -> String {
     )
 }
 
+/// The first four fields of a FEN.
+pub fn without_counters(fen: &str) -> String {
+    fen.split_whitespace().take(4).join(" ")
+}
+
 fn write_rank(position: &Position, rank: usize) -> String {
-    let pieces: Vec<_> = Bitboard::rank(rank)
-        .into_iter()
-        .map(|square| position.piece_on(square))
-        .collect();
-    let mut row = String::new();
-    for run in pieces.chunk_by(|left, right| left.is_none() && right.is_none()) {
-        match run[0] {
-            Some(piece) => row.push(piece.letter()),
-            None => row += &run.len().to_string(),
-        }
-    }
-    row
+    let pieces = (0..8).map(|file| position.piece_on(Square::at(file, rank)));
+    let runs = pieces.dedup_by_with_count(|left, right| left.is_none() && right.is_none());
+    runs.map(|(length, piece)| piece.map_or(char::from(b'0' + length as u8), Piece::letter))
+        .collect()
 }
 
 fn write_castling(position: &Position) -> String {
     let mut rights = String::new();
-    for color in Color::BOTH {
-        for rook in [true, false]
-            .map(|side| position.castling_rook(color, side))
-            .into_iter()
-            .flatten()
-        {
-            let letter = match rook.file() {
-                _ if position.needs_chess960() => rook.file_letter(),
-                0 => 'q',
-                _ => 'k',
-            };
-            rights.push(if color == Color::White {
-                letter.to_ascii_uppercase()
-            } else {
-                letter
-            });
-        }
+    for (color, kingside) in iproduct!(Color::BOTH, [true, false]) {
+        let letter = match position.castling_rook(color, kingside) {
+            None => continue,
+            Some(rook) if position.needs_chess960() => rook.file_letter(),
+            Some(_) if kingside => 'k',
+            Some(_) => 'q',
+        };
+        rights.push(match color {
+            Color::White => letter.to_ascii_uppercase(),
+            Color::Black => letter,
+        });
     }
     if rights.is_empty() {
         "-".into()

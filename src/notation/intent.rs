@@ -1,6 +1,6 @@
 //! What a written move says, before any position is asked.
 
-use crate::chess::{Bitboard, Move, PieceKind, Square, castling};
+use crate::chess::{Bitboard, Move, Piece, PieceKind, Square, castling};
 
 /// Whether `text` could name a move in some position.
 pub(super) fn is_move_shaped(text: &str) -> bool {
@@ -20,16 +20,17 @@ pub(super) fn without_comments(text: &str) -> &str {
 /// What a written move says. Whatever it leaves out matches anything.
 #[derive(Clone, Copy)]
 pub(super) enum Intent {
-    Castle {
-        kingside: bool,
-    },
-    Step {
-        kind: Option<PieceKind>,
-        origins: Bitboard,
-        to: Square,
-        promotion: Option<PieceKind>,
-        takes: bool,
-    },
+    Castle { kingside: bool },
+    Step(Step),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub kind: Option<PieceKind>,
+    pub origins: Bitboard,
+    pub to: Square,
+    pub promotion: Option<PieceKind>,
+    pub takes: bool,
 }
 
 impl Intent {
@@ -38,20 +39,14 @@ impl Intent {
             Self::Castle { kingside } => {
                 mv.is_castle() && castling::is_kingside(mv.from(), mv.to()) == kingside
             }
-            Self::Step {
-                kind,
-                origins,
-                to,
-                promotion,
-                takes,
-            } => {
+            Self::Step(step) => {
                 !mv.is_castle()
-                    && kind.is_none_or(|kind| kind == mv.piece().kind())
-                    && origins.contains(mv.from())
-                    && to == mv.to()
-                    && promotion
-                        .is_none_or(|kind| Some(kind) == mv.promotion().map(|piece| piece.kind()))
-                    && (!takes || mv.captured().is_some())
+                    && step.kind.is_none_or(|kind| kind == mv.piece().kind())
+                    && step.origins.contains(mv.from())
+                    && step.to == mv.to()
+                    && (step.promotion.is_none()
+                        || step.promotion == mv.promotion().map(Piece::kind))
+                    && (!step.takes || mv.captured().is_some())
             }
         }
     }
@@ -119,11 +114,11 @@ fn read_step(kind: Option<PieceKind>, text: &str) -> Option<Intent> {
         [rank @ b'1'..=b'8'] => (Bitboard::rank(usize::from(rank - b'1')), Some(kind?)),
         _ => (Square::from_name(origin)?.bit(), kind),
     };
-    Some(Intent::Step {
+    Some(Intent::Step(Step {
         kind,
         origins,
         to,
         promotion,
         takes: bare_origin.is_some(),
-    })
+    }))
 }

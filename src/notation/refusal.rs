@@ -5,16 +5,11 @@ use crate::chess::{Bitboard, Piece, PieceKind, Position, Square, attacks, castli
 
 pub(super) fn explain(position: &Position, intent: Intent) -> String {
     let us = position.side_to_move();
-    let (kind, origins, to, promotion, takes) = match intent {
+    let step = match intent {
         Intent::Castle { kingside } => return explain_castle(position, kingside),
-        Intent::Step {
-            kind,
-            origins,
-            to,
-            promotion,
-            takes,
-        } => (kind, origins, to, promotion, takes),
+        Intent::Step(step) => step,
     };
+    let (kind, origins, to, promotion) = (step.kind, step.origins, step.to, step.promotion);
     let movers = origins
         & position.by_color(us)
         & kind.map_or(Bitboard::FULL, |kind| position.by_kind(kind));
@@ -58,7 +53,7 @@ pub(super) fn explain(position: &Position, intent: Intent) -> String {
         format!("{us}'s own {} is on {to}", own.kind())
     } else if is_pawn && from.file() == to.file() && target.is_some() {
         format!("the path is blocked on {to}: a pawn captures diagonally")
-    } else if !has_prey && (takes || is_pawn && from.file() != to.file()) {
+    } else if !has_prey && (step.takes || is_pawn && from.file() != to.file()) {
         format!("there is nothing to capture on {to}")
     } else if promotion.is_some() && (!is_pawn || to.relative_to(us).rank() != 7) {
         "only a pawn that reaches the last rank promotes".into()

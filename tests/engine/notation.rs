@@ -186,12 +186,12 @@ fn a_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn pgn_has_its_tags_and_numbers() {
     let leap_day = UNIX_EPOCH + Duration::from_secs(1_709_208_000);
-    let record = pgn::Record::casual(
+    let mut record = pgn::Record::casual(
         &game("6k1/5ppp/8/8/8/8/8/R3K3 b - - 0 7", "Kh8 Ra8"),
         ["A \"B\"", "C"],
-        "1-0",
         leap_day,
     );
+    record.result = "1-0";
     let text = String::from_utf8(record.to_bytes()).unwrap();
     for part in [
         "[Date \"2024.02.29\"]",

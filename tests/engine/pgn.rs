@@ -272,7 +272,8 @@ proptest! {
 
     #[test]
     fn no_text_breaks_out_of_a_tag_or_a_comment(text in jumble()) {
-        let mut record = Record::casual(&game("", "e4 e5"), ["a", "b"], "1-0", UNIX_EPOCH);
+        let mut record = Record::casual(&game("", "e4 e5"), ["a", "b"], UNIX_EPOCH);
+        record.result = "1-0";
         record.tags.push(Tag::new("Annotator", &text));
         record.movetext.insert(1, Element::Comment(text));
         prop_assert_eq!(summaries(record.to_bytes()), ["e2e4 e7e5 1-0"]);
@@ -283,7 +284,7 @@ proptest! {
 #[test]
 fn random_games_survive_writing_and_reading() {
     for game in (0..20).map(random_game) {
-        let read = records(pgn::Record::casual(&game, ["a", "b"], "*", UNIX_EPOCH).to_bytes())[0]
+        let read = records(pgn::Record::casual(&game, ["a", "b"], UNIX_EPOCH).to_bytes())[0]
             .game()
             .unwrap();
         assert_eq!((read.start(), read.moves()), (game.start(), game.moves()));

@@ -42,19 +42,14 @@ pub struct Archived {
 
 impl Heading {
     pub fn new(start: Position) -> Self {
-        let (game, now) = (Game::new(start), SystemTime::now());
         Self {
-            record: Record::casual(&game, [HUMAN; 2], pgn::NO_RESULT, now),
+            record: Record::casual(&Game::new(start), [HUMAN; 2], SystemTime::now()),
             opened: None,
         }
     }
 
     fn text(&self, tag: &str) -> Option<String> {
         Some(printable(&String::from_utf8_lossy(&self.record.tag(tag)?)))
-    }
-
-    fn set(&mut self, tag: &'static str, value: Option<String>) {
-        self.record.set_tag(tag, value.as_deref());
     }
 
     pub fn name(&self, color: Color) -> String {
@@ -73,14 +68,14 @@ impl Heading {
             (Player::Engine, Strength::Elo(elo)) => (NAME, Some(elo.to_string())),
             (Player::Engine, Strength::Level(_)) => (NAME, None),
         };
-        self.set(NAME_TAGS[color.index()], Some(name.into()));
-        self.set(ELO_TAGS[color.index()], elo);
+        self.record.set_tag(NAME_TAGS[color.index()], Some(name));
+        self.record.set_tag(ELO_TAGS[color.index()], elo.as_deref());
         if player == Player::Engine {
             let level = match strength {
                 Strength::Level(level) if strength != Strength::FULL => Some(level.to_string()),
                 _ => None,
             };
-            self.set(SKILL_TAG, level);
+            self.record.set_tag(SKILL_TAG, level.as_deref());
         }
     }
 
@@ -90,7 +85,7 @@ impl Heading {
 
     pub fn set_clock(&mut self, control: TimeControl) {
         if self.clock() != Some(control) {
-            self.set(CLOCK_TAG, Some(control.to_tag()));
+            self.record.set_tag(CLOCK_TAG, Some(&control.to_tag()));
         }
     }
 

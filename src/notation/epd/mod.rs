@@ -84,9 +84,8 @@ pub fn parse(line: &str) -> Result<Record, EpdError> {
         fields.resize(6, "-");
         fields[index] = operation.operands[0].text;
     }
-    let fen = fields.join(" ");
-    let mut record = Record::new(fen::parse_guessing_variant(&fen)?);
-    record.repair = fen::repair(&fen, &record.position);
+    let mut record = Record::default();
+    (record.position, record.repair) = fen::read(&fields.join(" "), None)?;
     if rest.starts_with(|letter: char| !letter.is_alphabetic() && letter != ';') {
         return Err(EpdError::Operation(
             rest.into(),
@@ -134,26 +133,19 @@ impl fmt::Display for Record {
         let (clock, number) = (position.halfmove_clock(), position.fullmove_number());
         operations.extend((clock > 0).then(|| format!("hmvc {clock}")));
         operations.extend((number > 1).then(|| format!("fmvn {number}")));
-        operations.extend(
-            self.perft_counts
-                .iter()
-                .map(|(depth, count)| format!("D{depth} {count}")),
-        );
-        operations.extend(
-            self.others
-                .iter()
-                .map(|(opcode, operands)| format!("{opcode} {operands}")),
-        );
+        for (depth, count) in &self.perft_counts {
+            operations.push(format!("D{depth} {count}"));
+        }
+        for (opcode, operands) in &self.others {
+            operations.push(format!("{opcode} {operands}"));
+        }
 
-        let fen = fen::write(position);
-        out.write_str(&Vec::from_iter(fen.split(' ').take(4)).join(" "))?;
-        operations.iter().try_for_each(|operation| {
-            write!(
-                out,
-                " {};",
-                operation.trim_end().replace(char::is_control, " ")
-            )
-        })
+        out.write_str(&fen::without_counters(&fen::write(position)))?;
+        for operation in operations {
+            let operation = operation.trim_end().replace(char::is_control, " ");
+            write!(out, " {operation};")?;
+        }
+        Ok(())
     }
 }
 

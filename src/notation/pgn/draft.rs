@@ -15,7 +15,7 @@ use crate::notation::san::{self, MoveError};
 enum Last {
     /// A move number, after which a move is due.
     Number,
-    /// A glyph that is also the letter of this piece.
+    /// A glyph that is also the letter of a piece: `N`, or `D`, a queen in much of Europe.
     Letter(char),
     /// `0-0` in a double forfeit: the result, unless more follows. It would be at this index.
     Zeros { line: usize, index: usize },
@@ -150,11 +150,10 @@ impl Draft {
         if tag.is("Result") {
             record.result = words::tagged_result(&text).unwrap_or(NO_RESULT);
         } else if tag.is("FEN") || tag.is("Variant") {
-            *(if tag.is("FEN") {
-                &mut self.fen
-            } else {
-                &mut self.variant
-            }) = text.into();
+            match tag.is("FEN") {
+                true => self.fen = text.into(),
+                false => self.variant = text.into(),
+            }
             (record.start, record.chess960) = Record::tagged_start(&self.fen, &self.variant)?;
             self.cursor = Cursor::new(record.start);
         }
@@ -178,17 +177,17 @@ impl Draft {
     fn add_word(&mut self, word: &str, line: usize, last: Last) -> Result<(), Fault> {
         let (text, glyphs) = words::split_glyphs(word);
         let is_move_due = last == Last::Number || self.cursor.previous.is_none();
-        if let Last::Letter(piece) = last
+        if let Last::Letter(letter) = last
+            && let piece = if letter == 'D' { 'Q' } else { letter }
             && let Ok(_) | Err(MoveError::Ambiguous { .. }) =
                 san::parse(&self.cursor.position, &format!("{piece}{text}"))
         {
-            let letter = if piece == 'Q' { 'D' } else { piece };
             return Err(Fault::DetachedPiece(format!("{letter} {word}")));
         }
-        match words::piece_like(word) {
-            Some(_) if is_move_due => return Err(MoveError::Unreadable(word.into()).into()),
-            Some(piece) => self.last = Last::Letter(piece),
-            None => {}
+        match word.parse() {
+            Ok('N' | 'D') if is_move_due => return Err(MoveError::Unreadable(word.into()).into()),
+            Ok(letter @ ('N' | 'D')) => self.last = Last::Letter(letter),
+            _ => {}
         }
         let may_be_result = self.record.result == DOUBLE_FORFEIT && self.depth == 0;
         if may_be_result && last != Last::Number && plain(word) == DOUBLE_FORFEIT {

@@ -85,14 +85,8 @@ impl Record {
 
     /// Gives the tag `name` a value, in its old place if it has one, or else removes it.
     pub fn set_tag(&mut self, name: &str, value: Option<&str>) {
-        let place = self
-            .tags
-            .iter()
-            .position(|tag| tag.is(name))
-            .unwrap_or(self.tags.len());
-        self.tags.retain(|tag| !tag.is(name));
-        self.tags
-            .splice(place..place, value.map(|value| Tag::new(name, value)));
+        let new = value.map(|value| Tag::new(name, value));
+        replace_tags(&mut self.tags, |tag| tag.is(name), new.as_slice());
     }
 
     /// The value of a tag, which is empty if there is none.
@@ -153,6 +147,13 @@ impl Record {
         }
         Some(game)
     }
+}
+
+/// Puts `new` where the first old tag stood, or else at the end.
+fn replace_tags(tags: &mut Vec<Tag>, is_old: impl Fn(&Tag) -> bool, new: &[Tag]) {
+    let place = tags.iter().position(&is_old).unwrap_or(tags.len());
+    tags.retain(|tag| !is_old(tag));
+    tags.splice(place..place, new.iter().cloned());
 }
 
 impl Default for Record {

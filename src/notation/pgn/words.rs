@@ -6,52 +6,35 @@ use crate::notation::intent::plain;
 
 pub(super) const DOUBLE_FORFEIT: &str = "0-0";
 
-/// Symbols with their numeric glyphs. Of two that end alike, the longer comes first.
-const GLYPHS: &[(&str, u8)] = &[
-    ("!!", 3),
-    ("??", 4),
-    ("!?", 5),
-    ("?!", 6),
-    ("!", 1),
-    ("?", 2),
-    ("‼", 3),
-    ("⁇", 4),
-    ("⁉", 5),
-    ("⁈", 6),
-    ("□", 7),
-    ("+/=", 14),
-    ("+=", 14),
-    ("⩲", 14),
-    ("=/+", 15),
-    ("=+", 15),
-    ("⩱", 15),
-    ("+/-", 16),
-    ("±", 16),
-    ("-/+", 17),
-    ("∓", 17),
-    ("+--", 20),
-    ("--+", 21),
-    ("+-", 18),
-    ("-+", 19),
-    ("~=", 44),
-    ("=/∞", 44),
-    ("=∞", 44),
-    ("⯹", 44),
-    ("⨀", 22),
-    ("⊙", 22),
-    ("○", 26),
-    ("⟳", 32),
-    ("↑", 36),
-    ("→", 40),
-    ("⇆", 132),
-    ("⇄", 132),
-    ("⨁", 138),
-    ("⊕", 138),
-    ("⌓", 142),
-    ("≤", 143),
-    ("∞", 13),
-    ("~", 13),
-    ("=", 10),
+/// Numeric glyphs, each with its symbols.
+const GLYPHS: &[(u8, &[&str])] = &[
+    (1, &["!"]),
+    (2, &["?"]),
+    (3, &["!!", "‼"]),
+    (4, &["??", "⁇"]),
+    (5, &["!?", "⁉"]),
+    (6, &["?!", "⁈"]),
+    (7, &["□"]),
+    (10, &["="]),
+    (13, &["∞", "~"]),
+    (14, &["+/=", "+=", "⩲"]),
+    (15, &["=/+", "=+", "⩱"]),
+    (16, &["+/-", "±"]),
+    (17, &["-/+", "∓"]),
+    (18, &["+-"]),
+    (19, &["-+"]),
+    (20, &["+--"]),
+    (21, &["--+"]),
+    (22, &["⨀", "⊙"]),
+    (26, &["○"]),
+    (32, &["⟳"]),
+    (36, &["↑"]),
+    (40, &["→"]),
+    (44, &["~=", "=/∞", "=∞", "⯹"]),
+    (132, &["⇆", "⇄"]),
+    (138, &["⨁", "⊕"]),
+    (142, &["⌓"]),
+    (143, &["≤"]),
 ];
 
 /// Besides these, `0-0` is a result in the `Result` tag, where it cannot be castling.
@@ -85,14 +68,19 @@ pub(super) fn split_glyphs(word: &str) -> (&str, Vec<u8>) {
         "D" => ("", vec![201]),
         _ => (word, Vec::new()),
     };
-    while let Some((before, glyph)) = GLYPHS
-        .iter()
-        .find_map(|&(symbol, glyph)| Some((without_symbol(rest, symbol)?, glyph)))
-    {
+    while let Some((before, glyph)) = last_glyph(rest) {
         rest = before;
         glyphs.insert(0, glyph);
     }
     (rest, glyphs)
+}
+
+/// `word` without the longest symbol that ends it, and that symbol's glyph.
+fn last_glyph(word: &str) -> Option<(&str, u8)> {
+    let fitting = GLYPHS.iter().flat_map(|&(glyph, symbols)| {
+        (symbols.iter()).filter_map(move |symbol| Some((without_symbol(word, symbol)?, glyph)))
+    });
+    fitting.min_by_key(|(before, _)| before.len())
 }
 
 /// `word` without `symbol` at its end, where any dash may stand for a minus.
@@ -109,16 +97,6 @@ pub(super) fn glyph_for(glyph: u8, mover: Color) -> u8 {
         22 => glyph + u8::from(mover == Color::White),
         26 | 32 | 36 | 40 | 44 | 132 | 138 => glyph + u8::from(mover == Color::Black),
         _ => glyph,
-    }
-}
-
-/// The piece that a glyph would be, if it were the start of the next word. `D` is a queen in much
-/// of Europe.
-pub(super) fn piece_like(word: &str) -> Option<char> {
-    match word {
-        "N" => Some('N'),
-        "D" => Some('Q'),
-        _ => None,
     }
 }
 

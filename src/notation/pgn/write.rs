@@ -1,7 +1,7 @@
 //! From games to bytes.
 
 use super::words::DOUBLE_FORFEIT;
-use super::{Cursor, Element, NO_RESULT, Record, Tag, words};
+use super::{Cursor, Element, NO_RESULT, Record, Tag, replace_tags, words};
 use crate::chess::{Color, Game, Position};
 use crate::notation::{fen, san};
 
@@ -11,14 +11,9 @@ const UNKNOWN_DATE: &str = "????.??.??";
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
 impl Record {
-    /// A game that was played here. `players` are White and Black, and `result` is `*` while it lasts.
+    /// A game that was played here. `players` are White and Black.
     #[cfg(feature = "cli")]
-    pub fn casual(
-        game: &Game,
-        players: [&str; 2],
-        result: &str,
-        played: std::time::SystemTime,
-    ) -> Self {
+    pub fn casual(game: &Game, players: [&str; 2], played: std::time::SystemTime) -> Self {
         let mut record = Self::of(game);
         record.tags = vec![
             Tag::new("Event", "Casual game"),
@@ -27,7 +22,6 @@ impl Record {
             Tag::new("White", players[0]),
             Tag::new("Black", players[1]),
         ];
-        record.result = words::result(result).unwrap_or(NO_RESULT);
         record
     }
 
@@ -103,9 +97,7 @@ impl Record {
             due.extend([Tag::new("SetUp", "1"), Tag::new("FEN", fen)]);
         }
         let is_replaced = |tag: &Tag| due.iter().any(|new| tag.is(&new.name));
-        let place = tags.iter().position(is_replaced).unwrap_or(tags.len());
-        tags.retain(|tag| !is_replaced(tag));
-        tags.splice(place..place, due);
+        replace_tags(&mut tags, is_replaced, &due);
         tags
     }
 
