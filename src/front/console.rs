@@ -31,6 +31,8 @@ pub struct Console {
     /// None once the input has ended.
     input: Option<Receiver<Input>>,
     queue: Queue,
+    /// The protocol sets this for the lines still to come.
+    pub urgency_of: fn(&str) -> Urgency,
     /// How long a task may run although a later command asks to end it.
     patience: Duration,
 }
@@ -57,14 +59,10 @@ impl Console {
     fn new(input: Receiver<Input>, patience: Duration) -> Self {
         Self {
             input: Some(input),
-            queue: Queue::new(|_| Urgency::Waits),
+            queue: Queue::default(),
+            urgency_of: |_| Urgency::Waits,
             patience,
         }
-    }
-
-    /// Sets the protocol's urgency for the lines still to come.
-    pub fn sort_by(&mut self, urgency_of: fn(&str) -> Urgency) {
-        self.queue.urgency_of = urgency_of;
     }
 
     /// Waits for whatever comes next. While the client is owed an answer, lines are read ahead, and
@@ -131,12 +129,17 @@ impl Console {
     }
 
     fn receive(&mut self, line: Option<Input>, log: &Log) {
-        match &line {
-            Some(Ok(line)) => log.note(">>", &line.text),
-            Some(Err(cause)) => log.note(">>", cause),
+        match line {
+            Some(Ok(line)) => {
+                log.note(">>", &line.text);
+                self.queue.push((self.urgency_of)(&line.text), Ok(line));
+            }
+            Some(Err(cause)) => {
+                log.note(">>", cause);
+                self.queue.push(Urgency::Waits, Err(cause));
+            }
             None => self.input = None,
         }
-        line.into_iter().for_each(|line| self.queue.push(line));
     }
 }
 

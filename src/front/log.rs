@@ -16,7 +16,7 @@ pub fn warn(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
-/// Where the conversation is copied to, if anywhere.
+/// Standard output, and the file that the conversation is copied to, if any.
 #[derive(Clone, Default)]
 pub struct Log(Option<Arc<File>>);
 

@@ -4,6 +4,7 @@ mod benchmark;
 pub mod cli;
 mod console;
 mod diagram;
+mod json;
 mod line;
 mod log;
 mod machine;
@@ -14,3 +15,5 @@ mod uci;
 mod xboard;
 
 use crate::engine::NAME;
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;

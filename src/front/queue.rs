@@ -43,8 +43,8 @@ impl Urgency {
     }
 }
 
+#[derive(Default)]
 pub struct Queue {
-    pub urgency_of: fn(&str) -> Urgency,
     /// The oldest lines, which are known to wait for the present search.
     passed: VecDeque<Input>,
     ahead: VecDeque<(Urgency, Input)>,
@@ -54,24 +54,11 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(urgency_of: fn(&str) -> Urgency) -> Self {
-        Self {
-            urgency_of,
-            passed: VecDeque::new(),
-            ahead: VecDeque::new(),
-            endings: VecDeque::new(),
-            bytes: 0,
-        }
-    }
-
     pub fn is_full(&self) -> bool {
         self.bytes >= CAPACITY
     }
 
-    pub fn push(&mut self, line: Input) {
-        let urgency = line
-            .as_ref()
-            .map_or(Urgency::Waits, |line| (self.urgency_of)(&line.text));
+    pub fn push(&mut self, urgency: Urgency, line: Input) {
         if urgency.is_ending() {
             self.endings.push_back(urgency);
         }

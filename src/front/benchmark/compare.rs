@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::path::Path;
 use std::{fmt, slice};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::front::Fallible;
 
 /// A result is that of the first command whose key it has.
 const COMMANDS: [(&str, &str); 10] = [
@@ -79,34 +80,21 @@ pub struct Baseline {
 
 impl Baseline {
     /// Refuses a result of any other work than `command` is about to do, which `planned` has the keys of.
-    pub fn read<R: Read>(
-        path: &Path,
-        open: impl FnOnce(&Path) -> io::Result<R>,
-        command: &str,
-        planned: &impl Serialize,
-    ) -> Result<Self, String> {
-        let read = || {
-            let foreign = |cause: &dyn fmt::Display| {
-                format!("it is not one result of {command} --json: {cause}")
-            };
-            let file = open(path).map_err(|cause| cause.to_string())?;
-            let result: Value = serde_json::from_reader(file).map_err(|cause| foreign(&cause))?;
-            let found = COMMANDS.iter().find(|(key, _)| result.get(key).is_some());
-            let (_, found) = found.ok_or_else(|| foreign(&"it has none of its keys"))?;
-            let planned = serde_json::to_value(planned).map_err(|cause| cause.to_string())?;
-            let (old, new) = (describe(found, &result), describe(command, &planned));
-            if old != new {
-                return Err(format!(
-                    "it is another kind of run: {old}, and this is {new}"
-                ));
-            }
-            let rows = Figures::all_in(&result).map_err(|cause| foreign(&cause))?;
-            if rows.is_empty() || rows.iter().any(|row| row.nps <= 0.0) {
-                return Err("it has no speed".into());
-            }
-            Ok(Self { result, rows })
-        };
-        read().map_err(|cause| format!("cannot compare with {}: {cause}", path.display()))
+    pub fn read(file: io::Result<impl Read>, command: &str, planned: &Value) -> Fallible<Self> {
+        let foreign =
+            |cause: &dyn fmt::Display| format!("it is not one result of {command} --json: {cause}");
+        let result: Value = serde_json::from_reader(file?).map_err(|cause| foreign(&cause))?;
+        let found = COMMANDS.iter().find(|(key, _)| result.get(key).is_some());
+        let (_, found) = found.ok_or_else(|| foreign(&"it has none of its keys"))?;
+        let (old, new) = (describe(found, &result), describe(command, planned));
+        if old != new {
+            return Err(format!("it is another kind of run: {old}, and this is {new}").into());
+        }
+        let rows = Figures::all_in(&result).map_err(|cause| foreign(&cause))?;
+        if rows.is_empty() || rows.iter().any(|row| row.nps <= 0.0) {
+            return Err("it has no speed".into());
+        }
+        Ok(Self { result, rows })
     }
 
     /// How often it was measured, if it says.
@@ -120,13 +108,12 @@ impl Baseline {
         (self.rows.iter()).find(|row| is_single || row.threads == threads)
     }
 
-    pub fn compare(&self, result: &impl Serialize) -> serde_json::Result<Comparison> {
-        let result = serde_json::to_value(result)?;
+    pub fn compare(&self, result: &Value) -> serde_json::Result<Comparison> {
         let changed = CONDITIONS.into_iter().filter_map(|key| {
             let (old, new) = (self.result.get(key)?, result.get(key)?);
             (old != new).then(|| (key, [old.clone(), new.clone()]))
         });
-        let rows = Figures::all_in(&result)?;
+        let rows = Figures::all_in(result)?;
         let ratios = (rows.iter()).filter_map(|new| Some(Ratios::new(self.row(new.threads)?, new)));
         Ok(Comparison {
             changed: changed.collect(),

@@ -11,4 +11,4 @@ pub use plan::{Plan, read_games};
 pub use runs::Runs;
 pub use speedtest::Speedtest;
 pub use trial::TrialFlags;
-pub use work::{Limit, Measurement, Speed, count_leaves};
+pub use work::{Conditions, Limit, count_leaves};

@@ -1,6 +1,5 @@
 //! The words that follow `bench`, and the file of positions that they may name.
 
-use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::num::NonZero;
@@ -10,6 +9,7 @@ use super::work::Limit;
 use crate::chess::Game;
 use crate::engine::bench;
 use crate::eval::network::checksum;
+use crate::front::Fallible;
 use crate::front::log::warn;
 use crate::notation::text::Lines;
 use crate::notation::{epd, fen, pgn, quoted};
@@ -96,7 +96,7 @@ fn misfit(word: &OsStr) -> String {
 pub fn read_games(
     file: io::Result<impl Read>,
     must_stop: &mut dyn FnMut() -> bool,
-) -> Result<Vec<Game>, Box<dyn Error>> {
+) -> Fallible<Vec<Game>> {
     let mut games = Vec::new();
     for line in Lines::new(file?) {
         let line = line?;
@@ -119,13 +119,11 @@ pub fn read_games(
 }
 
 /// The game, and what was dropped from its FEN.
-fn read_game(line: &str) -> Result<(Game, Option<String>), Box<dyn Error>> {
+fn read_game(line: &str) -> Fallible<(Game, Option<String>)> {
     if let Some((start, moves)) = line.split_once("moves")
-        && let start = epd::spelt_out(start.trim())
-        && let Ok(position) = fen::parse_guessing_variant(start)
+        && let Ok((position, repair)) = fen::read(epd::spelt_out(start.trim()), None)
     {
-        let game = pgn::read_moves(&position, moves)?;
-        return Ok((game, fen::repair(start, &position)));
+        return Ok((pgn::read_moves(&position, moves)?, repair));
     }
     let record = epd::parse(line)?;
     Ok((Game::new(record.position), record.repair))

@@ -14,20 +14,21 @@ pub struct Runs<T> {
 }
 
 impl<T> Runs<T> {
-    /// `run` takes its number from 0, and gives its figures and their speed. It is run at least once.
+    /// `run` takes its number from 0. It is run at least once.
     pub fn measure<E>(
         count: usize,
-        run: impl FnMut(usize) -> Result<(T, u128), E>,
+        run: impl FnMut(usize) -> Result<T, E>,
+        nps_of: fn(&T) -> u128,
     ) -> Result<Self, E> {
         let mut runs = (0..count.max(1)).map(run).collect::<Result<Vec<_>, _>>()?;
-        runs.sort_by_key(|&(_, nps)| nps);
-        let nps_samples: Vec<_> = runs.iter().map(|&(_, nps)| nps).collect();
+        runs.sort_by_key(nps_of);
+        let nps_samples: Vec<_> = runs.iter().map(nps_of).collect();
         let range = nps_samples[runs.len() - 1] - nps_samples[0];
-        let (median, nps) = runs.swap_remove(runs.len() / 2);
+        let median = runs.swap_remove(runs.len() / 2);
         Ok(Self {
+            nps_spread: range as f64 / nps_of(&median).max(1) as f64,
             median,
             nps_samples,
-            nps_spread: range as f64 / nps.max(1) as f64,
         })
     }
 

@@ -1,17 +1,20 @@
 //! `speedtest`.
 
-use std::error::Error;
 use std::io::{self, Read};
 use std::path::Path;
 
 use clap::{Parser, value_parser};
 use serde::Serialize;
+use serde_json::json;
 
 use super::runs::Runs;
 use super::trial::TrialFlags;
-use super::work::{Limit, Measurement, Speed};
+use super::work::{Conditions, Limit, Speed};
 use crate::chess::Game;
 use crate::engine::{Engine, Setting, Settings, bench};
+use crate::front::Fallible;
+use crate::front::json::joined;
+use crate::front::log::Log;
 use crate::platform::core_count;
 
 const SEARCH_DEPTH: u32 = 17;
@@ -20,8 +23,6 @@ const RUNS: usize = 3;
 /// What Stockfish's form takes for the numbers that are left out.
 const MEGABYTES_PER_THREAD: usize = 128;
 const SECONDS: u32 = 150;
-
-type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Measure nodes a second and time to depth on 1, 2, 4... threads, to choose Threads by
 #[derive(Parser)]
@@ -93,11 +94,6 @@ struct Row {
     depth_speedup: Option<f64>,
 }
 
-#[derive(Serialize)]
-struct Rows {
-    runs: Vec<Row>,
-}
-
 impl Row {
     /// `first` is the row that the speed-ups are measured from, unless that is this one.
     fn new(runs: Runs<Speed>, first: Option<&Self>, is_timed: bool) -> Self {
@@ -134,13 +130,13 @@ impl Speedtest {
     pub fn run<R: Read>(
         self,
         open: impl FnOnce(&Path) -> io::Result<R>,
-        say: impl Fn(String) -> io::Result<()>,
+        out: &Log,
         must_stop: &mut dyn FnMut() -> bool,
     ) -> Fallible<()> {
         let only_threads = self.numbers.first().map(|&threads| threads as usize);
-        let ((limit, games), counts) = (self.work(), self.thread_counts());
+        let ((limit, games), (counts, megabytes)) = (self.work(), self.resources());
         let (is_table, is_timed) = (only_threads.is_none(), matches!(limit, Limit::MoveTime(_)));
-        let trial = self.trial.begin(open, "speedtest", &limit)?;
+        let trial = self.trial.begin(open, "speedtest", &json!(limit))?;
         if let Some(old) = &trial.baseline
             && counts.iter().all(|&threads| old.row(threads).is_none())
         {
@@ -150,9 +146,9 @@ impl Speedtest {
         }
         let mut engine = Engine::new()?;
         engine.set(Setting::Threads(only_threads.unwrap_or(1)))?;
-        engine.set(Setting::Hash(self.megabytes()))?;
-        let show = |text| if self.json { Ok(()) } else { say(text) };
-        show(Measurement::new(&engine, limit, ()).heading(only_threads))?;
+        engine.set(Setting::Hash(megabytes))?;
+        let show = |text| if self.json { Ok(()) } else { out.say(text) };
+        show(Conditions::new(&engine, limit).heading(only_threads))?;
         if is_table {
             let more = if is_timed {
                 ""
@@ -161,28 +157,19 @@ impl Speedtest {
             };
             show(format!("Threads  Nodes a second  Speed-up{more}"))?;
         }
-        let (mut runs, repeats) = (
-            Vec::new(),
-            trial.runs.unwrap_or(if is_table { RUNS } else { 1 }),
-        );
+        let repeats = trial.runs.unwrap_or(if is_table { RUNS } else { 1 });
+        let mut rows = Vec::new();
         for threads in counts {
             engine.set(Setting::Threads(threads))?;
-            let measured = Runs::measure(repeats, |_| {
-                limit
-                    .run(&mut engine, &games, |_, _| {}, must_stop)
-                    .map(Speed::sample)
-            })?;
-            let row = Row::new(measured, runs.first(), is_timed);
+            let run = |_| limit.run(&mut engine, &games, |_, _| {}, must_stop);
+            let runs = Runs::measure(repeats, run, |speed| speed.nps.into())?;
+            let row = Row::new(runs, rows.first(), is_timed);
             show(row.text(is_table, is_timed))?;
-            runs.push(row);
+            rows.push(row);
         }
-        let conclusion = trial.conclude(Measurement::new(&engine, limit, Rows { runs }))?;
-        if self.json {
-            say(serde_json::to_value(conclusion)?.to_string())?;
-        } else if let Some(comparison) = conclusion.comparison {
-            say(comparison.to_string())?;
-        }
-        Ok(())
+        let conditions = Conditions::new(&engine, limit);
+        let result = joined(&[json!(conditions), json!({ "runs": rows })]);
+        Ok(trial.conclude(result, self.json, out)?)
     }
 
     fn work(&self) -> (Limit, Vec<Game>) {
@@ -200,19 +187,13 @@ impl Speedtest {
         }
     }
 
-    fn megabytes(&self) -> usize {
-        match self.numbers[..] {
-            [] => self.hash,
-            [threads] => threads as usize * MEGABYTES_PER_THREAD,
-            [_, hash, ..] => hash as usize,
-        }
-    }
-
-    fn thread_counts(&self) -> Vec<usize> {
-        match (self.numbers.first(), &self.threads) {
-            (Some(&threads), _) => vec![threads as usize],
-            (None, Some(counts)) => counts.0.clone(),
-            (None, None) => ThreadCounts::up_to(core_count().min(*Settings::THREADS.end())).0,
+    /// The counts of threads, and the megabytes of hash.
+    fn resources(&self) -> (Vec<usize>, usize) {
+        let cores = || ThreadCounts::up_to(core_count().min(*Settings::THREADS.end()));
+        match Vec::from_iter(self.numbers.iter().map(|&it| it as usize))[..] {
+            [] => (self.threads.clone().unwrap_or_else(cores).0, self.hash),
+            [threads] => (vec![threads], threads * MEGABYTES_PER_THREAD),
+            [threads, hash, ..] => (vec![threads], hash),
         }
     }
 }

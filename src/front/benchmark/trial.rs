@@ -4,9 +4,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::compare::{Baseline, Comparison};
+use super::compare::Baseline;
+use crate::front::json;
+use crate::front::log::Log;
 
 #[derive(Args)]
 pub struct TrialFlags {
@@ -23,23 +25,18 @@ pub struct Trial {
     pub baseline: Option<Baseline>,
 }
 
-#[derive(Serialize)]
-pub struct Conclusion<T> {
-    #[serde(flatten)]
-    pub result: T,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub comparison: Option<Comparison>,
-}
-
 impl TrialFlags {
     /// The file is read first, so that no long measurement is lost to a wrong one.
     pub fn begin<R: Read>(
         &self,
         open: impl FnOnce(&Path) -> io::Result<R>,
         command: &str,
-        planned: &impl Serialize,
+        planned: &Value,
     ) -> Result<Trial, String> {
-        let read = |path| Baseline::read(path, open, command, planned);
+        let read = |path: &Path| {
+            Baseline::read(open(path), command, planned)
+                .map_err(|cause| format!("cannot compare with {}: {cause}", path.display()))
+        };
         let baseline = self.compare.as_deref().map(read).transpose()?;
         let runs = self.runs.map(|runs| runs as usize);
         Ok(Trial {
@@ -50,8 +47,13 @@ impl TrialFlags {
 }
 
 impl Trial {
-    pub fn conclude<T: Serialize>(self, result: T) -> serde_json::Result<Conclusion<T>> {
+    /// Prints `result` and its comparison as JSON, or for people the comparison alone.
+    pub fn conclude(self, mut result: Value, as_json: bool, out: &Log) -> io::Result<()> {
         let comparison = self.baseline.map(|old| old.compare(&result)).transpose()?;
-        Ok(Conclusion { result, comparison })
+        if !as_json {
+            return comparison.map_or(Ok(()), |comparison| out.say(comparison));
+        }
+        comparison.inspect(|comparison| result["comparison"] = json!(comparison));
+        out.say(json::line(&result))
     }
 }

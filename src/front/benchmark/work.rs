@@ -110,28 +110,25 @@ pub fn count_leaves(
     counts.map_err(|cause| cause.to_string())
 }
 
-/// Figures, with how they were measured.
+/// How figures were measured.
 #[derive(Serialize)]
-pub struct Measurement<T> {
+pub struct Conditions {
     #[serde(flatten)]
     machine: Machine,
     #[serde(flatten)]
     limit: Limit,
     hash_mb: usize,
     huge_pages: bool,
-    #[serde(flatten)]
-    figures: T,
 }
 
-impl<T> Measurement<T> {
-    pub fn new(engine: &Engine, limit: Limit, figures: T) -> Self {
+impl Conditions {
+    pub fn new(engine: &Engine, limit: Limit) -> Self {
         let has_table = !matches!(limit, Limit::Perft(_));
         Self {
             machine: Machine::this(engine.network_file()),
             limit,
             hash_mb: engine.settings().hash_megabytes * usize::from(has_table),
             huge_pages: has_table && engine.has_huge_pages(),
-            figures,
         }
     }
 
@@ -153,11 +150,4 @@ pub struct Speed {
     pub nodes: u64,
     pub nps: u64,
     pub seconds: f64,
-}
-
-impl Speed {
-    /// As [`super::Runs`] takes it.
-    pub fn sample(self) -> (Self, u128) {
-        (self, self.nps.into())
-    }
 }

@@ -3,15 +3,16 @@
 use std::ffi::OsString;
 
 use clap::{Args, value_parser};
-use serde::Serialize;
 use serde_json::json;
 
 use super::Outcome;
-use super::shared::{Fallible, NetworkFlag, emit, emit_json, engine_with, file_or_input, open};
+use super::shared::{NetworkFlag, emit, engine_with, file_or_input, open};
 use crate::chess::Game;
 use crate::engine::{Setting, bench};
-use crate::front::benchmark::{Limit, Measurement, Plan, Runs, Speed, TrialFlags};
-use crate::front::log::warn;
+use crate::front::Fallible;
+use crate::front::benchmark::{Conditions, Limit, Plan, Runs, TrialFlags};
+use crate::front::json::joined;
+use crate::front::log::{Log, warn};
 use crate::notation::fen;
 use crate::search::hit_rates;
 
@@ -49,14 +50,6 @@ pub struct Bench {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct BenchFigures {
-    #[serde(flatten)]
-    runs: Runs<Speed>,
-    repeatable: bool,
-    positions: Option<String>,
-}
-
 impl Bench {
     pub fn run(self) -> Outcome {
         let start = Game::default();
@@ -72,12 +65,13 @@ impl Bench {
             Setting::Repeatable(self.repeatable),
             self.network.setting(),
         ])?;
-        let positions = plan.positions();
-        let planned = Measurement::new(&engine, plan.limit, json!({ "positions": positions }));
+        let work = json!({ "positions": plan.positions(), "repeatable": self.repeatable });
+        let conditions = Conditions::new(&engine, plan.limit);
+        let planned = joined(&[json!(conditions), work.clone()]);
         let trial = self.trial.begin(open, "bench", &planned)?;
         let show = |text: String| if self.json { Ok(()) } else { emit!("{text}") };
-        show(planned.heading(Some(threads)))?;
-        let runs = Runs::measure(trial.runs.unwrap_or(1), |run| {
+        show(conditions.heading(Some(threads)))?;
+        let run = |run| {
             let mut printed = Ok(());
             let observer = |game: &Game, nodes| {
                 if run == 0 {
@@ -86,22 +80,18 @@ impl Bench {
             };
             let speed = (plan.limit).run(&mut engine, &plan.games, observer, &mut || false)?;
             printed?;
-            Fallible::Ok(speed.sample())
-        })?;
-        hit_rates::take().iter().for_each(warn);
-        let (speed, summary) = (runs.median, runs.summary());
-        let figures = BenchFigures {
-            runs,
-            repeatable: self.repeatable,
-            positions,
+            Fallible::Ok(speed)
         };
-        let conclusion = trial.conclude(Measurement::new(&engine, plan.limit, figures))?;
+        let runs = Runs::measure(trial.runs.unwrap_or(1), run, |speed| speed.nps.into())?;
+        hit_rates::take().iter().for_each(warn);
+        runs.summary().map_or(Ok(()), show)?;
+        let conditions = Conditions::new(&engine, plan.limit);
+        let result = joined(&[json!(conditions), json!(runs), work]);
+        trial.conclude(result, self.json, &Log::default())?;
         if self.json {
-            emit_json(&conclusion)?;
             return Ok(true);
         }
-        let comparison = conclusion.comparison.map(|it| it.to_string());
-        summary.into_iter().chain(comparison).try_for_each(show)?;
+        let speed = runs.median;
         // Stockfish's lines come first, so that OpenBench's is last even if the streams are joined.
         warn(format_args!(
             "Total time (ms) : {:.0}",

@@ -3,11 +3,14 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::Outcome;
 use super::shared::{emit, read_position, seconds};
-use crate::api::{Engine, Game, Limits, Position};
-use crate::notation::{fen, san};
+use crate::chess::{Game, Move};
+use crate::engine::Engine;
+use crate::notation::san;
+use crate::search::Limits;
 
 /// For loading the program before it could read the clock, and for leaving.
 const OUTSIDE_MAIN: Duration = Duration::from_millis(25);
@@ -29,40 +32,30 @@ pub struct Choose {
 impl Choose {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let position: Position = fen::write(&read_position(&self.fen)?).parse()?;
+        let position = read_position(&self.fen, false)?;
         let texts = san::split_moves(&self.moves);
-        let moves: Vec<_> = texts
-            .iter()
-            .map(|text| position.parse_move(text))
-            .collect::<Result<_, _>>()?;
-        let mut index = 0;
-        if moves.iter().any(|&mv| mv != moves[0]) {
-            let mut engine = Engine::new()?;
-            let move_time = self
-                .seconds
-                .mul_f64(0.95)
-                .saturating_sub(started.elapsed() + OUTSIDE_MAIN);
-            let mut limits = Limits::new().move_time(move_time).only_moves(moves.clone());
-            // No mate is quicker than a mate in one.
-            if moves
-                .iter()
-                .flat_map(|&mv| position.after(mv))
-                .any(|next| next.is_checkmate())
-            {
-                limits = limits.mate(1);
-            }
-            let best = engine.search(&Game::new(position), &limits)?.best_move;
-            index = moves
-                .iter()
-                .position(|&mv| Some(mv) == best)
-                .ok_or("the search chose none of the moves")?;
+        if texts.is_empty() {
+            return Err("there are no moves to choose from".into());
         }
-        emit!(
-            "{index} {}",
-            texts
-                .get(index)
-                .ok_or("there are no moves to choose from")?
-        )?;
+        let moves = texts.iter().map(|text| san::parse(&position, text));
+        let moves: Vec<Move> = moves.try_collect()?;
+        let mut best = Some(moves[0]);
+        if !moves.iter().all_equal() {
+            let mut engine = Engine::new()?;
+            let spent = started.elapsed() + OUTSIDE_MAIN;
+            // No mate is quicker than a mate in one.
+            let has_mate = moves.iter().any(|&mv| position.after(mv).is_checkmate());
+            let limits = Limits {
+                move_time: Some(self.seconds.mul_f64(0.95).saturating_sub(spent)),
+                mate: has_mate.then_some(1),
+                moves: moves.clone(),
+                ..Limits::default()
+            };
+            best = engine.search(&Game::new(position), limits).best;
+        }
+        let index = moves.iter().position(|&mv| Some(mv) == best);
+        let index = index.ok_or("the search chose none of the moves")?;
+        emit!("{index} {}", texts[index])?;
         Ok(true)
     }
 }

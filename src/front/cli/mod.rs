@@ -8,7 +8,6 @@ mod play;
 mod shared;
 mod show;
 
-use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
@@ -18,12 +17,12 @@ use super::benchmark::Speedtest;
 use super::console::{Console, Event};
 use super::log::{Log, warn};
 use super::uci::{self, command::Verb};
-use super::xboard;
+use super::{Fallible, xboard};
 use crate::engine::Engine;
 use crate::platform::{CodePath, is_closed_pipe};
 
 /// Whether everything went well, or what stopped the command.
-type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
+type Outcome = Fallible<bool>;
 
 /// A fast chess engine. With no command it speaks UCI, or XBoard if it is first sent "xboard".
 #[derive(Parser)]
@@ -94,7 +93,7 @@ fn dispatch(arguments: Vec<OsString>) -> Outcome {
         Command::Analyse(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Speedtest(command) => {
-            command.run(shared::open, |text| shared::emit!("{text}"), &mut || false)?;
+            command.run(shared::open, &Log::default(), &mut || false)?;
             Ok(true)
         }
         Command::Perft(command) => command.run(),

@@ -69,11 +69,11 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Outcome {
         let number = self.game.map_or(1, NonZero::get);
-        let opened = self
-            .open
-            .as_deref()
-            .map(|path| open(path, number))
-            .transpose()?;
+        let open = |path: &Path| {
+            let opened = Archived::open(path, number);
+            opened.map_err(|cause| format!("cannot open {}: {cause}", path.display()))
+        };
+        let opened = self.open.as_deref().map(open).transpose()?;
         let file = opened.as_ref();
         if let Some(repair) = file.and_then(Archived::repair) {
             warn(repair);
@@ -82,7 +82,10 @@ impl Play {
             (Some(game), _) => Some(game.start()),
             (None, Some(Some(number))) => Some(Position::chess960(number.into())),
             (None, Some(None)) => None,
-            (None, None) => Some(read_position(self.fen.as_deref().unwrap_or("startpos"))?),
+            (None, None) => Some(read_position(
+                self.fen.as_deref().unwrap_or("startpos"),
+                false,
+            )?),
         };
         let strength = self
             .elo
@@ -116,8 +119,4 @@ impl Play {
             Player::Engine => [Player::Engine, self.black.unwrap_or(Player::Human)],
         }
     }
-}
-
-fn open(path: &Path, number: usize) -> Result<Archived, String> {
-    Archived::open(path, number).map_err(|cause| format!("cannot open {}: {cause}", path.display()))
 }

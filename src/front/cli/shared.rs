@@ -1,36 +1,29 @@
 //! Flags and helpers that several commands share.
 
-use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use ratatui::text::Span;
-use serde::Serialize;
+use serde_json::Value;
 
 use crate::chess::{Game, Position};
 use crate::engine::{Engine, Setting};
 use crate::front::log::warn;
-pub use crate::front::machine::Machine;
-use crate::notation::{fen, is_command, pgn, printable_lines, text};
+use crate::front::{Fallible, json};
+use crate::notation::{fen, pgn, text};
 use crate::perft::standard_fen;
-
-pub type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Prints a line, and returns the error that `println!` would panic with.
 macro_rules! emit {
     ($($format:tt)*) => {
-        $crate::front::cli::shared::emit_lines(&format!($($format)*))
+        $crate::front::log::Log::default().say(format_args!($($format)*))
     };
 }
 pub(super) use emit;
-
-pub fn emit_lines(text: &str) -> io::Result<()> {
-    io::stdout().write_all((printable_lines(text) + "\n").as_bytes())
-}
 
 /// How wide a terminal shows `text`, in which an accent may take no column and a letter two.
 pub fn columns(text: &str) -> usize {
@@ -41,17 +34,8 @@ pub fn padded(text: &str, width: usize) -> String {
     text.to_owned() + &" ".repeat(width.saturating_sub(columns(text)))
 }
 
-/// Prints one line of JSON, whose keys are in alphabetical order.
-pub fn emit_json(report: &impl Serialize) -> io::Result<()> {
-    let mut line = String::new();
-    for letter in serde_json::to_value(report)?.to_string().chars() {
-        if is_command(letter) {
-            line += &format!("\\u{:04x}", u32::from(letter));
-        } else {
-            line.push(letter);
-        }
-    }
-    emit!("{line}")
+pub fn emit_json(result: &Value) -> io::Result<()> {
+    emit!("{}", json::line(result))
 }
 
 #[derive(Args, Clone)]
@@ -78,32 +62,18 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn game(&self) -> Fallible<Game> {
-        self.game_of_variant(false)
-    }
-
-    pub fn game_of_variant(&self, chess960: bool) -> Fallible<Game> {
-        let start = read_variant(self.fen.as_deref().unwrap_or("startpos"), chess960)?;
+    /// Without `chess960`, the variant is guessed.
+    pub fn game(&self, chess960: bool) -> Fallible<Game> {
+        let start = read_position(self.fen.as_deref().unwrap_or("startpos"), chess960)?;
         Ok(pgn::read_moves(&start, &self.moves.join(" "))?)
     }
 }
 
 /// It says on standard error what it had to drop.
-pub fn read_position(text: &str) -> Result<Position, fen::FenError> {
-    read_variant(text, false)
-}
-
-/// Without `chess960`, the variant is guessed.
-fn read_variant(text: &str, chess960: bool) -> Result<Position, fen::FenError> {
+pub fn read_position(text: &str, chess960: bool) -> Result<Position, fen::FenError> {
     let text = standard_fen(text).unwrap_or(text);
-    let position = if chess960 {
-        fen::parse_variant(text, true)?
-    } else {
-        fen::parse_guessing_variant(text)?
-    };
-    if let Some(repair) = fen::repair(text, &position) {
-        warn(repair);
-    }
+    let (position, repair) = fen::read(text, chess960.then_some(true))?;
+    repair.inspect(|repair| warn(repair));
     Ok(position)
 }
 

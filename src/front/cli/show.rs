@@ -25,7 +25,7 @@ pub struct Show {
 
 impl Show {
     pub fn run(self) -> Outcome {
-        let game = self.start.game()?;
+        let game = self.start.game(false)?;
         let position = game.position();
         let moves = position.legal_moves();
         let names = moves.iter().map(|&mv| san::write(position, mv));

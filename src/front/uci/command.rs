@@ -95,9 +95,7 @@ pub fn parse_position(arguments: &str, chess960: bool) -> Result<(Game, Option<S
     let (start, repair) = match split_at_word(setup, |_| true) {
         Some((_, word, "")) if word.eq_ignore_ascii_case("startpos") => (Position::start(), None),
         Some((_, word, text)) if word.eq_ignore_ascii_case("fen") => {
-            let text = text.trim_matches('"');
-            let start = fen::parse_variant(text, chess960).map_err(|cause| cause.to_string())?;
-            (start, fen::repair(text, &start))
+            fen::read(text.trim_matches('"'), Some(chess960)).map_err(|cause| cause.to_string())?
         }
         _ => {
             return Err(format!(

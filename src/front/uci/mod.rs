@@ -11,6 +11,7 @@ mod tasks;
 use std::fmt::Display;
 use std::io;
 
+use super::Fallible;
 use super::console::{Console, Event};
 use super::line::Line;
 use super::queue::Urgency;
@@ -34,7 +35,7 @@ struct Session {
 
 /// Serves a client until `quit` or the end of input. `first` is an event already taken from it.
 pub fn serve(mut console: Console, first: Event) -> io::Result<()> {
-    console.sort_by(|line| command::parse(line).map_or(Urgency::Waits, |it| it.0.urgency()));
+    console.urgency_of = |line| command::parse(line).map_or(Urgency::Waits, |it| it.0.urgency());
     let mut session = Session {
         engine: None,
         options: Options::default(),
@@ -181,11 +182,7 @@ impl Session {
         Ok(())
     }
 
-    fn run(
-        &mut self,
-        name: &str,
-        work: impl FnOnce(&mut Task) -> tasks::Outcome,
-    ) -> io::Result<()> {
+    fn run(&mut self, name: &str, work: impl FnOnce(&mut Task) -> Fallible<()>) -> io::Result<()> {
         let outcome = work(&mut Task {
             engine: &mut self.engine,
             options: &self.options,

@@ -1,9 +1,7 @@
 //! The long commands that are not searches. Each can be stopped.
 
-use std::error::Error;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -14,6 +12,7 @@ use super::prepared;
 use crate::chess::{Game, Position};
 use crate::engine::openings::random_opening;
 use crate::engine::{Engine, Setting, Settings};
+use crate::front::Fallible;
 use crate::front::benchmark::{Plan, Speedtest, count_leaves, read_games};
 use crate::front::line::Line;
 use crate::front::options::Options;
@@ -24,8 +23,6 @@ use crate::platform::{Random, open_ordinary};
 /// How many words may belong to the path of a book.
 const PATH_WORDS: usize = 64;
 
-pub type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
-
 pub struct Task<'a> {
     pub engine: &'a mut Option<Engine>,
     pub options: &'a Options,
@@ -33,7 +30,7 @@ pub struct Task<'a> {
 }
 
 impl Task<'_> {
-    pub fn perft(&mut self, position: &Position, depth: u32) -> Outcome {
+    pub fn perft(&mut self, position: &Position, depth: u32) -> Fallible<()> {
         let settings = self.engine.as_ref().map(Engine::settings);
         let threads = settings.unwrap_or(&Settings::default()).threads;
         let chess960 = self.options.chess960;
@@ -53,8 +50,9 @@ impl Task<'_> {
     }
 
     /// A hash and threads that `words` give do not last.
-    pub fn bench(&mut self, words: &[OsString], current: Option<&Game>) -> Outcome {
-        let plan = Plan::parse(words, current, open_file, self.must_stop)?;
+    pub fn bench(&mut self, words: &[OsString], current: Option<&Game>) -> Fallible<()> {
+        // `-` is a file like any other here, since standard input belongs to the conversation.
+        let plan = Plan::parse(words, current, |path| File::open(path), self.must_stop)?;
         let engine = prepared(self.engine)?;
         let usual = (engine.settings().hash_megabytes, engine.settings().threads);
         let set = |engine: &mut Engine, (hash, threads)| {
@@ -68,19 +66,18 @@ impl Task<'_> {
     }
 
     /// Takes what the subcommand does.
-    pub fn speedtest(&mut self, words: Vec<OsString>) -> Outcome {
+    pub fn speedtest(&mut self, words: Vec<OsString>) -> Fallible<()> {
         let test = Speedtest::try_parse_from(["speedtest".into()].into_iter().chain(words));
         let first_line = |cause: clap::Error| String::from_iter(cause.to_string().lines().take(1));
-        let log = &self.options.log;
         // Standard input belongs to the conversation.
         let open = |path: &Path| open_ordinary(path).map(text::decoded);
         test.map_err(first_line)?
-            .run(open, |text| log.say(text), self.must_stop)
+            .run(open, &self.options.log, self.must_stop)
     }
 
     /// `genfens N seed S book None`. Each opening is printed as it is found: OpenBench gives up on
     /// an engine that falls silent.
-    pub fn generate_openings(&mut self, arguments: &str, line: &Line) -> Outcome {
+    pub fn generate_openings(&mut self, arguments: &str, line: &Line) -> Fallible<()> {
         let (numbers, book) = split_at(arguments, "book");
         let (count, seed) = split_at(numbers, "seed");
         let seed = seed.split_whitespace().next().unwrap_or_default();
@@ -89,7 +86,7 @@ impl Task<'_> {
         };
         let book = match book_path(book, line) {
             None => Vec::new(),
-            Some(path) => read_games(open_file(&path), self.must_stop)
+            Some(path) => read_games(File::open(&path), self.must_stop)
                 .map_err(|cause| format!("the book {}: {cause}", path.display()))?,
         };
         let book: Vec<_> = book.into_iter().map(|game| *game.position()).collect();
@@ -106,14 +103,9 @@ impl Task<'_> {
         Ok(())
     }
 
-    fn say(&self, text: String) -> Outcome {
+    fn say(&self, text: String) -> Fallible<()> {
         Ok(self.options.log.say(text)?)
     }
-}
-
-/// `-` is a file like any other here, since standard input belongs to the conversation.
-fn open_file(path: &Path) -> io::Result<File> {
-    File::open(path)
 }
 
 /// OpenBench may add words after the path, which may itself have spaces. So the path is the most

@@ -50,7 +50,7 @@ struct Session {
 
 /// Serves a client that has said `xboard`, until `quit` or the end of input.
 pub fn serve(engine: Engine, mut console: Console) -> io::Result<()> {
-    console.sort_by(urgency_of);
+    console.urgency_of = urgency_of;
     let mut session = Session {
         engine,
         options: Options::default(),
@@ -72,7 +72,7 @@ pub fn serve(engine: Engine, mut console: Console) -> io::Result<()> {
         session.tell(session.engine.take_messages())?;
         match event {
             Event::Line(Ok(line)) => session.execute(&line)?,
-            Event::Line(Err(cause)) => session.say(format_args!("Error ({cause}): ..."))?,
+            Event::Line(Err(cause)) => session.refuse("...", cause)?,
             Event::Report(report) => session.take_report(report)?,
             Event::Abandon => session.interrupt(),
             Event::EndOfInput => session.has_quit = true,
@@ -123,17 +123,13 @@ impl Session {
             "force" | "result" | "exit" => self.take_role(Role::Observer),
             "analyze" => self.take_role(Role::Analyst),
             "playother" => self.take_role(Role::Player(!to_move)),
-            "go" if self.is_board_lost => self.say("Error (no legal position): go")?,
+            "go" if self.is_board_lost => self.refuse(verb, "no legal position")?,
             "go" => {
                 self.take_role(Role::Player(to_move));
                 self.claim_result()?;
             }
             "undo" | "remove" => self.take_back(verb)?,
-            _ => match self.configure(verb, arguments, line) {
-                Some(Ok(messages)) => self.tell(messages)?,
-                Some(Err(cause)) => self.say(format_args!("Error ({cause}): {verb}"))?,
-                None => self.take_move(&line.text, false)?,
-            },
+            _ => self.configure(verb, arguments, line)?,
         }
         Ok(())
     }
@@ -160,12 +156,12 @@ impl Session {
 
     fn set_board(&mut self, text: &str) -> io::Result<()> {
         self.interrupt();
-        let position = fen::parse_variant(text, self.options.chess960);
+        let position = fen::read(text, Some(self.options.chess960));
         self.is_board_lost = position.is_err();
         match position {
-            Ok(position) => {
+            Ok((position, repair)) => {
                 (self.record, self.timing.first_ply) = (Record::new(position), 0);
-                self.tell(fen::repair(text, &position))
+                self.tell(repair)
             }
             Err(cause) => self.say(format_args!("tellusererror Illegal position: {cause}")),
         }
@@ -174,7 +170,7 @@ impl Session {
     fn take_back(&mut self, verb: &str) -> io::Result<()> {
         let plies = if verb == "undo" { 1 } else { 2 };
         if self.record.plies() < plies {
-            return self.say(format_args!("Error (no move to take back): {verb}"));
+            return self.refuse(verb, "no move to take back");
         }
         self.interrupt();
         (0..plies).for_each(|_| self.record.undo());
@@ -185,11 +181,7 @@ impl Session {
         let is_pass = matches!(text, PASS | "--" | "0000" | "pass");
         let reason = match san::parse(self.record.position(), text) {
             Err(MoveError::Unreadable(_)) if !is_announced && !is_pass => {
-                let text = quoted(text);
-                return self.say(format_args!(
-                    "Error (unknown command): {}",
-                    text.trim_matches('\'')
-                ));
+                return self.refuse(quoted(text).trim_matches('\''), "unknown command");
             }
             _ if self.is_board_lost => "no legal position".into(),
             _ if is_pass && self.record.position().in_check() => "no passing in check".into(),
@@ -219,7 +211,7 @@ impl Session {
         let named = match san::parse(position, text) {
             _ if text == "all" => position.legal_moves().to_vec(),
             Ok(mv) => vec![mv],
-            Err(cause) => return self.say(format_args!("Error ({cause}): {verb}")),
+            Err(cause) => return self.refuse(verb, cause),
         };
         self.record.excluded.retain(|mv| !named.contains(mv));
         if verb == "exclude" {
@@ -235,6 +227,10 @@ impl Session {
         let ending = self.record.game().ending();
         let ending = ending.filter(|_| matches!(self.role, Role::Player(_)));
         ending.map_or(Ok(()), |ending| self.say(output::claim(ending)))
+    }
+
+    fn refuse(&self, command: &str, cause: impl Display) -> io::Result<()> {
+        self.say(format_args!("Error ({cause}): {command}"))
     }
 
     /// A message may hold a file's name, which must not start a line of its own.

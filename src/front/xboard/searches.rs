@@ -183,10 +183,8 @@ impl Session {
         let Some(search) = &self.search else {
             return Ok(());
         };
-        let (depth, moves) = (
-            search.best.map_or(0, |(depth, _)| depth),
-            self.record.candidates().len(),
-        );
+        let depth = search.best.map_or(0, |(depth, _)| depth);
+        let moves = self.record.candidates().len();
         let current = search
             .current
             .filter(|_| search.activity == Activity::Analysing);

@@ -1,68 +1,50 @@
 //! The XBoard commands that set something, and so neither start nor end a turn.
 
-use super::Session;
-use super::timing::parse_time;
+use std::io;
+
+use super::{Session, split_verb};
 use crate::front::line::Line;
 
 impl Session {
-    /// None if `verb` is not such a command; otherwise whether its arguments made sense.
-    pub(super) fn configure(
-        &mut self,
-        verb: &str,
-        arguments: &str,
-        line: &Line,
-    ) -> Option<Result<Vec<String>, String>> {
+    /// A line that is not such a command is taken for a move.
+    pub(super) fn configure(&mut self, verb: &str, arguments: &str, line: &Line) -> io::Result<()> {
         if matches!(verb, "easy" | "level" | "st" | "sd" | "nps") {
             self.reconsider_pondering();
         }
-        let timing = &mut self.timing;
-        let understood = match verb {
-            "post" | "nopost" => {
-                self.shows_thinking = verb == "post";
-                Some(())
+        match verb {
+            "post" | "nopost" => self.shows_thinking = verb == "post",
+            "hard" | "easy" => self.may_ponder = verb == "hard",
+            "level" | "st" | "sd" | "nps" | "time" => {
+                let understood = self.timing.set(verb, arguments, self.record.plies());
+                understood.map_or_else(|| self.refuse(verb, "bad number"), Ok)?
             }
-            "hard" | "easy" => {
-                self.may_ponder = verb == "hard";
-                Some(())
-            }
-            "level" => timing.set_level(arguments, self.record.plies()),
-            "st" => parse_time(arguments, 1.0).map(|time| timing.per_move = Some(time)),
-            "sd" => arguments
-                .parse()
-                .ok()
-                .map(|depth| timing.depth = Some(depth)),
-            "nps" => arguments
-                .parse()
-                .ok()
-                .map(|rate| timing.node_rate = Some(rate).filter(|&rate| rate > 0)),
-            "time" => parse_time(arguments, 0.01).map(|time| timing.set_time(time)),
-            "cores" => return Some(self.set_option("Threads", arguments, line)),
-            "memory" => return Some(self.set_option("Hash", arguments, line)),
+            "cores" => self.set_option("Threads", arguments, line)?,
+            "memory" => self.set_option("Hash", arguments, line)?,
             "egtpath" => match arguments.split_once(char::is_whitespace) {
-                Some(("syzygy", folders)) => {
-                    return Some(self.set_option("SyzygyPath", folders.trim(), line));
-                }
-                _ => return Some(Err("only syzygy tables are supported".into())),
+                Some(("syzygy", folders)) => self.set_option("SyzygyPath", folders.trim(), line)?,
+                _ => self.refuse(verb, "only syzygy tables are supported")?,
             },
             "option" => {
                 let (name, value) = arguments.split_once('=').unwrap_or((arguments, ""));
-                return Some(self.set_option(name.trim(), value.trim(), line));
+                self.set_option(name.trim(), value.trim(), line)?
             }
             "variant" if matches!(arguments, "normal" | "fischerandom") => {
                 self.interrupt();
                 self.options.chess960 = arguments != "normal";
-                Some(())
             }
-            "variant" => return Some(Err("unsupported variant".into())),
+            "variant" => self.refuse(verb, "unsupported variant")?,
             "xboard" | "accepted" | "rejected" | "random" | "computer" | "name" | "rating"
-            | "ics" | "otim" | "draw" => Some(()),
-            _ => return None,
-        };
-        Some(understood.map(|()| Vec::new()).ok_or("bad number".into()))
+            | "ics" | "otim" | "draw" => {}
+            _ => self.take_move(&line.text, false)?,
+        }
+        Ok(())
     }
 
-    fn set_option(&mut self, name: &str, value: &str, line: &Line) -> Result<Vec<String>, String> {
+    fn set_option(&mut self, name: &str, value: &str, line: &Line) -> io::Result<()> {
         self.interrupt();
-        self.options.set(&mut self.engine, name, value, line)
+        match self.options.set(&mut self.engine, name, value, line) {
+            Ok(messages) => self.tell(messages),
+            Err(cause) => self.refuse(split_verb(&line.text).0, cause),
+        }
     }
 }

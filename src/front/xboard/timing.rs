@@ -18,11 +18,11 @@ pub struct Timing {
     /// What `time` last said in this game.
     told: Option<Duration>,
     /// `st`, which replaces the clock.
-    pub per_move: Option<Duration>,
+    per_move: Option<Duration>,
     /// `sd`
-    pub depth: Option<u32>,
+    depth: Option<u32>,
     /// `nps`: time is to be measured in nodes, at this rate.
-    pub node_rate: Option<u64>,
+    node_rate: Option<u64>,
 }
 
 impl Default for Timing {
@@ -44,7 +44,7 @@ impl Default for Timing {
 }
 
 /// A number of `unit`-second steps. A negative time is none.
-pub fn parse_time(text: &str, unit: f64) -> Option<Duration> {
+fn parse_time(text: &str, unit: f64) -> Option<Duration> {
     let number = text
         .parse::<f64>()
         .ok()
@@ -55,8 +55,20 @@ pub fn parse_time(text: &str, unit: f64) -> Option<Duration> {
 }
 
 impl Timing {
+    /// Takes `level`, `st`, `sd`, `nps` or `time`, sent at `ply`. None if its numbers are bad.
+    pub fn set(&mut self, verb: &str, arguments: &str, ply: usize) -> Option<()> {
+        match verb {
+            "level" => self.set_level(arguments, ply)?,
+            "st" => self.per_move = Some(parse_time(arguments, 1.0)?),
+            "sd" => self.depth = Some(arguments.parse().ok()?),
+            "nps" => self.node_rate = Some(arguments.parse().ok()?).filter(|&rate| rate > 0),
+            _ => self.set_time(parse_time(arguments, 0.01)?),
+        }
+        Some(())
+    }
+
     /// Reads `MOVES MINUTES[:SECONDS] INCREMENT`, which counts from the game's present `ply`.
-    pub fn set_level(&mut self, arguments: &str, ply: usize) -> Option<()> {
+    fn set_level(&mut self, arguments: &str, ply: usize) -> Option<()> {
         let [period, base, increment] = *arguments.split_whitespace().collect::<Vec<_>>() else {
             return None;
         };
@@ -72,7 +84,7 @@ impl Timing {
         Some(())
     }
 
-    pub fn set_time(&mut self, time: Duration) {
+    fn set_time(&mut self, time: Duration) {
         (self.remaining, self.told) = (time, Some(time));
     }
 

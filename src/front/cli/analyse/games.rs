@@ -122,18 +122,10 @@ impl Printer for Games {
 
     fn summary(&self) -> String {
         let table = (self.games > 1).then(|| players::table(&self.players) + "\n");
-        let sizes = [
-            counted(self.games, "game"),
-            counted(self.total.moves, "move"),
-        ];
-        let marks = [Verdict::Mistake, Verdict::Blunder, Verdict::Inaccuracy]
-            .map(|it| self.total.count(it));
-        format!(
-            "{}{}, {}",
-            table.unwrap_or_default(),
-            sizes.join(", "),
-            marks.join(", ")
-        )
+        let games = counted(self.games, "game");
+        let moves = counted(self.total.moves, "move");
+        let marks = (self.total).counts([Verdict::Mistake, Verdict::Blunder, Verdict::Inaccuracy]);
+        format!("{}{games}, {moves}, {marks}", table.unwrap_or_default())
     }
 }
 

@@ -24,16 +24,14 @@ impl Analyse {
     /// The first file is open already, and the others must have its format.
     pub(super) fn subjects<R: Printer>(
         self,
-        (format, first): (Format, Input),
+        first: (Format, Input),
     ) -> impl Iterator<Item = Reading<R::Subject>> + Send {
-        let (mut first, are_several) = (Some(first), self.files.len() > 1);
+        let (format, are_several) = (first.0, self.files.len() > 1);
+        let mut first = Some(first);
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let all = self.files.clone().into_iter().flat_map(move |path| {
             let name = are_several.then(|| printable(&path.display().to_string()));
-            let subjects = match first
-                .take()
-                .map_or_else(|| open(&path), |it| Ok((format, it)))
-            {
+            let subjects = match first.take().map_or_else(|| open(&path), Ok) {
                 Ok((found, input)) if found == format => R::read(input, name.clone(), &self),
                 Ok(_) => Box::new(std::iter::once(Ok(Err(
                     "games and positions cannot be analysed in one run".into(),

@@ -33,7 +33,7 @@ pub type Reading<S> = io::Result<Result<S, String>>;
 pub type Readings<S> = Box<dyn Iterator<Item = Reading<S>> + Send>;
 
 pub struct Searches<S: Subject> {
-    subjects: Receiver<Reading<Arc<S>>>,
+    pub subjects: Receiver<Reading<Arc<S>>>,
     /// Each task's findings have a channel of their own, and those channels queue in input order.
     findings: Receiver<Receiver<Vec<S::Finding>>>,
 }
@@ -71,10 +71,6 @@ impl<S: Subject> Searches<S> {
         };
         thread::Builder::new().spawn(move || input.try_for_each(hand_out))?;
         Ok(Self { subjects, findings })
-    }
-
-    pub fn next_subject(&self) -> Option<Reading<Arc<S>>> {
-        self.subjects.recv().ok()
     }
 
     /// Waits for each finding of the subject that was given last.

@@ -18,8 +18,9 @@ use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 
 use super::Outcome;
-use super::shared::{Fallible, NetworkFlag, emit, engine_with, progress_bar};
+use super::shared::{NetworkFlag, emit, engine_with, progress_bar};
 use crate::engine::{Engine, Setting, review};
+use crate::front::Fallible;
 use crate::front::log::warn;
 use crate::perft::Shard;
 use crate::platform::core_count;
@@ -150,7 +151,7 @@ impl Analyse {
         let searches = Searches::start(engines, &self.limits(), subjects)?;
         let (bar, mut report) = (self.progress_bar::<R>()?, R::default());
         let (mut good, mut bad) = (0usize, 0usize);
-        while let Some(subject) = searches.next_subject() {
+        for subject in &searches.subjects {
             match subject? {
                 Ok(subject) => {
                     let findings: Vec<_> = searches

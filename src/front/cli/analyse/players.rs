@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt;
+
+use itertools::Itertools;
 
 use crate::engine::review::{ReviewedMove, Verdict};
 use crate::front::cli::shared::{columns, padded};
 
 /// Sums over some moves.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, derive_more::Display)]
+#[display("accuracy {}, average loss {}, {}", self.averages()[0], self.averages()[1], self.counts(Verdict::ALL))]
 pub struct Tally {
     pub moves: usize,
     accuracy: f64,
@@ -27,9 +29,10 @@ impl Tally {
             .inspect(|&verdict| self.marks[verdict as usize] += 1);
     }
 
-    /// Such as `1 mistake`.
-    pub fn count(&self, verdict: Verdict) -> String {
-        counted(self.marks[verdict as usize], verdict.name())
+    /// Such as `1 mistake, 0 blunders, 2 inaccuracies`.
+    pub fn counts(&self, verdicts: [Verdict; 3]) -> String {
+        let counts = verdicts.map(|it| counted(self.marks[it as usize], it.name()));
+        counts.join(", ")
     }
 
     /// The accuracy and the average loss.
@@ -42,17 +45,6 @@ impl Tally {
                 format!("{:.0} cp", self.centipawns_lost as f64 / moves),
             ],
         }
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let ([accuracy, loss], marks) = (self.averages(), Verdict::ALL.map(|it| self.count(it)));
-        write!(
-            out,
-            "accuracy {accuracy}, average loss {loss}, {}",
-            marks.join(", ")
-        )
     }
 }
 
@@ -98,14 +90,10 @@ pub fn table(players: &BTreeMap<String, Player>) -> String {
         "{:width$}  Games  Score  Accuracy  Average loss    ?!     ?    ??   Won  Drawn   Lost    Elo\n",
         "Player"
     );
-    let mut rows: Vec<_> = players.iter().collect();
-    rows.sort_by_key(|(_, player)| Reverse(player.half_points()));
+    let rows = (players.iter()).sorted_by_key(|(_, player)| Reverse(player.half_points()));
     for (name, player) in rows {
-        let (name, games, score) = (
-            padded(name, width),
-            player.games,
-            player.half_points() as f64 / 2.0,
-        );
+        let (name, games) = (padded(name, width), player.games);
+        let score = player.half_points() as f64 / 2.0;
         let ([accuracy, loss], [lost, drawn, won]) = (player.tally.averages(), player.results);
         let marks = player.tally.marks.map(|it| format!(" {it:5}")).concat();
         text += &format!("{name} {games:6} {score:6.1} {accuracy:>9} {loss:>13}{marks}");

@@ -4,13 +4,15 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
+use serde_json::json;
 
+use super::Arguments;
 use super::other_engine::{Divided, OtherEngine, sum_of};
 use super::progress::watched;
-use super::{Arguments, Conditions};
 use crate::chess::{Game, Move, Position};
+use crate::front::Fallible;
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{Fallible, emit, emit_json};
+use crate::front::cli::shared::emit;
 use crate::notation::{coordinate, fen, printable};
 use crate::perft::Perft;
 
@@ -29,7 +31,8 @@ pub struct Difference {
 }
 
 /// The last depth that was compared, with our count and the other program's.
-#[derive(Default, Serialize)]
+#[derive(Default, derive_more::Display, Serialize)]
+#[display("Depth {depth}: ours {nodes}, theirs {their_nodes}")]
 pub struct Agreement {
     pub depth: u32,
     pub nodes: u128,
@@ -37,16 +40,8 @@ pub struct Agreement {
     pub difference: Option<Difference>,
 }
 
-#[derive(Serialize)]
-struct AgainstJson<'a> {
-    #[serde(flatten)]
-    conditions: Conditions,
-    #[serde(flatten)]
-    verdict: &'a Agreement,
-}
-
 /// Both generators' work on one game.
-pub struct Comparison<'a> {
+struct Comparison<'a> {
     perft: &'a Perft,
     engine: &'a mut OtherEngine,
     game: &'a Game,
@@ -59,21 +54,9 @@ pub fn run(perft: &Perft, game: &Game, depth: u32, program: &str, flags: &Argume
         return Err("there is nothing to compare at depth 0".into());
     }
     let mut engine = OtherEngine::start(program, flags.timeout)?;
-    let show = |it: &Agreement| match flags.json {
-        true => Ok(()),
-        false => emit!(
-            "Depth {}: ours {}, theirs {}",
-            it.depth,
-            it.nodes,
-            it.their_nodes
-        ),
-    };
-    let verdict = Comparison::new(perft, &mut engine, game, flags.chess960).run(depth, show)?;
+    let verdict = compare(perft, &mut engine, game, depth, flags)?;
     if flags.json {
-        emit_json(&AgainstJson {
-            conditions: flags.conditions(perft),
-            verdict: &verdict,
-        })?;
+        flags.emit_json(perft, json!(verdict))?;
     } else if let Some(difference) = &verdict.difference {
         difference.print()?;
     } else {
@@ -82,50 +65,45 @@ pub fn run(perft: &Perft, game: &Game, depth: u32, program: &str, flags: &Argume
     Ok(verdict.difference.is_none())
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(
-        perft: &'a Perft,
-        engine: &'a mut OtherEngine,
-        game: &'a Game,
-        chess960: bool,
-    ) -> Self {
-        Self {
-            perft,
-            engine,
-            game,
-            chess960: chess960 || game.start().needs_chess960(),
-            time_to_count: Duration::ZERO,
+/// Compares depth after depth, so that the fault that is found is one of the nearest. Each depth's
+/// counts are shown, but not for the many positions of a suite.
+pub fn compare(
+    perft: &Perft,
+    engine: &mut OtherEngine,
+    game: &Game,
+    deepest: u32,
+    flags: &Arguments,
+) -> Fallible<Agreement> {
+    let (root, moves) = (game.position(), game.moves().iter());
+    let chess960 = flags.chess960 || game.start().needs_chess960();
+    let line: Vec<_> = moves.map(|&mv| coordinate::write(mv, chess960)).collect();
+    let mut comparison = Comparison {
+        perft,
+        engine,
+        game,
+        chess960,
+        time_to_count: Duration::ZERO,
+    };
+    let (mut seconds_a_node, mut verdict) = (0.0, Agreement::default());
+    while verdict.depth < deepest && verdict.difference.is_none() {
+        let depth = verdict.depth + 1;
+        let ours = watched(|progress| perft.count(root, depth, progress))?;
+        let expected = seconds_a_node * ours.total as f64;
+        comparison.time_to_count =
+            Duration::try_from_secs_f64(SLACK * expected).unwrap_or(Duration::MAX);
+        let started = Instant::now();
+        let theirs = comparison.ask(&line, depth)?;
+        seconds_a_node = started.elapsed().as_secs_f64() / ours.total.max(1) as f64;
+        (verdict.depth, verdict.nodes, verdict.their_nodes) = (depth, ours.total, sum_of(&theirs));
+        if flags.suite.is_none() {
+            flags.show(&verdict)?;
         }
+        verdict.difference = comparison.descend(root, &line, depth, ours.by_move, theirs)?;
     }
+    Ok(verdict)
+}
 
-    /// Compares depth after depth, so that the fault that is found is one of the nearest.
-    pub fn run(
-        mut self,
-        deepest: u32,
-        show: impl Fn(&Agreement) -> io::Result<()>,
-    ) -> Fallible<Agreement> {
-        let (root, moves) = (self.game.position(), self.game.moves().iter());
-        let line: Vec<_> = moves
-            .map(|&mv| coordinate::write(mv, self.chess960))
-            .collect();
-        let (mut seconds_a_node, mut verdict) = (0.0, Agreement::default());
-        while verdict.depth < deepest && verdict.difference.is_none() {
-            let depth = verdict.depth + 1;
-            let ours = watched(|progress| self.perft.count(root, depth, progress))?;
-            let expected = seconds_a_node * ours.total as f64;
-            self.time_to_count =
-                Duration::try_from_secs_f64(SLACK * expected).unwrap_or(Duration::MAX);
-            let started = Instant::now();
-            let theirs = self.ask(&line, depth)?;
-            seconds_a_node = started.elapsed().as_secs_f64() / ours.total.max(1) as f64;
-            (verdict.depth, verdict.nodes, verdict.their_nodes) =
-                (depth, ours.total, sum_of(&theirs));
-            show(&verdict)?;
-            verdict.difference = self.descend(root, &line, depth, ours.by_move, theirs)?;
-        }
-        Ok(verdict)
-    }
-
+impl Comparison<'_> {
     fn ask(&mut self, line: &[String], depth: u32) -> Result<Divided, String> {
         let start = (&*fen::write(self.game.start()), self.chess960);
         self.engine.divide(start, line, depth, self.time_to_count)

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde_json::json;
 
-use super::tally::{Named, Tally, without_counters};
+use super::tally::{Named, Tally};
+use crate::front::Fallible;
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{Fallible, emit_json, open};
-use crate::notation::printable;
+use crate::front::cli::shared::{emit_json, open};
+use crate::front::json::joined;
+use crate::notation::{fen, printable};
 use crate::perft::{Cut, PerftError, Shard};
 
 /// How many missing shards an error names.
@@ -28,21 +31,13 @@ impl Part {
     /// Shards belong together if these are equal.
     fn identity(&self) -> [String; 5] {
         [
-            format!("position {}", without_counters(&self.tally.fen)),
+            format!("position {}", fen::without_counters(&self.tally.fen)),
             format!("depth {}", self.tally.depth),
             format!("{} shards", self.shard.count),
             format!("cut {}", self.tally.cut.unwrap_or(Cut::ByKey as u32)),
             format!("chess960 {}", self.tally.chess960),
         ]
     }
-}
-
-#[derive(Serialize)]
-struct MergeJson<'a> {
-    version: &'a str,
-    shards: usize,
-    #[serde(flatten)]
-    tally: &'a Tally,
 }
 
 pub fn run(files: &[PathBuf], as_json: bool) -> Outcome {
@@ -57,11 +52,8 @@ pub fn run(files: &[PathBuf], as_json: bool) -> Outcome {
     let mut tally = tallies.try_fold(first, add)?;
     (tally.shard, tally.cut) = (None, None);
     if as_json {
-        emit_json(&MergeJson {
-            version: env!("CARGO_PKG_VERSION"),
-            shards,
-            tally: &tally,
-        })?;
+        let merged = json!({ "version": env!("CARGO_PKG_VERSION"), "shards": shards });
+        emit_json(&joined(&[merged, json!(tally)]))?;
     } else {
         tally.print(&format!(
             "Merged {shards} shards of depth {} from {}",
@@ -101,15 +93,8 @@ fn make_printable<T>(named: &mut BTreeMap<String, T>) {
 
 fn check_whole(parts: &[Part]) -> Result<(), String> {
     // The count is the one that most shards belong to.
-    let mut votes = BTreeMap::new();
-    parts
-        .iter()
-        .for_each(|part| *votes.entry(part.identity()).or_insert(0) += 1);
-    let Some(model) = parts
-        .iter()
-        .rev()
-        .max_by_key(|part| votes[&part.identity()])
-    else {
+    let votes = parts.iter().counts_by(Part::identity);
+    let Some(model) = parts.iter().rev().max_by_key(|it| votes[&it.identity()]) else {
         return Ok(());
     };
     let mut found = BTreeMap::new();

@@ -13,7 +13,8 @@ mod tally;
 
 pub use perftree::Perftree;
 
-use std::fmt;
+use std::fmt::Display;
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,18 +22,22 @@ use std::time::{Duration, Instant};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Outcome;
-use super::shared::{Fallible, Machine, Start, emit, emit_json, open, seconds};
+use super::shared::{Start, emit, emit_json, open, seconds};
 use crate::chess::Position;
 use crate::eval::network;
+use crate::front::Fallible;
 use crate::front::benchmark::{Runs, TrialFlags};
+use crate::front::json::joined;
+use crate::front::log::Log;
+use crate::front::machine::Machine;
 use crate::notation::fen;
 use crate::perft::{Cut, MAX_DEPTH, Method, Perft, Shard, Statistics};
 use checkpoint::Checkpoint;
 use progress::watched;
-use tally::{Named, Tally, named, per_second, without_counters};
+use tally::{Named, Tally, named, per_second};
 
 /// The memory of `--unique`, unless `--hash` gives it.
 const UNIQUE_MEGABYTES: usize = 256;
@@ -136,7 +141,8 @@ fn method_parser() -> impl TypedValueParser<Value = Method> {
 }
 
 /// How a count was made, which goes with every figure.
-#[derive(Serialize)]
+#[derive(derive_more::Display, Serialize)]
+#[display("{machine}\nMethod {method}, threads {threads}, hash {hash_mb} MB, code path {}", machine.code_path)]
 struct Conditions {
     #[serde(flatten)]
     machine: Machine,
@@ -144,23 +150,6 @@ struct Conditions {
     threads: u16,
     hash_mb: usize,
     huge_pages: bool,
-}
-
-impl fmt::Display for Conditions {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            method,
-            threads,
-            hash_mb,
-            ..
-        } = self;
-        let path = self.machine.code_path;
-        writeln!(out, "{}", self.machine)?;
-        write!(
-            out,
-            "Method {method}, threads {threads}, hash {hash_mb} MB, code path {path}"
-        )
-    }
 }
 
 #[derive(Serialize)]
@@ -191,7 +180,7 @@ impl Arguments {
         if !self.position.is_empty() {
             self.start.fen = Some(self.position.join(" "));
         }
-        let game = self.start.game_of_variant(self.chess960)?;
+        let game = self.start.game(self.chess960)?;
         if let Some(program) = &self.against {
             against::run(&self.counter()?, &game, depth, program, &self)
         } else if self.table || self.unique {
@@ -223,42 +212,33 @@ impl Arguments {
         let planned = json!({ "fen": fen::write(position), "depth": depth, "shard": shard });
         let command = if self.stats { "perft --stats" } else { "perft" };
         let trial = self.trial.begin(open, command, &planned)?;
-        let runs = Runs::measure(trial.runs.unwrap_or(1), |_| self.measure(position, depth))?;
-        let conclusion = trial.conclude(runs)?;
-        if self.json {
-            emit_json(&conclusion)?;
-            return Ok(true);
+        let run = |_| self.measure(position, depth);
+        let runs = Runs::measure(trial.runs.unwrap_or(1), run, |count| count.nps)?;
+        if !self.json {
+            let (count, resumed) = (&runs.median, runs.median.resumed_nodes);
+            let mut heading = count.conditions.to_string();
+            heading.extend(shard.map(|shard| format!(", shard {shard}")));
+            heading.extend(resumed.map(|nodes| format!(", {nodes} nodes from the checkpoint")));
+            count.tally.print(&heading)?;
+            emit!("Speed: {} nps", count.nps)?;
+            runs.summary().map_or(Ok(()), |line| emit!("{line}"))?;
         }
-        let CountJson {
-            conditions,
-            tally,
-            nps,
-            resumed_nodes,
-        } = &conclusion.result.median;
-        let mut heading = conditions.to_string();
-        heading.extend(shard.map(|shard| format!(", shard {shard}")));
-        heading.extend(resumed_nodes.map(|nodes| format!(", {nodes} nodes from the checkpoint")));
-        tally.print(&heading)?;
-        emit!("Speed: {nps} nps")?;
-        (conclusion.result.summary().iter()).try_for_each(|summary| emit!("{summary}"))?;
-        (conclusion.comparison.iter()).try_for_each(|comparison| emit!("{comparison}"))?;
+        trial.conclude(json!(runs), self.json, &Log::default())?;
         Ok(true)
     }
 
     /// Each run has a hash table of its own, or a later one would only look its answer up.
-    fn measure(&self, position: &Position, depth: u32) -> Fallible<(CountJson, u128)> {
+    fn measure(&self, position: &Position, depth: u32) -> Fallible<CountJson> {
         let mut perft = self.counter()?;
         let resumed_nodes = self.resume(&mut perft, position, depth)?;
         let tally = self.count(&perft, position, depth)?;
         let fresh_nodes = tally.nodes.saturating_sub(resumed_nodes.unwrap_or(0));
-        let nps = per_second(fresh_nodes, tally.seconds);
-        let report = CountJson {
+        Ok(CountJson {
             conditions: self.conditions(&perft),
+            nps: per_second(fresh_nodes, tally.seconds),
             tally,
-            nps,
             resumed_nodes,
-        };
-        Ok((report, nps))
+        })
     }
 
     /// Gives `perft` the checkpoint, if there is one, and returns the nodes that it holds.
@@ -266,10 +246,8 @@ impl Arguments {
         let Some(path) = &self.checkpoint else {
             return Ok(None);
         };
-        let (start, what) = (
-            without_counters(&fen::write(position)),
-            if self.stats { "stats" } else { "nodes" },
-        );
+        let start = fen::without_counters(&fen::write(position));
+        let what = if self.stats { "stats" } else { "nodes" };
         let checkpoint = Checkpoint::open(path, &format!("{what} {depth} {} {start}", perft.shard))
             .map_err(|cause| format!("the checkpoint {}: {cause}", path.display()))?;
         let nodes = checkpoint.earlier_nodes();
@@ -313,6 +291,15 @@ impl Arguments {
             cut: self.shard.map(|_| perft.cut as u32),
             chess960: self.chess960,
         })
+    }
+
+    /// Prints a line for people, unless JSON is wanted.
+    fn show(&self, line: impl Display) -> io::Result<()> {
+        if self.json { Ok(()) } else { emit!("{line}") }
+    }
+
+    fn emit_json(&self, perft: &Perft, result: Value) -> io::Result<()> {
+        emit_json(&joined(&[json!(self.conditions(perft)), result]))
     }
 
     fn conditions(&self, perft: &Perft) -> Conditions {

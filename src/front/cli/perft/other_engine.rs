@@ -77,10 +77,8 @@ impl OtherEngine {
                 let mut arguments = vec![depth.to_string(), fen.into()];
                 arguments.extend(line);
                 let question = format!("{depth} \"{}\"", arguments[1..].join("\" \""));
-                let (read, doubt) = (
-                    |line: &str| read_divide(line, &mut moves, true),
-                    doubt.take(),
-                );
+                let read = |line: &str| read_divide(line, &mut moves, true);
+                let doubt = doubt.take();
                 Process::start(&self.program, &arguments, Stdio::null())?
                     .ask(&question, time, read)
                     .map_err(|cause| match doubt {

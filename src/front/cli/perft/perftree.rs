@@ -3,9 +3,9 @@
 use clap::Args;
 
 use super::tally::named;
+use crate::front::benchmark::count_leaves;
 use crate::front::cli::Outcome;
 use crate::front::cli::shared::{Start, emit};
-use crate::perft::{Method, Perft, Progress};
 
 /// Print a divided perft in the form that the perftree debugger expects of a script
 #[derive(Args)]
@@ -28,18 +28,12 @@ impl Perftree {
             fen: Some(self.fen),
             moves: self.moves,
         }
-        .game_of_variant(self.chess960)?;
-        let counts = Perft::new(Method::Bulk, 1, 0)?.count(
-            game.position(),
-            self.depth,
-            &Progress::default(),
-        )?;
-        named(
-            counts.by_move,
-            self.chess960 || game.start().needs_chess960(),
-        )
-        .iter()
-        .try_for_each(|(mv, count)| emit!("{mv} {count}"))?;
+        .game(self.chess960)?;
+        let counts = count_leaves(game.position(), self.depth, 1, &mut || false)?;
+        let chess960 = self.chess960 || game.start().needs_chess960();
+        for (mv, count) in named(counts.by_move, chess960) {
+            emit!("{mv} {count}")?;
+        }
         emit!("\n{}", counts.total)?;
         Ok(true)
     }

@@ -5,37 +5,33 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
+use serde_json::json;
 
-use super::against::{Agreement, Comparison, Difference};
+use super::Arguments;
+use super::against::{Agreement, Difference, compare};
 use super::other_engine::OtherEngine;
 use super::progress::watched;
 use super::tally::per_second;
-use super::{Arguments, Conditions};
 use crate::chess::Game;
+use crate::front::Fallible;
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{Fallible, emit, emit_json, open};
+use crate::front::cli::shared::{emit, open};
+use crate::front::json::joined;
 use crate::front::log::warn;
-use crate::notation::epd;
-use crate::notation::epd::Record;
+use crate::notation::epd::{self, Record};
 use crate::notation::fen;
 use crate::perft::Perft;
 
-const BUILT_IN: [(&str, &str); 3] = [
-    (
-        "standard",
-        include_str!("../../../../perft-suites/standard.epd"),
-    ),
-    (
-        "special-moves",
-        include_str!("../../../../perft-suites/special-moves.epd"),
-    ),
-    (
-        "chess960",
-        include_str!("../../../../perft-suites/chess960.epd"),
-    ),
-];
+/// Each name with the text of its file.
+macro_rules! suites {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../../../perft-suites/", $name, ".epd")))),*]
+    };
+}
+const BUILT_IN: [(&str, &str); 3] = suites!("standard", "special-moves", "chess960");
 
-#[derive(Default, Serialize)]
+#[derive(Default, derive_more::Display, Serialize)]
+#[display("{nodes} nodes in {seconds:.3} s\n{passed} passed, {failed} failed")]
 struct Results {
     passed: usize,
     failed: usize,
@@ -90,17 +86,6 @@ impl Failure {
     }
 }
 
-#[derive(Serialize)]
-struct SuiteJson<'a> {
-    #[serde(flatten)]
-    conditions: Conditions,
-    #[serde(flatten)]
-    results: &'a Results,
-    nps: u128,
-    /// Always null: a suite is never split.
-    shard: (),
-}
-
 /// A file comes before a built-in suite of the same name.
 fn open_suite(path: &Path) -> Fallible<Box<dyn BufRead>> {
     match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
@@ -118,9 +103,7 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
     let records = epd::records(open_suite(path)?);
     let start = |program| OtherEngine::start(program, flags.timeout);
     let mut engine = flags.against.as_deref().map(start).transpose()?;
-    if !as_json {
-        emit!("{}", flags.conditions(perft))?;
-    }
+    flags.show(flags.conditions(perft))?;
     let (mut results, started) = (Results::default(), Instant::now());
     for record in records {
         let (line, record) = record?;
@@ -138,8 +121,7 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
             Ok(None) => results.skipped += 1,
             Ok(Some((game, depth))) => {
                 if let Some(engine) = &mut engine {
-                    let comparison = Comparison::new(perft, engine, &game, flags.chess960);
-                    let verdict = comparison.run(depth, |_| Ok(()));
+                    let verdict = compare(perft, engine, &game, depth, flags);
                     let verdict = verdict.map_err(|cause| format!("line {line}: {cause}"))?;
                     results
                         .failures
@@ -154,28 +136,18 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
         }
     }
     results.seconds = started.elapsed().as_secs_f64();
-    let Results {
-        passed,
-        failed,
-        skipped,
-        nodes,
-        seconds,
-        ..
-    } = results;
+    let (passed, failed, skipped) = (results.passed, results.failed, results.skipped);
     if passed + skipped + failed == 0 {
         return Err(format!("{} holds no positions", path.display()).into());
     } else if as_json {
-        emit_json(&SuiteJson {
-            conditions: flags.conditions(perft),
-            nps: per_second(nodes, seconds),
-            shard: (),
-            results: &results,
-        })?;
+        // A suite is never split, so it has no shard.
+        let more = json!({ "nps": per_second(results.nodes, results.seconds), "shard": null });
+        flags.emit_json(perft, joined(&[json!(results), more]))?;
     } else {
         if skipped > 0 {
             emit!("{skipped} skipped: they have no count at depth {max_depth} or less")?;
         }
-        emit!("{nodes} nodes in {seconds:.3} s\n{passed} passed, {failed} failed")?;
+        emit!("{results}")?;
     }
     if passed + failed == 0 {
         warn("nothing was checked: raise --max-depth");

@@ -3,39 +3,27 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::Arguments;
 use super::progress::watched;
-use super::tally::{Named, title};
-use super::{Arguments, Conditions};
+use super::tally::title;
 use crate::chess::Position;
 use crate::front::cli::Outcome;
-use crate::front::cli::shared::{emit, emit_json};
+use crate::front::cli::shared::emit;
 use crate::notation::fen;
 use crate::perft::{Perft, PerftError};
 
 type Columns = Vec<(&'static str, u128)>;
 
 /// A row has the keys that a count of its depth alone would have.
-#[derive(Clone, Serialize)]
-struct Row {
-    depth: u32,
-    #[serde(flatten)]
-    count: BTreeMap<&'static str, u128>,
-    #[serde(skip_serializing_if = "Named::is_empty")]
-    stats: Named,
-}
-
-#[derive(Serialize)]
-struct TableJson {
-    #[serde(flatten)]
-    conditions: Conditions,
-    fen: String,
-    seconds: f64,
-    #[serde(flatten)]
-    last: Option<Row>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    table: Option<Vec<Row>>,
+fn row(depth: u32, columns: &Columns) -> Value {
+    let ((name, count), stats) = (columns[0], &columns[1..]);
+    let mut row = json!({ "depth": depth, name: count });
+    if !stats.is_empty() {
+        row["stats"] = json!(BTreeMap::from_iter(stats.iter().copied()));
+    }
+    row
 }
 
 pub fn run(perft: &Perft, position: &Position, depth: u32, flags: &Arguments) -> Outcome {
@@ -44,18 +32,11 @@ pub fn run(perft: &Perft, position: &Position, depth: u32, flags: &Arguments) ->
     // Rows are printed as they come, so their width is a guess at the last one's.
     let digits = (2 + 3 * depth as usize / 2).min(39);
     let cell = |name: &str, text: String| format!("{text:>0$}", 2 + name.len().max(digits));
-    if !flags.json {
-        emit!("{}", flags.conditions(perft))?;
-    }
+    flags.show(flags.conditions(perft))?;
     for depth in first..=depth {
         let columns = count(perft, position, depth, flags)?;
         if flags.json {
-            let stats = columns[1..].iter();
-            rows.push(Row {
-                depth,
-                count: [columns[0]].into(),
-                stats: stats.map(|&(name, count)| (name.into(), count)).collect(),
-            });
+            rows.push(row(depth, &columns));
         } else if flags.table {
             if depth == first {
                 let titles = columns.iter().map(|(name, _)| cell(name, title(name)));
@@ -69,13 +50,12 @@ pub fn run(perft: &Perft, position: &Position, depth: u32, flags: &Arguments) ->
     }
     let seconds = started.elapsed().as_secs_f64();
     if flags.json {
-        emit_json(&TableJson {
-            conditions: flags.conditions(perft),
-            fen: fen::write(position),
-            seconds,
-            last: rows.last().cloned(),
-            table: flags.table.then_some(rows),
-        })?;
+        let mut result = rows.last().cloned().unwrap_or_default();
+        (result["fen"], result["seconds"]) = (fen::write(position).into(), seconds.into());
+        if flags.table {
+            result["table"] = rows.into();
+        }
+        flags.emit_json(perft, result)?;
     } else {
         emit!("Time: {seconds:.3} s")?;
     }

@@ -73,11 +73,6 @@ pub fn named<T>(
         .collect()
 }
 
-/// A FEN without its counters, which no count depends on.
-pub fn without_counters(fen: &str) -> String {
-    fen.split_whitespace().take(4).collect::<Vec<_>>().join(" ")
-}
-
 pub fn per_second(nodes: u128, seconds: f64) -> u128 {
     (nodes as f64 / seconds.max(1e-9)) as u128
 }
