@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, unbounded};
 
+use super::scoresheet::Scoresheet;
 use crate::chess::{Game, Move, Position};
 use crate::engine::review::ReviewedMove;
 use crate::engine::{Analysis, Answer, Engine, Report};
+use crate::front::Fallible;
 use crate::notation::pgn::Ply;
 use crate::notation::san;
 use crate::search::Limits;
@@ -54,25 +56,22 @@ impl Analyst {
         (self.position, self.line) = (None, String::new());
     }
 
-    /// Turns to the position of `game`, unless it is at work on that one. With `wait`, it returns
-    /// only once its `time` is over.
-    pub fn study(
-        &mut self,
-        position: &Position,
-        game: impl Fn() -> Game,
-        time: Duration,
-        wait: bool,
-    ) {
+    /// Turns to the position after `plies` moves, unless it is at work on that one. With `wait`, it
+    /// returns only once its `time` is over.
+    pub fn study(&mut self, sheet: &Scoresheet, plies: usize, time: Duration, wait: bool) {
+        let position = sheet.position_at(plies);
         let is_new = self.position != Some(*position);
         if is_new {
             self.rest();
             self.position = Some(*position);
+            let mut game = sheet.game().clone();
+            game.truncate(plies);
             let limits = Limits {
                 move_time: Some(time),
                 ..Limits::default()
             };
             match self.engine.take().map_or_else(Engine::new, Ok) {
-                Ok(engine) => self.engine.insert(engine).start(&game(), limits),
+                Ok(engine) => self.engine.insert(engine).start(&game, limits),
                 Err(cause) => self.line = cause.to_string(),
             }
         }
@@ -92,7 +91,7 @@ pub struct Review {
 }
 
 impl Review {
-    pub fn start(game: &Game) -> Result<Self, Box<dyn std::error::Error>> {
+    pub fn start(game: &Game) -> Fallible<Self> {
         let (mut engine, (sender, reviewed)) = (Engine::new()?, unbounded());
         let (start, moves) = (*game.start(), game.moves().to_vec());
         std::thread::Builder::new().spawn(move || {

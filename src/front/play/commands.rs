@@ -35,7 +35,7 @@ impl LiveGame {
                 .messages
                 .extend([GREETING, MORE_HELP].map(String::from)),
             "quit" | "exit" => self.depart_with_care(Departure::Quit),
-            "new" => self.depart_with_care(Departure::New),
+            "new" => self.depart_with_care(Departure::New(None)),
             "flip" => self.is_flipped ^= true,
             "line" => self.shows_line ^= true,
             _ if word.eq_ignore_ascii_case("save") => self.save(rest.trim()),
@@ -136,13 +136,11 @@ impl LiveGame {
 
     fn set_up(&mut self, typed: &str) {
         let typed = typed.trim_matches(['"', '\'']);
-        let text = standard_fen(typed).unwrap_or(typed);
-        match fen::parse_guessing_variant(text) {
-            Ok(start) => {
-                let repair = fen::repair(text, &start);
+        match fen::read(standard_fen(typed).unwrap_or(typed), None) {
+            Ok((start, repair)) => {
                 self.messages
                     .extend(repair.map(|it| format!("Note: {it}.")));
-                self.depart_with_care(Departure::SetUp(start.into()));
+                self.depart_with_care(Departure::New(Some(start.into())));
             }
             Err(cause) => self.tell(format!("Cannot set it up: {cause}.")),
         }
@@ -158,9 +156,8 @@ impl LiveGame {
 
     fn depart(&mut self, departure: Departure) {
         match departure {
-            Departure::New => self.start_again(),
-            Departure::SetUp(start) => {
-                self.terms.start = Some(*start);
+            Departure::New(start) => {
+                self.terms.start = start.map(|start| *start).or(self.terms.start);
                 self.start_again();
             }
             Departure::Quit => self.has_quit = true,

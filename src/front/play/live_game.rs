@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::analyst::{Analyst, Review};
 use super::archive::{Archived, Collections, Heading};
 use super::clock::{self, TimeControl};
-use super::opponent::{Decision, Opponent, Purpose, Strength};
+use super::opponent::{Opponent, Purpose, Strength, accepts_draw};
 use super::question::Question;
 use super::scoresheet::{Scoresheet, Termination};
 use crate::chess::{Color, Move, Position};
@@ -74,10 +74,9 @@ impl Terms {
         for color in Color::BOTH {
             heading.sign(color, self.players[color.index()], self.strength);
         }
-        let sheet = Scoresheet::new(start);
         Archived {
             heading,
-            sheet,
+            sheet: Scoresheet::new(start),
             collections: Collections::new(),
         }
     }
@@ -88,16 +87,12 @@ impl LiveGame {
         let is_opened = opened.is_some();
         let reclocked = opened.as_ref().filter(|game| game.clock() != terms.clock);
         let first_timed_ply = reclocked.map_or(0, |game| game.sheet.turns().len());
-        let Archived {
-            heading,
-            sheet,
-            collections,
-        } = opened.unwrap_or_else(|| terms.blank_game());
+        let archived = opened.unwrap_or_else(|| terms.blank_game());
         let mut game = Self {
             terms,
-            sheet,
-            heading,
-            collections,
+            sheet: archived.sheet,
+            heading: archived.heading,
+            collections: archived.collections,
             failed_save: None,
             opponent: Opponent::new(engine, terms.strength),
             analyst: Analyst::default(),
@@ -119,11 +114,8 @@ impl LiveGame {
     }
 
     pub(super) fn start_again(&mut self) {
-        Archived {
-            heading: self.heading,
-            sheet: self.sheet,
-            ..
-        } = self.terms.blank_game();
+        let blank = self.terms.blank_game();
+        (self.heading, self.sheet) = (blank.heading, blank.sheet);
         self.collections
             .values_mut()
             .for_each(|place| *place = None);
@@ -231,12 +223,14 @@ impl LiveGame {
         let decision = self.opponent.listen(wait);
         self.tick(Instant::now());
         match decision.filter(|_| self.result().is_none()) {
-            Some(Decision::Move(mv)) => self.play(mv),
-            Some(Decision::Hint(mv)) => {
+            Some((Purpose::Move, mv, _)) => self.play(mv),
+            Some((Purpose::Hint, mv, _)) => {
                 self.hint = Some(mv);
                 self.tell(format!("Hint: {}", san::write(self.position(), mv)));
             }
-            Some(Decision::Draw { is_accepted }) => self.settle_offer(is_accepted),
+            Some((Purpose::DrawOffer, _, score)) => {
+                self.settle_offer(accepts_draw(self.position(), -score))
+            }
             None => {}
         }
     }
@@ -252,25 +246,18 @@ impl LiveGame {
 
     pub(super) fn think(&mut self, purpose: Purpose) {
         let left = self.time_left(self.position().side_to_move());
-        let mut limits = Limits {
-            may_use_book: purpose == Purpose::Move,
+        let is_moving = purpose == Purpose::Move;
+        let timed = self.terms.clock.zip(left).filter(|_| is_moving);
+        let limits = Limits {
+            clock: timed.map(|(control, left)| GameClock {
+                remaining: left.saturating_sub(SCREEN_DELAY),
+                increment: control.increment,
+                moves_to_go: None,
+            }),
+            move_time: timed.is_none().then_some(self.terms.thinking_time),
+            may_use_book: is_moving,
             ..Limits::default()
         };
-        match self
-            .terms
-            .clock
-            .zip(left)
-            .filter(|_| purpose == Purpose::Move)
-        {
-            Some((control, left)) => {
-                limits.clock = Some(GameClock {
-                    remaining: left.saturating_sub(SCREEN_DELAY),
-                    increment: control.increment,
-                    moves_to_go: None,
-                })
-            }
-            None => limits.move_time = Some(self.terms.thinking_time),
-        }
         self.opponent.think(purpose, self.sheet.game(), limits);
     }
 

@@ -2,7 +2,7 @@
 
 use super::analyst::follow;
 use crate::chess::{Game, Move, Position};
-use crate::engine::{Answer, Engine, ReportedScore, Setting};
+use crate::engine::{Engine, ReportedScore, Setting};
 use crate::platform::Random;
 use crate::search::Limits;
 
@@ -44,12 +44,6 @@ pub enum Purpose {
     Hint,
     /// To answer an offer from the side to move.
     DrawOffer,
-}
-
-pub enum Decision {
-    Move(Move),
-    Hint(Move),
-    Draw { is_accepted: bool },
 }
 
 pub struct Opponent {
@@ -121,29 +115,18 @@ impl Opponent {
         }
     }
 
-    /// Takes in what the engine has reported: with `wait`, until its search is over.
-    pub fn listen(&mut self, wait: bool) -> Option<Decision> {
+    /// Takes in what the engine has reported: with `wait`, until its search is over. That gives what
+    /// the search was for, the move that it chose, and the best score.
+    pub fn listen(&mut self, wait: bool) -> Option<(Purpose, Move, ReportedScore)> {
         let (purpose, position) = self.task?;
-        let answer = follow(&self.engine, &position, &mut self.line, wait)?;
+        let analysis = follow(&self.engine, &position, &mut self.line, wait)?.analysis;
         self.task = None;
-        Self::decide(purpose, &position, &answer)
-    }
-
-    fn decide(purpose: Purpose, position: &Position, answer: &Answer) -> Option<Decision> {
-        let analysis = &answer.analysis;
         let score = |line| analysis.reported_score(line);
         let best = score(analysis.lines.first()?);
         let lines = analysis.lines.iter();
         let rivals = lines.take_while(|it| is_as_good(score(it), best)).count();
         let chosen = Random::unpredictable().below(rivals);
-        let mv = analysis.lines[chosen].best();
-        Some(match purpose {
-            Purpose::Move => Decision::Move(mv),
-            Purpose::Hint => Decision::Hint(mv),
-            Purpose::DrawOffer => Decision::Draw {
-                is_accepted: accepts_draw(position, -best),
-            },
-        })
+        Some((purpose, analysis.lines[chosen].best(), best))
     }
 }
 
@@ -156,7 +139,7 @@ fn is_as_good(score: ReportedScore, best: ReportedScore) -> bool {
 }
 
 /// `score` is the engine's own.
-fn accepts_draw(position: &Position, score: ReportedScore) -> bool {
+pub fn accepts_draw(position: &Position, score: ReportedScore) -> bool {
     let is_played_out =
         position.fullmove_number() >= LATE_MOVE || position.occupied().len() <= FEW_PIECES;
     match score {

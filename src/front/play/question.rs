@@ -37,11 +37,9 @@ pub enum Saving {
 /// A way of leaving a game behind.
 #[derive(Display)]
 pub enum Departure {
+    /// A new game, from this position or else as the last began.
     #[display("Start again")]
-    New,
-    /// A new game from this position.
-    #[display("Start again")]
-    SetUp(Box<Position>),
+    New(Option<Box<Position>>),
     Quit,
     /// Playing on from after this many moves.
     #[display("Drop its later moves")]

@@ -37,6 +37,7 @@ pub struct Turn {
     pub notes: Vec<Element>,
 }
 
+#[derive(Default)]
 pub struct Scoresheet {
     game: Game,
     turns: Vec<Turn>,
@@ -51,10 +52,8 @@ impl Scoresheet {
     pub fn new(start: Position) -> Self {
         Self {
             game: Game::new(start),
-            turns: Vec::new(),
-            termination: None,
-            undone: Vec::new(),
             saved_plies: Some(0),
+            ..Self::default()
         }
     }
 

@@ -23,7 +23,7 @@ pub struct Screen {
     message: String,
     selected: Option<Square>,
     /// Where things were last drawn, to tell what a click is on.
-    board: Option<BoardView>,
+    pub board: Option<BoardView>,
     buttons: Vec<Button>,
 }
 

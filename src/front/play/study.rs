@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::LiveGame;
 use super::analyst::Review;
 use super::scoresheet::Turn;
@@ -51,19 +53,13 @@ impl LiveGame {
     pub(super) fn study(&mut self) {
         let wait = !self.is_on_screen;
         if self.shows_line && !self.shows_opponents_line() {
-            let (sheet, plies) = (&self.sheet, self.shown_plies());
-            let game = || {
-                let mut game = sheet.game().clone();
-                game.truncate(plies);
-                game
-            };
             let time = if wait {
                 self.terms.thinking_time
             } else {
                 LONGEST_LOOK
             };
             self.analyst
-                .study(sheet.position_at(plies), game, time, wait);
+                .study(&self.sheet, self.shown_plies(), time, wait);
         } else {
             self.analyst.rest();
         }
@@ -91,13 +87,8 @@ impl LiveGame {
             &mut self.sheet.edit_notes(review.game.len()),
             &review.moves,
         );
-        let count = |verdict| {
-            review
-                .moves
-                .iter()
-                .filter(|it| it.verdict == Some(verdict))
-                .count()
-        };
+        let marks = review.moves.iter().counts_by(|it| it.verdict);
+        let count = |verdict| marks.get(&Some(verdict)).unwrap_or(&0);
         let counts = Verdict::ALL.map(|verdict| format!("{} {}", count(verdict), verdict.symbol()));
         let way = if self.is_on_screen {
             "Tab goes"
@@ -157,7 +148,7 @@ impl LiveGame {
                 }
             });
         }
-        let words = parts.iter().flat_map(|part| part.split_whitespace());
-        Some(printable(&Vec::from_iter(words).join(" "))).filter(|text| !text.is_empty())
+        let mut words = parts.iter().flat_map(|part| part.split_whitespace());
+        Some(printable(&words.join(" "))).filter(|text| !text.is_empty())
     }
 }

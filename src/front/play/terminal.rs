@@ -1,7 +1,7 @@
 //! Taking over the terminal for the full-screen game, and giving it back.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, Weak};
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, bounded};
@@ -55,14 +55,15 @@ pub fn run(game: LiveGame) -> io::Result<()> {
 fn play(screen: &mut Screen, signals: &Interception) -> io::Result<()> {
     let mut terminal = ratatui::try_init()?;
     execute!(io::stdout(), EnableMouseCapture)?;
-    let keyboard = Keyboard::listen()?;
+    let listener = Arc::new(());
+    let events = read_events(Arc::downgrade(&listener))?;
     while !screen.game.has_quit && !signals.is_exit_requested() && is_open() {
         screen.game.listen(false);
         screen.game.study();
         terminal.draw(|frame| screen.draw(frame))?;
         let is_thinking = screen.game.opponent.is_thinking();
         let frame = if is_thinking { THINKING_FRAME } else { FRAME };
-        if let Ok(event) = keyboard.events.recv_timeout(frame) {
+        if let Ok(event) = events.recv_timeout(frame) {
             screen.handle(event?);
         }
     }
@@ -80,31 +81,20 @@ fn restore() {
 }
 
 /// Events are read on a thread of their own, because crossterm never returns from reading a
-/// terminal that has been closed.
-struct Keyboard {
-    events: Receiver<io::Result<Event>>,
-    /// The thread ends when this has gone.
-    _listener: Arc<()>,
-}
-
-impl Keyboard {
-    fn listen() -> io::Result<Self> {
-        let ((sender, events), listener) = (bounded(QUEUED_EVENTS), Arc::new(()));
-        let heard = Arc::downgrade(&listener);
-        std::thread::Builder::new()
-            .name("input".into())
-            .spawn(move || {
-                while heard.strong_count() > 0 {
-                    let event = event::poll(FRAME)
-                        .and_then(|is_ready| is_ready.then(event::read).transpose());
-                    if let Some(event) = event.transpose() {
-                        let _ = sender.send(event);
-                    }
-                }
-            })?;
-        Ok(Self {
-            events,
-            _listener: listener,
-        })
-    }
+/// terminal that has been closed. The thread ends when `listener` has gone.
+fn read_events(listener: Weak<()>) -> io::Result<Receiver<io::Result<Event>>> {
+    let (sender, events) = bounded(QUEUED_EVENTS);
+    let read = move || {
+        while listener.strong_count() > 0 {
+            let event =
+                event::poll(FRAME).and_then(|is_ready| is_ready.then(event::read).transpose());
+            if let Some(event) = event.transpose() {
+                let _ = sender.send(event);
+            }
+        }
+    };
+    std::thread::Builder::new()
+        .name("input".into())
+        .spawn(read)?;
+    Ok(events)
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Cell;
@@ -12,10 +13,10 @@ use ratatui::crossterm::event::{
 use ratatui::layout::Rect;
 use ratatui::style::Color as Paint;
 
-use super::board_view::{BoardView, Look};
+use super::board_view::Look;
 use super::screen::Screen;
-use super::{LiveGame, Player, Strength, Terms, panel_view};
-use crate::chess::{Bitboard, Color, Position, Square};
+use super::{LiveGame, Player, Strength, Terms};
+use crate::chess::{Color, Position, Square};
 use crate::engine::Engine;
 use crate::notation::fen;
 
@@ -39,10 +40,14 @@ fn from(start: &str) -> Terms {
     }
 }
 
+fn timed(clock: &str, terms: Terms) -> Terms {
+    let clock = Some(clock.parse().unwrap());
+    Terms { clock, ..terms }
+}
+
 struct Seat {
     screen: Screen,
     terminal: Terminal<TestBackend>,
-    look: Look,
 }
 
 impl Seat {
@@ -54,11 +59,7 @@ impl Seat {
         let game = LiveGame::new(Engine::new().unwrap(), terms, None, true);
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         let screen = Screen::new(game, look);
-        Self {
-            screen,
-            terminal,
-            look,
-        }
+        Self { screen, terminal }
     }
 
     fn rows(&mut self) -> Vec<String> {
@@ -68,42 +69,26 @@ impl Seat {
         rows.map(|row| row.iter().map(first).collect()).collect()
     }
 
-    fn board(&self) -> Option<BoardView> {
-        let mut space = self.terminal.backend().buffer().area;
-        space.width = space.width.saturating_sub(panel_view::NARROWEST);
-        BoardView::fitting(space, self.screen.game.is_flipped, self.look)
-    }
-
     /// The words beside the board, without their line breaks.
     #[track_caller]
     fn shows(&mut self, words: &str) {
-        let left = self.board().map_or(0, |board| board.area().right());
-        let rows = self.rows().into_iter();
-        let panel: String = rows
-            .flat_map(|row| {
-                row.chars()
-                    .skip(left.into())
-                    .chain([' '])
-                    .collect::<Vec<_>>()
-            })
-            .collect();
-        let panel = panel.split_whitespace().collect::<Vec<_>>().join(" ");
+        let rows = self.rows();
+        let left = self.screen.board.map_or(0, |board| board.area().right());
+        let beside = |row: &String| String::from_iter(row.chars().skip(left.into()));
+        let panel = rows.iter().map(beside).join(" ");
+        let panel = panel.split_whitespace().join(" ");
         assert!(panel.contains(words), "no {words:?} in {panel:?}");
     }
 
-    fn area_of(&self, name: &str) -> Rect {
-        let square = Bitboard::FULL
-            .into_iter()
-            .find(|square: &Square| square.to_string() == name);
-        self.board().unwrap().area_of(square.unwrap())
+    fn area_of(&mut self, name: &str) -> Rect {
+        self.rows();
+        let square = Square::from_name(name).unwrap();
+        self.screen.board.unwrap().area_of(square)
     }
 
     fn text_on(&mut self, name: &str) -> String {
-        self.rows();
-        let (cells, buffer) = (
-            self.area_of(name).positions(),
-            self.terminal.backend().buffer(),
-        );
+        let cells = self.area_of(name).positions();
+        let buffer = self.terminal.backend().buffer();
         cells.map(|cell| buffer[cell].symbol()).collect()
     }
 
@@ -126,10 +111,8 @@ impl Seat {
     }
 
     fn drag(&mut self, from: (u16, u16), to: (u16, u16)) {
-        let (down, up) = (
-            MouseEventKind::Down(MouseButton::Left),
-            MouseEventKind::Up(MouseButton::Left),
-        );
+        let down = MouseEventKind::Down(MouseButton::Left);
+        let up = MouseEventKind::Up(MouseButton::Left);
         for (kind, (column, row)) in [(down, from), (up, to)] {
             self.rows();
             let modifiers = KeyModifiers::NONE;
@@ -232,20 +215,17 @@ fn an_unsaved_game_is_not_left_without_a_question() {
 
 #[test]
 fn only_what_no_file_holds_is_asked_about() {
-    let folder = tempfile::tempdir().unwrap();
-    for (index, (typed, is_asked)) in [
+    for (typed, is_asked) in [
         ("", false),
         ("e4\nSAVE\n", false),
         ("e4\nSAVE\nundo\n", false),
         ("e4\nSAVE\ne5\n", true),
         ("e4\nSAVE\nresign\n", true),
         ("e4\ne5\nundo\nSAVE\nredo\n", true),
-    ]
-    .into_iter()
-    .enumerate()
-    {
+    ] {
+        let folder = tempfile::tempdir().unwrap();
         let mut seat = Seat::new(two_people());
-        let save = format!("save {}/{index}.pgn", folder.path().display());
+        let save = format!("save {}/game.pgn", folder.path().display());
         seat.types(&(typed.replace("SAVE", &save) + "quit\n"));
         assert_eq!(seat.screen.game.has_quit, !is_asked, "{typed}");
     }
@@ -285,17 +265,8 @@ fn without_colour_the_text_alone_shows_everything() {
 
 #[test]
 fn a_question_is_whole_in_a_window_of_any_size() {
-    let clock = "5+3".parse().ok();
     for look in [Look::Coloured, Look::Plain] {
-        let mut seat = Seat::sized(
-            Terms {
-                clock,
-                ..two_people()
-            },
-            look,
-            80,
-            24,
-        );
+        let mut seat = Seat::sized(timed("5+3", two_people()), look, 80, 24);
         seat.types("e4\nline\nback\nquit\n");
         for (width, height) in [
             (1, 1),
@@ -318,11 +289,7 @@ fn a_question_is_whole_in_a_window_of_any_size() {
 
 #[test]
 fn a_move_gains_the_increment_and_a_fallen_flag_loses() {
-    let clock = "90+30".parse().ok();
-    let mut seat = Seat::new(Terms {
-        clock,
-        ..two_people()
-    });
+    let mut seat = Seat::new(timed("90+30", two_people()));
     seat.waits(600);
     seat.types("e4\n");
     let left = seat.screen.game.time_left(Color::White).unwrap();
@@ -344,11 +311,7 @@ fn a_flag_loses_only_to_material_that_could_mate() {
         ("6bk/8/8/8/8/8/P7/K7", "0-1"),
         ("7k/7p/8/8/8/8/8/K7", "0-1"),
     ] {
-        let clock = "1".parse().ok();
-        let mut seat = Seat::new(Terms {
-            clock,
-            ..from(&format!("{pieces} w"))
-        });
+        let mut seat = Seat::new(timed("1", from(&format!("{pieces} w"))));
         seat.waits(61);
         seat.shows("White is out of time");
         assert_eq!(seat.screen.game.result(), Some(result), "{pieces}");
@@ -390,8 +353,7 @@ fn the_engine_answers_a_click_on_its_clock() {
     let mut seat = Seat::new(Terms {
         players: [Player::Human, Player::Engine],
         strength: Strength::Elo(1500),
-        clock: "60".parse().ok(),
-        ..two_people()
+        ..timed("60", two_people())
     });
     seat.touches("e2 e4 d2");
     seat.shows("It is the engine's move.");
