@@ -287,12 +287,10 @@ impl Engine {
 
     /// Whether the search would run for ever, or never answer, without another command.
     pub fn needs_release(&self) -> bool {
-        let is_open_ended = |shared: &SharedState| {
+        self.running.as_ref().is_some_and(|running| {
+            let shared = &running.shared;
             !shared.is_stopped() && (shared.is_pondering() || !shared.limits.is_bounded())
-        };
-        self.running
-            .as_ref()
-            .is_some_and(|running| is_open_ended(&running.shared))
+        })
     }
 
     /// Forgets everything that searches have learnt, so that the next one is repeatable. A table

@@ -1,7 +1,6 @@
 //! What a search tells its front end, which alone decides how to show it.
 
 use std::fmt;
-use std::ops::Neg;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,7 +51,7 @@ pub struct Analysis {
 }
 
 /// What a position is worth to the side to move. It is displayed as `+0.35` or `#-2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Neg)]
 #[non_exhaustive]
 pub enum ReportedScore {
     /// An estimate in hundredths of a pawn. A win by the tablebases is above every estimate.
@@ -95,17 +94,6 @@ impl ReportedScore {
     /// The same score for White, where it is that of `mover`.
     pub fn for_white(self, mover: Color) -> Self {
         if mover == Color::White { self } else { -self }
-    }
-}
-
-impl Neg for ReportedScore {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        match self {
-            Self::Centipawns(centipawns) => Self::Centipawns(-centipawns),
-            Self::Mate(moves) => Self::Mate(-moves),
-        }
     }
 }
 

@@ -35,8 +35,7 @@ pub struct RunningSearch {
     signalled: Condvar,
     /// Whether it was told to stop, rather than reaching a limit.
     is_halted: AtomicBool,
-    /// How long it had run when any pondering ended, and when it answered.
-    hit_at: OnceLock<Duration>,
+    /// How long it had run when it answered.
     answered_at: OnceLock<Duration>,
     /// The line of the move that it answered with.
     pub played: OnceLock<Line>,
@@ -61,7 +60,6 @@ impl RunningSearch {
             results: Mutex::default(),
             signalled: Condvar::new(),
             is_halted: AtomicBool::new(false),
-            hit_at: OnceLock::new(),
             answered_at: OnceLock::new(),
             played: OnceLock::new(),
         }
@@ -81,7 +79,6 @@ impl RunningSearch {
 
     pub fn ponder_hit(&self) {
         if self.shared.is_pondering() {
-            self.hit_at.get_or_init(|| self.shared.elapsed());
             self.signal(SharedState::ponder_hit);
         }
     }
@@ -89,8 +86,7 @@ impl RunningSearch {
     /// What the search meant to spend of our clock, or None if it only pondered. Any time past its
     /// hard limit was lost to a busy machine, and so counts as lag.
     pub fn time_on_clock(&self) -> Option<Duration> {
-        let pondered = self.hit_at.get().copied().unwrap_or_default();
-        let spent = self.answered_at.get()?.saturating_sub(pondered);
+        let spent = self.shared.on_our_clock(*self.answered_at.get()?);
         let hard = self.shared.budget.hard?;
         (!self.shared.is_pondering()).then_some(spent.min(hard))
     }
@@ -127,18 +123,15 @@ impl RunningSearch {
     }
 
     fn report(&self, progress: Progress) -> Report {
-        let analysis = |lines: &[Line]| {
-            let mut lines = lines.to_vec();
-            self.complete(&mut lines);
-            Report::Analysis(self.analysis(&lines))
-        };
-        match progress {
-            Progress::Iteration(lines) => analysis(lines),
-            Progress::Bounded(line) => analysis(std::slice::from_ref(line)),
+        let mut lines = match progress {
+            Progress::Iteration(lines) => lines.to_vec(),
+            Progress::Bounded(line) => vec![line.clone()],
             Progress::Considering { depth, mv, number } => {
-                Report::Considering { depth, mv, number }
+                return Report::Considering { depth, mv, number };
             }
-        }
+        };
+        self.complete(&mut lines);
+        Report::Analysis(self.analysis(&lines))
     }
 
     /// The best of all threads' lines. Where a certain depth or several lines were asked for, they
@@ -161,16 +154,9 @@ impl RunningSearch {
         if let Some(line) = &played {
             self.played.get_or_init(|| line.clone());
         }
-        let best = played.as_ref().map(Line::best);
-        let ponder = played.as_ref().and_then(|line| {
-            line.moves
-                .get(1)
-                .copied()
-                .or_else(|| self.reply_from_table(line))
-        });
         Answer {
-            best,
-            ponder,
+            best: played.as_ref().map(Line::best),
+            ponder: played.and_then(|line| self.expected_reply(&line)),
             no_mate_in,
             analysis: self.analysis(&lines),
         }
@@ -179,21 +165,20 @@ impl RunningSearch {
     /// A line is never worth the clock, nor keeping a client waiting that has said `stop`.
     fn complete(&self, lines: &mut [Line]) {
         let (shared, now) = (&self.shared, self.shared.elapsed());
-        let pondered = self.hit_at.get().copied().unwrap_or_default();
-        let deadline = shared.budget.hard.map(|hard| {
-            let spent = if shared.is_pondering() {
-                Duration::ZERO
-            } else {
-                now.saturating_sub(pondered)
-            };
-            now.saturating_add(hard.saturating_sub(spent) / LINES_SHARE)
-        });
+        let left = shared
+            .budget
+            .hard
+            .map(|hard| hard.saturating_sub(shared.on_our_clock(now)));
+        let deadline = left.map(|left| now.saturating_add(left / LINES_SHARE));
         let may_probe =
             || !self.is_halted.load(Relaxed) && deadline.is_none_or(|it| shared.elapsed() < it);
         self.table_lines.complete(lines, shared, &may_probe);
     }
 
-    fn reply_from_table(&self, line: &Line) -> Option<Move> {
+    fn expected_reply(&self, line: &Line) -> Option<Move> {
+        if let Some(&reply) = line.moves.get(1) {
+            return Some(reply);
+        }
         let position = self.shared.position.after(line.best());
         position.legal_move(Baseline, self.table.probe(table_key(&position))?.best)
     }

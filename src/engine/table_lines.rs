@@ -2,18 +2,17 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use crate::chess::Move;
 use crate::eval::{MAX_PLY, Score};
 use crate::search::{Line, SearchConfig, SharedState};
-use crate::tablebase::{Tablebases, Wdl, is_distance_to_mate};
+use crate::tablebase::{Wdl, is_distance_to_mate};
 use crate::tt::Bound;
 
 pub struct TableLines {
-    tables: Option<Arc<Tablebases>>,
+    /// The limit as it was set: a search may lower its own.
     most_men: u32,
     /// By key. A line that was shown once can be shown again when there is no time to probe.
     best_moves: Mutex<HashMap<u64, Move>>,
@@ -22,7 +21,6 @@ pub struct TableLines {
 impl TableLines {
     pub fn new(config: &SearchConfig) -> Self {
         Self {
-            tables: config.tablebases.clone(),
             most_men: config.probe_limit,
             best_moves: Mutex::default(),
         }
@@ -76,7 +74,7 @@ impl TableLines {
         search: &SharedState,
         may_probe: &dyn Fn() -> bool,
     ) -> Option<()> {
-        let (tables, root) = (self.tables.as_ref()?, &search.position);
+        let (tables, root) = (search.settings.tablebases.as_ref()?, &search.position);
         let (mut position, is_won) = (*root, line.score.is_win());
         let entry = line.moves.iter().position(|&mv| {
             position = position.after(mv);

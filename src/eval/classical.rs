@@ -41,12 +41,7 @@ pub fn evaluate(cpu: impl Cpu, board: &Board, placement: Tapered) -> i32 {
     let phase = non_pawn_units(board, Bitboard::FULL).min(FULL_PHASE);
     let blended = (middlegame * phase + endgame * (FULL_PHASE - phase)) / FULL_PHASE;
     let scaled = blended * winning_chances(board, Color::white_if(blended > 0)) / 16;
-    TEMPO
-        + if board.side_to_move() == Color::White {
-            scaled
-        } else {
-            -scaled
-        }
+    TEMPO + [scaled, -scaled][board.side_to_move().index()]
 }
 
 #[inline(always)]
@@ -75,17 +70,12 @@ impl Activity {
     fn of(cpu: impl Cpu, board: &Board, us: Color) -> Self {
         let pawn_attacks = attacks::pawns(us, board.pieces(us, Pawn));
         let mut activity = Self {
-            by_kind: [
-                pawn_attacks,
-                Bitboard::EMPTY,
-                Bitboard::EMPTY,
-                Bitboard::EMPTY,
-                Bitboard::EMPTY,
-            ],
+            by_kind: [Bitboard::EMPTY; _],
             all: pawn_attacks | attacks::king(board.king(us)),
             mobility: Tapered(0, 0),
             king_pressure: 0,
         };
+        activity.by_kind[Pawn.index()] = pawn_attacks;
         let safe = !(attacks::pawns(!us, board.pieces(!us, Pawn)) | board.pieces(us, Pawn));
         let (king_zone, occupied) = (attacks::king(board.king(!us)), board.occupied());
         for kind in [Knight, Bishop, Rook, Queen] {

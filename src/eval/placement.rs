@@ -1,46 +1,12 @@
 //! Material and piece-square tables: the part of the classical evaluation that a move updates.
 
-use std::ops::{Add, AddAssign, Mul, Sub};
+use derive_more::{Add, AddAssign, Mul, Sub, Sum};
 
 use crate::chess::{Change, Color, Move, Piece, PieceKind, Position, Square};
 
 /// Centipawns in the middlegame and in the endgame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Add, AddAssign, Mul, Sub, Sum, bytemuck::Zeroable)]
 pub struct Tapered(pub i32, pub i32);
-
-impl Add for Tapered {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0, self.1 + other.1)
-    }
-}
-
-impl AddAssign for Tapered {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl Sub for Tapered {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0, self.1 - other.1)
-    }
-}
-
-impl Mul<i32> for Tapered {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, times: i32) -> Self {
-        Self(self.0 * times, self.1 * times)
-    }
-}
 
 /// For White, by piece and square.
 static TABLE: [[Tapered; 64]; Piece::SLOTS] = {
@@ -98,10 +64,7 @@ fn value((piece, square): Change) -> Tapered {
 
 /// The sum over all pieces, for White.
 pub fn total(position: &Position) -> Tapered {
-    position
-        .placed_pieces()
-        .map(value)
-        .fold(Tapered::default(), Add::add)
+    position.placed_pieces().map(value).sum()
 }
 
 /// What `mv` adds to [`total`].

@@ -1,7 +1,7 @@
 //! Writes a review into its game, in place of any earlier one, and around a person's notes.
 
 use super::{ReviewedMove, Verdict};
-use crate::engine::{NAME, ReportedScore};
+use crate::engine::NAME;
 use crate::notation::pgn::{Element, Record, Tag, judgement_symbol};
 
 const SCORE_COMMAND: &str = "[%eval ";
@@ -109,20 +109,14 @@ impl Notes {
                     .push([vec![Element::Open], moves.collect(), end].concat());
             }
         }
-        let mut commands = score_command(reviewed.score_after());
+        let score = reviewed.score_after().to_string();
+        let mut commands = format!("{SCORE_COMMAND}{}]", score.trim_start_matches('+'));
         commands.extend(mark.map(|mark| format!(" {REVIEW_COMMAND}{}]", mark.symbol())));
         match self.rest.first_mut().map(|note| &mut note[..]) {
             Some([Element::Comment(text)]) => *text = [commands.as_bytes(), b" ", text].concat(),
             _ => self.rest.insert(0, vec![Element::Comment(commands.into())]),
         }
     }
-}
-
-fn score_command(score: ReportedScore) -> String {
-    format!(
-        "{SCORE_COMMAND}{}]",
-        score.to_string().trim_start_matches('+')
-    )
 }
 
 /// Whether a variation is a review's, to which nobody has added: bare moves, and a signed score.

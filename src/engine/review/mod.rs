@@ -204,21 +204,15 @@ impl ReviewedMove {
 
     /// For a marked move, the lines that would have had no mark, each with its score for White.
     pub fn better_lines(&self) -> impl Iterator<Item = (ReportedScore, &[Move])> {
-        let is_better = |(score, _): &&(ReportedScore, _)| {
-            self.verdict.is_some() && self.finding.judge(*score).is_none()
-        };
-        self.finding
-            .lines
-            .iter()
-            .filter(is_better)
-            .map(|(score, moves)| {
-                let mate_plies = if let ReportedScore::Mate(1..=5) = score {
-                    moves.len()
-                } else {
-                    0
-                };
-                let shown = moves.len().min(SHOWN_PLIES).max(mate_plies);
-                (score.for_white(self.mover()), &moves[..shown])
-            })
+        let lines = self.finding.lines.iter();
+        let better = lines
+            .filter(|(score, _)| self.verdict.is_some() && self.finding.judge(*score).is_none());
+        better.map(|(score, moves)| {
+            let shown = match score {
+                ReportedScore::Mate(1..=5) => moves.len(),
+                _ => moves.len().min(SHOWN_PLIES),
+            };
+            (score.for_white(self.mover()), &moves[..shown])
+        })
     }
 }

@@ -7,7 +7,7 @@ use crate::eval::MAX_PLY;
 use crate::platform::{Cpu, enter};
 use crate::search::mate::MateHunts;
 use crate::search::searcher::{BETWEEN_ITERATIONS, Searched, Searcher};
-use crate::search::{Line, Progress, SharedState};
+use crate::search::{Line, Progress};
 use crate::tt::Bound;
 
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 8;
@@ -90,26 +90,17 @@ impl<C: Cpu> Searcher<'_, C> {
     fn unsearched_lines(&mut self) -> Vec<Line> {
         let (cpu, evaluator, root) = (self.cpu, &mut *self.evaluator, &self.shared.position);
         let score = enter!(cpu, evaluator.evaluate(cpu, root));
-        let line = |&mv| Line {
-            depth: 0,
-            selective_depth: 0,
-            score,
-            bound: Bound::Exact,
-            moves: [mv].into_iter().collect(),
-        };
-        self.shared
+        let moves = self
+            .shared
             .root_moves
             .iter()
-            .take(self.shared.settings.lines)
-            .map(line)
-            .collect()
+            .take(self.shared.settings.lines);
+        moves.map(|&mv| Line::exact(0, 0, score, &[mv])).collect()
     }
 
     /// One thread hunts for mates, unless the search is a weak level's.
     fn hunts_mates(&self) -> bool {
-        let SharedState {
-            settings, limits, ..
-        } = self.shared;
+        let (settings, limits) = (&self.shared.settings, &self.shared.limits);
         self.thread + 1 == settings.threads
             && (settings.lines == 1 || limits.soft_nodes.is_none())
             && limits.mate.is_none()
@@ -117,13 +108,8 @@ impl<C: Cpu> Searcher<'_, C> {
 
     fn last_depth(&self) -> u32 {
         let limits = &self.shared.limits;
-        let for_mate = limits.mate.map(|_| DEPTH_BEFORE_SOLVING);
-        limits
-            .depth
-            .into_iter()
-            .chain(for_mate)
-            .fold(MAX_DEPTH, u32::min)
-            .max(1)
+        let deepest = limits.mate.map_or(MAX_DEPTH, |_| DEPTH_BEFORE_SOLVING);
+        limits.depth.unwrap_or(deepest).clamp(1, deepest)
     }
 
     /// Finds each line in turn, among the moves that the better lines have left.

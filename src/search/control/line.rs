@@ -19,6 +19,16 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn exact(depth: u32, selective_depth: usize, score: Score, moves: &[Move]) -> Self {
+        Self {
+            depth,
+            selective_depth,
+            score,
+            bound: Bound::Exact,
+            moves: moves.iter().copied().collect(),
+        }
+    }
+
     pub fn best(&self) -> Move {
         self.moves[0]
     }
@@ -56,11 +66,5 @@ pub enum Progress<'a> {
 #[cfg(test)]
 pub(in crate::search) fn example(move_index: usize, depth: u32, score: Score) -> Line {
     let first = crate::chess::Position::start().legal_moves()[move_index];
-    Line {
-        depth,
-        selective_depth: 0,
-        score,
-        bound: Bound::Exact,
-        moves: [first].into_iter().collect(),
-    }
+    Line::exact(depth, 0, score, &[first])
 }

@@ -2,7 +2,7 @@
 //! nearly as much as it did before, and would write over the deep results along the best line.
 
 use super::config::Resumption;
-use super::line::{Line, Variation};
+use super::line::Line;
 use crate::chess::Game;
 use crate::platform::Cpu;
 use crate::search::searcher::Searcher;
@@ -55,15 +55,8 @@ impl<C: Cpu> Searcher<'_, C> {
         {
             game.play(mv);
         }
-        shared
-            .root_moves
-            .contains(game.moves().first()?)
-            .then(|| Line {
-                depth,
-                selective_depth: game.moves().len(),
-                score: root.score,
-                bound: Bound::Exact,
-                moves: Variation::from_iter(game.moves().iter().copied()),
-            })
+        let moves = game.moves();
+        let is_playable = shared.root_moves.contains(moves.first()?);
+        is_playable.then(|| Line::exact(depth, moves.len(), root.score, moves))
     }
 }

@@ -28,15 +28,11 @@ impl<C: Cpu> Searcher<'_, C> {
         let mut width = self.own_width(params::aspiration_width() + previous.score.0.abs() / 32);
         let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
         if self.root_depth >= params::aspiration_depth() && previous.depth > 0 {
-            (alpha, beta) = (
-                alpha.max(previous.score - width),
-                beta.min(previous.score + width),
-            );
+            alpha = alpha.max(previous.score - width);
+            beta = beta.min(previous.score + width);
         }
-        let (mut first, mut depth) = (
-            (previous.depth > 0).then(|| previous.best()),
-            self.root_depth,
-        );
+        let mut first = (previous.depth > 0).then(|| previous.best());
+        let mut depth = self.root_depth;
         loop {
             let score = self.search_root(root, first, SearchArgs::within(0, depth, alpha, beta))?;
             let bound = Bound::of(score, alpha, beta);
@@ -107,16 +103,12 @@ impl<C: Cpu> Searcher<'_, C> {
             };
             self.update_best(node, mv, score);
             if node.best_move == Some(mv) {
-                let (bound, moves) = (
-                    Bound::of(score, original_alpha, node.beta),
-                    self.root_variation().clone(),
-                );
                 root.leader = Some(Line {
                     depth,
                     selective_depth: self.selective_depth,
                     score,
-                    bound,
-                    moves,
+                    bound: Bound::of(score, original_alpha, node.beta),
+                    moves: self.root_variation().clone(),
                 });
             } else {
                 let _ = failures.try_push(mv);

@@ -45,16 +45,10 @@ impl SharedState {
     pub fn new(game: &Game, limits: Limits, mut settings: SearchConfig) -> Self {
         let started = Instant::now();
         let (position, budget) = (*game.position(), Budget::new(&limits, settings.overhead));
-        settings.probe_limit = settings.probe_limit.min(
-            settings
-                .tablebases
-                .as_ref()
-                .map_or(0, |tables| tables.most_pieces()),
-        );
-        let tables = settings
-            .tablebases
-            .as_deref()
-            .filter(|_| position.occupied().len() <= settings.probe_limit);
+        let tables = settings.tablebases.as_deref();
+        let most_pieces = tables.map_or(0, |tables| tables.most_pieces());
+        settings.probe_limit = settings.probe_limit.min(most_pieces);
+        let tables = tables.filter(|_| position.occupied().len() <= settings.probe_limit);
         let moves = RootMoves::choose(game, &limits, budget, &settings, tables);
         if moves.ranking.as_ref().is_some_and(|it| it.is_conclusive) {
             // The best rank keeps the result, and probes would only hide the way to mate.
@@ -115,13 +109,11 @@ impl SharedState {
         self.stopped.load(Relaxed)
     }
 
-    /// The opponent played the expected move: our clock starts now.
+    /// Ends the pondering, as the opponent played the expected move: our clock starts now.
     pub fn ponder_hit(&self) {
-        if self.is_pondering() {
-            self.free_time
-                .store(self.elapsed().as_micros() as u64, SeqCst);
-            self.pondering.store(false, SeqCst);
-        }
+        self.free_time
+            .store(self.elapsed().as_micros() as u64, SeqCst);
+        self.pondering.store(false, SeqCst);
     }
 
     pub fn is_pondering(&self) -> bool {
@@ -151,13 +143,18 @@ impl SharedState {
         !self.is_pondering()
     }
 
+    /// How much of the search's first `elapsed` was on our clock.
+    pub fn on_our_clock(&self, elapsed: Duration) -> Duration {
+        if self.is_pondering() {
+            return Duration::ZERO;
+        }
+        elapsed.saturating_sub(Duration::from_micros(self.free_time.load(SeqCst)))
+    }
+
     pub(in crate::search) fn is_out_of_time(&self) -> bool {
         let Some(hard) = self.budget.hard.filter(|_| !self.is_pondering()) else {
             return false;
         };
-        let on_our_clock = self
-            .elapsed()
-            .saturating_sub(Duration::from_micros(self.free_time.load(SeqCst)));
-        on_our_clock >= hard || self.overdue.load(Relaxed)
+        self.on_our_clock(self.elapsed()) >= hard || self.overdue.load(Relaxed)
     }
 }

@@ -13,7 +13,6 @@ use crate::search::control::line::Variation;
 use crate::search::searcher::{Searched, Searcher};
 use crate::search::{Line, params};
 use crate::tablebase::{BUILT_IN_MEN, Outcome, built_in_mate, is_distance_to_mate};
-use crate::tt::Bound;
 
 /// The longest mate that can be proved.
 pub const MAX_PLIES: u32 = MAX_PLY as u32 - 1;
@@ -75,13 +74,8 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
             .saturating_add(self.searcher.nodes + TRACE_NODES);
         let is_traced = self.trace(root, plies, &mut moves)?;
         let mate = Score::mate_at(moves.len());
-        let line = Line {
-            depth: 0,
-            selective_depth: moves.len(),
-            score: if self.is_attacker(root) { mate } else { -mate },
-            bound: Bound::Exact,
-            moves,
-        };
+        let score = if self.is_attacker(root) { mate } else { -mate };
+        let line = Line::exact(0, moves.len(), score, &moves);
         Ok((proof, is_traced.then_some(line)))
     }
 
@@ -173,11 +167,8 @@ impl<'a, 'b, C: Cpu> Prover<'a, 'b, C> {
         } else {
             entry.score.is_loss() && entry.bound.is_upper()
         };
-        let plies = entry
-            .score
-            .mate_plies()
-            .filter(|_| is_proof && !self.is_drawn(position));
-        plies.map(|plies| plies as u32)
+        let plies = entry.score.mate_plies()?;
+        (is_proof && !self.is_drawn(position)).then_some(plies as u32)
     }
 
     #[inline(always)]

@@ -67,9 +67,8 @@ impl<C: Cpu> Searcher<'_, C> {
 
 /// The plies in which the best of `lines` mates, or the most there are if it does not.
 fn known_mate(lines: &[Line]) -> u32 {
-    let plies = lines[0]
-        .score
-        .mate_plies()
-        .filter(|_| lines[0].score.is_win());
-    plies.map_or(u32::MAX, |plies| plies as u32)
+    match lines[0].score.mate_plies() {
+        Some(plies) if lines[0].score.is_win() => plies as u32,
+        _ => u32::MAX,
+    }
 }

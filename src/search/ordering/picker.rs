@@ -150,12 +150,9 @@ mod tests {
             Position::chess960(random.below(960)).after_random_moves(round % 150, &mut random)
         }));
         for position in &positions {
-            let (mut legal, threats) = (
-                position.legal_moves(),
-                Threats::of(crate::platform::Baseline, position),
-            );
+            let mut legal = position.legal_moves();
             let context = &Context {
-                threats: threats.all,
+                threats: Threats::of(crate::platform::Baseline, position).all,
                 recent: [PieceTo::NONE; 2]
                     .map(|none| random.choose(&legal).map_or(none, |&mv| PieceTo::of(mv))),
             };
