@@ -15,10 +15,9 @@ pub fn write(mv: Move, chess960: bool) -> String {
         mv.to()
     };
     let mut text = format!("{}{to}", mv.from());
-    text.extend(
-        mv.promotion()
-            .map(|piece| piece.kind().letter().to_ascii_lowercase()),
-    );
+    if let Some(piece) = mv.promotion() {
+        text.push(piece.kind().letter().to_ascii_lowercase());
+    }
     text
 }
 

@@ -12,12 +12,9 @@ pub mod text;
 /// Someone's input, quoted for a message: short, and free of control characters.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 80;
-    let shown = printable(&text.chars().take(LONGEST).collect::<String>());
-    let ellipsis = if text.chars().nth(LONGEST).is_some() {
-        "..."
-    } else {
-        ""
-    };
+    let mut letters = text.chars();
+    let shown = printable(&letters.by_ref().take(LONGEST).collect::<String>());
+    let ellipsis = if letters.next().is_some() { "..." } else { "" };
     format!("'{shown}{ellipsis}'")
 }
 

@@ -37,17 +37,14 @@ pub fn write(position: &Position, mv: Move) -> String {
         }
         text.extend(mv.captured().map(|_| 'x'));
         text += &mv.to().to_string();
-        text.extend(
-            mv.promotion()
-                .into_iter()
-                .flat_map(|piece| ['=', piece.kind().letter()]),
-        );
+        if let Some(piece) = mv.promotion() {
+            text.extend(['=', piece.kind().letter()]);
+        }
     }
     let next = position.after(mv);
-    text.extend(
-        next.in_check()
-            .then(|| if next.is_checkmate() { '#' } else { '+' }),
-    );
+    if next.in_check() {
+        text.push(if next.is_checkmate() { '#' } else { '+' });
+    }
     text
 }
 

@@ -22,8 +22,8 @@ pub use shard::{Cut, Shard};
 pub use split::Journal;
 pub use statistics::Statistics;
 
+use std::io;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use rayon::ThreadPoolBuildError;
 
@@ -44,7 +44,8 @@ const DEEPEST_ON_ANY_STACK: u32 = 8;
 const DEEPEST_UNCUT: u32 = 7;
 
 /// How the last plies are counted. Every method gives the same count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, derive_more::Display, PartialEq, Eq, Hash)]
+#[display("{}", self.name())]
 #[non_exhaustive]
 pub enum Method {
     /// Count the last ply without playing it
@@ -62,12 +63,6 @@ impl Method {
     /// The name that the command line uses.
     pub fn name(self) -> &'static str {
         ["bulk", "make", "reuse", "commute"][self as usize]
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
     }
 }
 

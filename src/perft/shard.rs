@@ -44,11 +44,9 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
-        match numbers {
-            Some((number @ 1.., count @ ..=1_000_000)) if number <= count => {
+        let (number, count) = text.split_once('/').unwrap_or_default();
+        match (number.parse(), count.parse()) {
+            (Ok(number @ 1..), Ok(count @ ..=1_000_000)) if number <= count => {
                 Ok(Self { number, count })
             }
             _ => Err("expected I/N, with I from 1 to N, and N at most 1000000"),

@@ -1,8 +1,9 @@
 //! Checked reading of a table's file.
 
 use std::io;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
+use itertools::Either;
 use memmap2::Mmap;
 use thiserror::Error;
 
@@ -12,21 +13,8 @@ pub const CHECKSUM_BYTES: usize = 16;
 /// The smallest piece in which disks and downloads write a file.
 const SECTOR: usize = 512;
 
-pub enum Contents {
-    Mapped(Mmap),
-    BuiltIn(&'static [u8]),
-}
-
-impl Deref for Contents {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::Mapped(file) => file,
-            Self::BuiltIn(bytes) => bytes,
-        }
-    }
-}
+/// A file that is mapped, or one that is built in.
+pub type Contents = Either<Mmap, &'static [u8]>;
 
 /// Why a file is left out.
 #[derive(Debug, Error)]

@@ -55,7 +55,7 @@ impl Verification {
         }
         let mut stored = [0; CHECKSUM_BYTES];
         file.read_exact(&mut stored)?;
-        let is_sound = city::hash_128(&self.hashes).as_flattened() == stored;
+        let is_sound = city::hash_128(&self.hashes).to_le_bytes() == stored;
         is_sound.then_some(true).ok_or(Fault::Checksum)
     }
 }

@@ -9,8 +9,6 @@ type Word = Wrapping<u64>;
 pub type Bytes = [u8; 8];
 
 const K0: Word = Wrapping(0xc3a5_c85c_97cb_3127);
-const K1: Word = Wrapping(0xb492_b66f_be98_f273);
-const K3: Word = Wrapping(0xc949_d7c7_509e_6557);
 
 fn read(input: &[Bytes], index: usize) -> Word {
     Wrapping(u64::from_le_bytes(input[index]))
@@ -95,74 +93,14 @@ fn hash_lanes(input: &[Bytes], seed: u32) -> [Bytes; 4] {
     })
 }
 
-/// `CityHashCrc128`, of a multiple of four words, and not of none.
-pub fn hash_128(input: &[Bytes]) -> [Bytes; 2] {
-    let (seed, rest) = ([read(input, 0) ^ K3, read(input, 1)], &input[2..]);
-    let halves = match input.len() {
-        ..=16 => hash_short(rest, seed),
-        17..=112 => hash_medium(rest, seed),
-        _ => {
-            let [_, _, low, high] = hash_256(input);
-            return [low, high];
-        }
-    };
-    halves.map(|half| half.0.to_le_bytes())
-}
-
-fn hash_short(input: &[Bytes], [mut a, mut b]: [Word; 2]) -> [Word; 2] {
-    let [before_last, last] = [2, 1].map(|back| read(input, input.len() - back));
-    let (mut c, mut d);
-    if input.len() == 2 {
-        a = fold(a * K1) * K1;
-        c = b * K1 + (mix(before_last, rotate(last + length(input), 16)) ^ last);
-        d = fold(a + before_last);
-    } else {
-        c = mix(last + K1, a);
-        d = mix(b + length(input), c + before_last);
-        a += d;
-        for pair in input[..input.len() - 2].chunks(2) {
-            a = (a ^ (fold(read(pair, 0) * K1) * K1)) * K1;
-            c = (c ^ (fold(read(pair, 1) * K1) * K1)) * K1;
-            (b, d) = (b ^ a, d ^ c);
-        }
+/// `CityHashCrc128`, which is plain `CityHash128` for up to 900 bytes.
+pub fn hash_128(input: &[Bytes]) -> u128 {
+    if size_of_val(input) <= 900 {
+        // The crate puts the hash's first word in the high half.
+        return cityhash_rs::cityhash_103_128(input.as_flattened()).rotate_left(64);
     }
-    let (a, b) = (mix(a, c), mix(d, b));
-    [a ^ b, mix(b, a)]
-}
-
-fn hash_medium(input: &[Bytes], [mut x, mut y]: [Word; 2]) -> [Word; 2] {
-    let absorb = |four: &[Bytes], a: Word, b: Word| {
-        let [first, second, third, fourth] = [0, 1, 2, 3].map(|index| read(four, index));
-        let (start, sum) = (a + first, a + first + second + third);
-        let turned = rotate(b + start + fourth, 21) + rotate(sum, 44);
-        (sum + fourth, turned + start)
-    };
-    let mut z = length(input) * K1;
-    let start = rotate(y ^ K1, 49) * K1 + read(input, 0);
-    let mut v = (start, rotate(start, 42) * K1 + read(input, 1));
-    let mut w = (
-        rotate(y + z, 35) * K1 + x,
-        rotate(x + read(input, 11), 53) * K1,
-    );
-    let left_over = input.len() % 16;
-    for eight in input[..input.len() - left_over].chunks(8) {
-        let next_z = (rotate(x + y + v.0 + read(eight, 1), 37) * K1) ^ w.1;
-        y = rotate(y + v.1 + read(eight, 6), 42) * K1 + v.0 + read(eight, 5);
-        (x, z) = (rotate(z + w.0, 33) * K1, next_z);
-        v = absorb(eight, v.1 * K1, z + w.0);
-        w = absorb(&eight[4..], x + w.1, y + read(eight, 2));
-    }
-    x += rotate(v.0 + z, 49) * K0;
-    z += rotate(w.0, 37) * K0;
-    for four in input.rchunks(4).take(left_over.div_ceil(4)) {
-        y = rotate(x + y, 42) * K0 + v.1;
-        z += w.1 + read(four, 0);
-        w = (w.0 + read(four, 2), w.1 + v.0);
-        x = x * K0 + w.0;
-        v = absorb(four, v.0 + z, v.1);
-    }
-    let (x, y) = (mix(x, v.0), mix(y + z, w.0));
-    [mix(x + v.1, w.1) + y, mix(x + w.1, y + v.1)]
+    let [_, _, low, high] = hash_256(input);
+    u128::from_le_bytes(bytemuck::cast([low, high]))
 }
 
 #[cfg(test)]
@@ -174,7 +112,6 @@ mod tests {
     fn every_length_class_has_the_reference_value() {
         let bytes: Vec<u8> = (0..251).cycle().take(1 << 16).collect();
         let words = bytes.as_chunks().0;
-        let number = |hash: [Bytes; 2]| u128::from_le_bytes(bytemuck::cast(hash));
         for (count, expected) in [
             (4, 0x498f5b464f875a30fe71590c670b561d),
             (8, 0x718073343ea63f2283d9a0502fd851d0),
@@ -188,7 +125,7 @@ mod tests {
             (2560, 0x3995af4719f94ddffaee477971b030c7),
             (8192, 0x40149faa2d7776ca1e801891f020dd34),
         ] {
-            assert_eq!(number(hash_128(&words[..count])), expected, "{count}");
+            assert_eq!(hash_128(&words[..count]), expected, "{count}");
         }
     }
 }

@@ -100,10 +100,10 @@ impl TableFile {
     fn open(self: &Arc<Self>, verifier: &Verifier) -> Option<SyzygyTable> {
         let read = |contents| SyzygyTable::new(contents, self.kind, self.named);
         if let Some(bytes) = self.built_in {
-            return read(Contents::BuiltIn(bytes)).ok();
+            return read(Contents::Right(bytes)).ok();
         }
         let mapped = map_file(&self.path).map_err(Fault::from);
-        let table = mapped.and_then(|(_, file)| read(Contents::Mapped(file)));
+        let table = mapped.and_then(|(_, file)| read(Contents::Left(file)));
         let table = table.map_err(|fault| self.conclude(Err(fault))).ok()?;
         if table.length() <= VERIFIED_AT_ONCE {
             self.conclude(Verification::new(self.path.clone(), table.length()).finish());

@@ -229,7 +229,7 @@ impl Panel<'_> {
     }
 }
 
-fn wrapped(text: &str) -> Paragraph<'_> {
+pub fn wrapped(text: &str) -> Paragraph<'_> {
     Paragraph::new(text).wrap(Wrap { trim: true })
 }
 

@@ -5,7 +5,6 @@ use ratatui::crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use ratatui::layout::{Position as Point, Rect};
-use ratatui::widgets::{Paragraph, Wrap};
 
 use super::board_view::{BoardView, Look};
 use super::panel_view::{self, Button, Panel};
@@ -60,7 +59,7 @@ impl Screen {
                 format!("The window is too small for the board. {status}. {message} > {typed}");
             // Ratatui panics if it leaves the cursor hidden on a terminal that has been closed.
             frame.set_cursor_position(area.as_position());
-            return frame.render_widget(Paragraph::new(notice).wrap(Wrap { trim: true }), area);
+            return frame.render_widget(panel_view::wrapped(&notice), area);
         };
         board.draw(frame.buffer_mut(), &self.game, self.selected);
         let left = board.area().right() + 1;

@@ -1,7 +1,7 @@
 //! Taking over the terminal for the full-screen game, and giving it back.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Once, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use crossbeam::channel::{Receiver, bounded};
@@ -20,24 +20,17 @@ const THINKING_FRAME: Duration = Duration::from_millis(15);
 const QUEUED_EVENTS: usize = 256;
 
 pub fn run(game: LiveGame) -> io::Result<()> {
-    static RESTORE_ON_PANIC: Once = Once::new();
-    RESTORE_ON_PANIC.call_once(|| {
-        let default_hook = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            restore();
-            default_hook(panic);
-        }));
-    });
+    let default_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        restore();
+        default_hook(panic);
+    }));
     let signals = Interception::begin()?;
-    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let mut screen = Screen::new(
-        game,
-        if is_plain {
-            Look::Plain
-        } else {
-            Look::Coloured
-        },
-    );
+    let look = match std::env::var_os("NO_COLOR") {
+        Some(value) if !value.is_empty() => Look::Plain,
+        _ => Look::Coloured,
+    };
+    let mut screen = Screen::new(game, look);
     let played = play(&mut screen, &signals);
     restore();
 

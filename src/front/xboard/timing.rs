@@ -6,14 +6,18 @@ use crate::search::{GameClock, Limits};
 
 const LONGEST: Duration = Duration::from_secs(1_000_000_000);
 
-#[derive(Clone, Debug)]
+/// It starts as XBoard's own default: 40 moves in 5 minutes.
+#[derive(Clone, Debug, smart_default::SmartDefault)]
 pub struct Timing {
     /// The moves in each period, or 0 if there is only one period.
+    #[default(40)]
     period: u32,
+    #[default(Duration::from_mins(5))]
     base: Duration,
     increment: Duration,
     /// The ply of the game at which the first period began.
     pub first_ply: usize,
+    #[default(Duration::from_mins(5))]
     remaining: Duration,
     /// What `time` last said in this game.
     told: Option<Duration>,
@@ -23,24 +27,6 @@ pub struct Timing {
     depth: Option<u32>,
     /// `nps`: time is to be measured in nodes, at this rate.
     node_rate: Option<u64>,
-}
-
-impl Default for Timing {
-    /// XBoard's own default: 40 moves in 5 minutes.
-    fn default() -> Self {
-        let base = Duration::from_secs(300);
-        Self {
-            period: 40,
-            base,
-            increment: Duration::ZERO,
-            first_ply: 0,
-            remaining: base,
-            told: None,
-            per_move: None,
-            depth: None,
-            node_rate: None,
-        }
-    }
 }
 
 /// A number of `unit`-second steps. A negative time is none.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 
-use super::input::Input;
+use super::input::{Input, Numbered};
 use super::jobs::{Readings, Subject};
 
 use super::players::{self, Player, Tally, counted};
@@ -18,11 +18,7 @@ use crate::notation::pgn::{Ply, Reader, Record};
 use crate::notation::{coordinate, printable, printable_lines, san};
 use crate::search::Limits;
 
-pub struct NumberedGame {
-    file: Option<String>,
-    number: usize,
-    record: Record,
-}
+type NumberedGame = Numbered<Record>;
 
 #[derive(Default)]
 pub struct Games {
@@ -74,11 +70,7 @@ impl Printer for Games {
             while reader.games() < *wanted.end() {
                 let (reading, number, file) = (reader.next()?, reader.games(), file.clone());
                 if reading.is_err() || wanted.contains(&number) {
-                    let numbered = |record| NumberedGame {
-                        file,
-                        number,
-                        record,
-                    };
+                    let numbered = |record| Numbered::new(file, number, record);
                     return Some(
                         reading.map(|game| game.map(numbered).map_err(|it| it.to_string())),
                     );

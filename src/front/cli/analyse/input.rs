@@ -20,6 +20,15 @@ pub enum Format {
     Pgn,
 }
 
+/// A game with its number, or a position with that of its line.
+#[derive(derive_more::Constructor)]
+pub struct Numbered<R> {
+    /// The file's name, if there are several.
+    pub file: Option<String>,
+    pub number: usize,
+    pub record: R,
+}
+
 impl Analyse {
     /// The first file is open already, and the others must have its format.
     pub(super) fn subjects<R: Printer>(
@@ -70,18 +79,12 @@ pub fn open(path: &Path) -> io::Result<(Format, Input)> {
             .split(|&byte| byte == b'\r')
             .find_map(format_of);
     }
-    let is_named_pgn = path
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("pgn"));
-    let format = format.unwrap_or(if is_named_pgn {
-        Format::Pgn
-    } else {
-        Format::Epd
-    });
-    Ok((
-        format,
-        Box::new(Cursor::new(head).chain(input.into_inner())),
-    ))
+    let by_name = match path.extension() {
+        Some(end) if end.eq_ignore_ascii_case("pgn") => Format::Pgn,
+        _ => Format::Epd,
+    };
+    let whole = Cursor::new(head).chain(input.into_inner());
+    Ok((format.unwrap_or(by_name), Box::new(whole)))
 }
 
 /// The FEN or EPD that an argument gives or names, if it is meant as one. A board with a rank too

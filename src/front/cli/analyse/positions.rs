@@ -5,7 +5,7 @@ use std::io;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::input::Input;
+use super::input::{Input, Numbered};
 use super::jobs::{Readings, Subject};
 
 use super::{Analyse, Printer, json};
@@ -19,11 +19,7 @@ use crate::notation::{printable, san};
 use crate::search::Limits;
 use crate::tt::Bound;
 
-pub struct Entry {
-    file: Option<String>,
-    line: usize,
-    record: Record,
-}
+type Entry = Numbered<Record>;
 
 /// From when on the search had the solution.
 #[derive(Clone, Copy, Serialize)]
@@ -81,11 +77,7 @@ impl Printer for Positions {
     fn read(input: Input, file: Option<String>, _: &Analyse) -> Readings<Entry> {
         Box::new(epd::records(input).map(move |reading| {
             let (line, record) = reading?;
-            let entry = record.map(|record| Entry {
-                file: file.clone(),
-                line,
-                record,
-            });
+            let entry = record.map(|record| Numbered::new(file.clone(), line, record));
             Ok(entry.map_err(|cause| format!("line {line}: {cause}")))
         }))
     }
@@ -96,7 +88,8 @@ impl Printer for Positions {
         findings: &[(Finding, Option<Found>)],
         flags: &Analyse,
     ) -> io::Result<()> {
-        let (Entry { file, line, record }, &(ref finding, found)) = (entry, &findings[0]);
+        let (file, line, record) = (&entry.file, entry.number, &entry.record);
+        let (ref finding, found) = findings[0];
         let place = || match file {
             Some(file) => format!("{file} line {line}"),
             None => format!("line {line}"),
@@ -110,7 +103,7 @@ impl Printer for Positions {
         self.tested += usize::from(solved.is_some());
         self.solved += usize::from(solved == Some(true));
         if flags.json {
-            let (place, chess960) = ((file.as_deref(), *line), record.position.needs_chess960());
+            let (place, chess960) = ((file.as_deref(), line), record.position.needs_chess960());
             let mut object = json::finding(finding, place, chess960, flags.multipv.is_some());
             (object["id"], object["solved"]) = (record.id.as_deref().into(), solved.into());
             if let Some(found) = found {

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use crate::chess::Move;
 use crate::eval::network::checksum;
 use crate::perft::{Journal, Statistics};
+use crate::platform::read_up_to;
 
 const MAGIC: &[u8; 8] = b"CAVPERFT";
 const VERSION: u32 = 2;
@@ -140,7 +141,7 @@ fn header(version: u32, identity: &str) -> Vec<u8> {
 /// The version, the subtrees, and how many bytes are whole.
 fn read(mut input: impl BufRead, identity: &str) -> Result<(u32, Subtrees, usize), Problem> {
     let (mut subtrees, length) = (Subtrees::new(), header(VERSION, identity).len());
-    let start = take(&mut input, length)?;
+    let start = read_up_to(&mut input, length)?;
     let Some(version) =
         (1..=VERSION).find(|&version| header(version, identity).starts_with(&start))
     else {
@@ -171,7 +172,7 @@ fn read(mut input: impl BufRead, identity: &str) -> Result<(u32, Subtrees, usize
 
 /// Why a file does not start as this count's would.
 fn mismatch(mut input: impl BufRead) -> Result<Problem, Problem> {
-    let lead = take(&mut input, MAGIC.len() + size_of_val(&VERSION))?;
+    let lead = read_up_to(&mut input, MAGIC.len() + size_of_val(&VERSION))?;
     let version = lead
         .strip_prefix(MAGIC)
         .and_then(|rest| rest.try_into().ok());
@@ -187,13 +188,13 @@ fn mismatch(mut input: impl BufRead) -> Result<Problem, Problem> {
 
 /// None at the end of the file, which may be torn, or padded with zeroes by a power cut.
 fn next_record(input: &mut impl BufRead, offset: usize) -> Result<Option<Vec<u8>>, Problem> {
-    let mut record = take(input, FRAME_BYTES)?;
+    let mut record = read_up_to(&mut *input, FRAME_BYTES)?;
     let &[a, b, c, d, _, _, _, _] = &record[..] else {
         return Ok(None);
     };
     if [a, b] == [!c, !d] {
         let length = u16::from_le_bytes([a, b]).into();
-        let body = take(input, length)?;
+        let body = read_up_to(&mut *input, length)?;
         record.extend(&body);
         if body.len() < length {
             return Ok(None);
@@ -203,12 +204,6 @@ fn next_record(input: &mut impl BufRead, offset: usize) -> Result<Option<Vec<u8>
     }
     let is_padded = record.ends_with(&[0]) && input.bytes().all(|byte| matches!(byte, Ok(0)));
     is_padded.then_some(None).ok_or(Problem::Damaged(offset))
-}
-
-fn take(input: &mut impl Read, count: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    input.take(count as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 #[cfg(test)]

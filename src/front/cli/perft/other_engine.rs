@@ -10,20 +10,13 @@ use crate::notation::quoted;
 /// Each move as the program writes it, with its count.
 pub type Divided = Vec<(String, u128)>;
 
-enum Protocol {
-    Uci {
-        process: Process,
-        is_chess960: bool,
-    },
-    /// Until it first answers, it may be a broken engine instead, so its failure at UCI is kept.
-    Perftree {
-        doubt: Option<String>,
-    },
-}
-
 pub struct OtherEngine {
     program: String,
-    protocol: Protocol,
+    /// The running UCI engine. A script is started anew for each count.
+    process: Option<Process>,
+    is_chess960: bool,
+    /// Until a script first answers, it may be a broken engine instead, so its failure at UCI is kept.
+    doubt: Option<String>,
     /// The time that it has for any answer, apart from counting.
     patience: Duration,
 }
@@ -32,17 +25,15 @@ impl OtherEngine {
     /// A program that ends without answering `uci` is taken for a script that wants its arguments.
     pub fn start(program: &str, patience: Duration) -> Result<Self, String> {
         let mut process = Process::start(program, &[], Stdio::piped())?;
-        let protocol = match process.ask("uci", patience, until("uciok")) {
-            Ok(()) => Protocol::Uci {
-                process,
-                is_chess960: false,
-            },
-            Err(cause) if process.has_ended => Protocol::Perftree { doubt: Some(cause) },
-            Err(cause) => return Err(cause),
+        let doubt = match process.ask("uci", patience, until("uciok")) {
+            Err(cause) if !process.has_ended => return Err(cause),
+            answer => answer.err(),
         };
         Ok(Self {
             program: program.into(),
-            protocol,
+            process: doubt.is_none().then_some(process),
+            is_chess960: false,
+            doubt,
             patience,
         })
     }
@@ -57,37 +48,31 @@ impl OtherEngine {
     ) -> Result<Divided, String> {
         let (mut moves, time) = (Vec::new(), self.patience.saturating_add(time_to_count));
         let line = (!line.is_empty()).then(|| line.join(" "));
-        match &mut self.protocol {
-            Protocol::Uci {
-                process,
-                is_chess960,
-            } => {
-                if std::mem::replace(is_chess960, chess960) != chess960 {
-                    process.send(&format!("setoption name UCI_Chess960 value {chess960}"));
-                }
-                let mut position = format!("position fen {fen}");
-                position.extend(line.map(|line| format!(" moves {line}")));
-                process.send(&position);
-                let read = |line: &str| read_divide(line, &mut moves, false);
-                (process.ask("isready", self.patience, until("readyok")))
-                    .and_then(|()| process.ask(&format!("go perft {depth}"), time, read))
-                    .map_err(|cause| format!("{cause}; it had been sent '{position}'"))?;
+        if let Some(process) = &mut self.process {
+            if std::mem::replace(&mut self.is_chess960, chess960) != chess960 {
+                process.send(&format!("setoption name UCI_Chess960 value {chess960}"));
             }
-            Protocol::Perftree { doubt } => {
-                let mut arguments = vec![depth.to_string(), fen.into()];
-                arguments.extend(line);
-                let question = format!("{depth} \"{}\"", arguments[1..].join("\" \""));
-                let read = |line: &str| read_divide(line, &mut moves, true);
-                let doubt = doubt.take();
-                Process::start(&self.program, &arguments, Stdio::null())?
-                    .ask(&question, time, read)
-                    .map_err(|cause| match doubt {
-                        Some(doubt) => {
-                            format!("as a UCI engine, {doubt}. As a perftree script, {cause}")
-                        }
-                        None => cause,
-                    })?;
-            }
+            let mut position = format!("position fen {fen}");
+            position.extend(line.map(|line| format!(" moves {line}")));
+            process.send(&position);
+            let read = |line: &str| read_divide(line, &mut moves, false);
+            (process.ask("isready", self.patience, until("readyok")))
+                .and_then(|()| process.ask(&format!("go perft {depth}"), time, read))
+                .map_err(|cause| format!("{cause}; it had been sent '{position}'"))?;
+        } else {
+            let mut arguments = vec![depth.to_string(), fen.into()];
+            arguments.extend(line);
+            let question = format!("{depth} \"{}\"", arguments[1..].join("\" \""));
+            let read = |line: &str| read_divide(line, &mut moves, true);
+            let doubt = self.doubt.take();
+            Process::start(&self.program, &arguments, Stdio::null())?
+                .ask(&question, time, read)
+                .map_err(|cause| match doubt {
+                    Some(doubt) => {
+                        format!("as a UCI engine, {doubt}. As a perftree script, {cause}")
+                    }
+                    None => cause,
+                })?;
         }
         Ok(moves)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Arguments;
 use super::against::{Agreement, Difference, compare};
@@ -41,23 +41,20 @@ struct Results {
     seconds: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Failure {
     line: usize,
     error: String,
+    /// The position, the depth and both counts, if a count is wrong.
     #[serde(flatten)]
-    mismatch: Option<Mismatch>,
-}
-
-#[derive(Serialize)]
-struct Mismatch {
-    fen: String,
-    depth: u32,
-    expected: u128,
-    found: u128,
+    mismatch: Option<Value>,
     /// Where the other program goes wrong, if the count is its.
     #[serde(skip_serializing_if = "Option::is_none")]
     difference: Option<Difference>,
+}
+
+fn mismatch(fen: &str, depth: u32, expected: u128, found: u128) -> Value {
+    json!({ "fen": fen, "depth": depth, "expected": expected, "found": found })
 }
 
 impl Failure {
@@ -69,20 +66,14 @@ impl Failure {
             error: format!(
                 "{fen}: the program differs at depth {depth}: ours {expected}, theirs {found}"
             ),
-            mismatch: Some(Mismatch {
-                fen,
-                depth,
-                expected,
-                found,
-                difference,
-            }),
+            mismatch: Some(mismatch(&fen, depth, expected, found)),
+            difference,
         })
     }
 
     fn print(self) -> io::Result<()> {
         emit!("line {}: {}", self.line, self.error)?;
-        let difference = self.mismatch.and_then(|it| it.difference);
-        difference.iter().try_for_each(Difference::print)
+        self.difference.iter().try_for_each(Difference::print)
     }
 }
 
@@ -116,7 +107,7 @@ pub fn run(perft: &Perft, path: &Path, flags: &Arguments) -> Outcome {
             Err(error) => results.failures.push(Failure {
                 line,
                 error,
-                mismatch: None,
+                ..Failure::default()
             }),
             Ok(None) => results.skipped += 1,
             Ok(Some((game, depth))) => {
@@ -180,13 +171,8 @@ fn check(
             results.failures.push(Failure {
                 line,
                 error: format!("{fen}: depth {depth} gives {found}, expected {expected}"),
-                mismatch: Some(Mismatch {
-                    fen,
-                    depth,
-                    expected,
-                    found,
-                    difference: None,
-                }),
+                mismatch: Some(mismatch(&fen, depth, expected, found)),
+                difference: None,
             });
         }
     }

@@ -70,10 +70,8 @@ fn count(
 ) -> Result<Columns, PerftError> {
     watched(|progress| {
         Ok(if flags.unique {
-            vec![(
-                "unique",
-                perft.unique(position, depth, flags.hash, progress)?,
-            )]
+            let count = perft.unique(position, depth, flags.hash, progress)?;
+            vec![("unique", count)]
         } else if flags.stats {
             let counts = perft.statistics(position, depth, progress)?;
             counts.total.columns().into()
