@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the built-in network and then the wide one, by rounds of labelling and training with the teacher.
+"""Makes the built-in network, by rounds of labelling and training with the teacher.
 
 Each round plays its games with the last round's network, and carries on from its weights. The first
 starts from the self-taught network. Run the same command again to carry on after a stop.

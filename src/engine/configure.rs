@@ -45,7 +45,6 @@ impl Engine {
         SearchConfig {
             threads: self.settings.threads,
             is_repeatable: self.settings.repeatable,
-            corrections: self.pool.corrections.clone(),
             lines: self.settings.multi_pv,
             overhead: self.settings.move_overhead,
             network: self.settings.use_network.then(|| self.network.clone()),

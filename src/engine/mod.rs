@@ -307,7 +307,7 @@ impl Engine {
     pub fn clear_hash(&mut self) {
         self.stop_and_wait();
         if std::mem::replace(&mut self.contents, Contents::Nothing) != Contents::Nothing {
-            self.pool.forget();
+            self.pool.start(|worker, _| worker.forget());
             self.clear_table();
         }
     }

@@ -8,16 +8,13 @@ use super::ResourceError;
 use crate::eval::Network;
 use crate::platform::numa::{Replica, Topology};
 use crate::platform::{CodePath, Pages};
-use crate::search::{Corrections, Worker};
+use crate::search::Worker;
 
 const STACK_BYTES: usize = if cfg!(debug_assertions) {
     16 << 20
 } else {
     4 << 20
 };
-
-/// So many threads of one node share their corrections. More would contend for the cache lines.
-const GROUP_SIZE: usize = 8;
 
 /// What every thread is to do, given its worker and its number.
 type Work = Arc<dyn Fn(&mut Worker, usize) + Send + Sync>;
@@ -76,8 +73,6 @@ pub struct Pool {
     pub path: CodePath,
     /// The nodes that the threads are bound to, if they are.
     pub binding: Option<Topology>,
-    /// By thread.
-    pub corrections: Vec<Arc<Corrections>>,
     replicas: Vec<Arc<Replica<Network>>>,
     signals: Arc<Signals>,
     threads: Vec<JoinHandle<()>>,
@@ -94,7 +89,6 @@ impl Pool {
             path,
             replicas: nodes.map(|_| Arc::default()).collect(),
             binding,
-            corrections: Vec::new(),
             signals: Arc::default(),
             threads: Vec::new(),
         };
@@ -143,41 +137,12 @@ impl Pool {
         })?;
         is_ready.recv().map_err(|_| io::ErrorKind::OutOfMemory)?;
         self.threads.push(handle);
-        self.corrections.push(self.corrections_for(number));
         Ok(())
-    }
-
-    /// A new thread joins the last group on its node, unless that is full.
-    fn corrections_for(&self, number: usize) -> Arc<Corrections> {
-        let node_of = |thread| self.binding.as_ref().map(|it| it.node_of(thread));
-        let home = node_of(number);
-        let neighbour = (0..number).rfind(|&thread| node_of(thread) == home);
-        let has_room = |group: &&Arc<Corrections>| {
-            let members = self.corrections.iter().filter(|it| Arc::ptr_eq(it, group));
-            members.count() < GROUP_SIZE
-        };
-        let group = neighbour
-            .map(|thread| &self.corrections[thread])
-            .filter(has_room);
-        group.cloned().unwrap_or_else(bytemuck::zeroed_arc)
-    }
-
-    /// Returns every thread to its state before any search.
-    pub fn forget(&self) {
-        let corrections = self.corrections.clone();
-        self.start(move |worker, number| {
-            worker.forget();
-            let (earlier, own) = (&corrections[..number], &corrections[number]);
-            if !earlier.iter().any(|other| Arc::ptr_eq(other, own)) {
-                own.clear();
-            }
-        });
     }
 
     fn truncate(&mut self, count: usize) {
         self.when_idle().size = count;
         self.signals.wake.notify_all();
-        self.corrections.truncate(count);
         for handle in self.threads.drain(count..) {
             let _ = handle.join();
         }
@@ -233,21 +198,6 @@ mod tests {
                 vec![true; size]
             );
         }
-    }
-
-    #[test]
-    fn up_to_eight_threads_of_a_node_share_their_corrections() {
-        let leaders = |pool: &Pool| {
-            let first = |own| pool.corrections.iter().position(|it| Arc::ptr_eq(it, own));
-            pool.corrections.iter().filter_map(first).collect_vec()
-        };
-        let mut pool = Pool::new(CodePath::chosen(), None, 9).unwrap();
-        pool.resize(3).unwrap();
-        pool.resize(10).unwrap();
-        assert_eq!(leaders(&pool), [0, 0, 0, 0, 0, 0, 0, 0, 8, 8]);
-        let topology = Topology(vec![Node(vec![0]); 2]);
-        let pool = Pool::new(CodePath::chosen(), Some(topology), 5).unwrap();
-        assert_eq!(leaders(&pool), [0, 1, 0, 1, 0]);
     }
 
     #[test]

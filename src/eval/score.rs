@@ -1,4 +1,4 @@
-use std::ops::{Add, Neg, Sub};
+use std::ops::{Add, Sub};
 
 /// The deepest ply that a search reaches.
 pub const MAX_PLY: usize = 128;
@@ -7,7 +7,7 @@ pub const MAX_PLY: usize = 128;
 ///
 /// From the top down come mates, tablebase wins and estimates. A proven result loses a point for
 /// each ply from the root, so that the nearer one is preferred.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, derive_more::Neg)]
 pub struct Score(pub i32);
 
 impl Score {
@@ -92,15 +92,6 @@ impl Score {
         } else {
             Self((self.0 + other.0) / 2)
         }
-    }
-}
-
-impl Neg for Score {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(-self.0)
     }
 }
 

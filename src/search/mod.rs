@@ -15,6 +15,5 @@ pub use control::config::{Promise, Resumption, SearchConfig};
 pub use control::limits::{GameClock, Lag, Limits};
 pub use control::line::{Line, Progress};
 pub use control::shared::SharedState;
-pub use ordering::correction::Corrections;
 pub use parallel::best_line::best_line;
 pub use searcher::Worker;

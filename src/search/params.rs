@@ -52,7 +52,9 @@ params! {
     iir_depth = 4 in 2..=8;
     alpha_raise_depth = 12 in 3..=20;
 
-    fade_plies = 204 in 120..=400;
+    fade_plies = 170 in 100..=400;
+    fade_plies_of_five_men = 24 in 10..=100;
+    fade_plies_per_man = 22 in 0..=100;
     attack_force = 3 in 0..=6;
     danger_force = 2 in 0..=6;
 
@@ -60,9 +62,7 @@ params! {
     reverse_futility_margin = 80 in 30..=150;
     reverse_futility_growth = 8 in 0..=20;
     reverse_futility_improving = 56 in 0..=150;
-    reverse_futility_threat = 26 in 0..=100;
     reverse_futility_danger = 33 in 0..=250;
-    reverse_futility_correction = 22 in 0..=128;
     razoring_depth = 4 in 1..=8;
     razoring_margin = 320 in 100..=1000;
 
@@ -126,7 +126,6 @@ params! {
     reduction_cutoff_count = 3 in 1..=6;
     reduction_history_divisor = 5 in 2..=12;
     deeper_margin = 48 in 10..=120;
-    shallower_margin = 9 in 0..=30;
 
     quiescence_futility = 160 in 50..=350;
     quiescence_exchange = 36 in 0..=120;
@@ -146,7 +145,6 @@ params! {
     history_malus_limit = 520 in 400..=2000;
     history_fail_low_percent = 104 in 0..=200;
     history_surplus = 78 in 20..=300;
-    history_surprise_bonus = 420 in 0..=1000;
     history_kept_64ths = 44 in 16..=64;
     history_eval_limit = 285 in 0..=1000;
     history_eval_slope = 3 in 0..=10;
@@ -175,7 +173,6 @@ params! {
     sharing_depth = 3 in 2..=12;
     sharing_depth_of_three = 7 in 2..=16;
     claim_slack = 1 in 0..=3;
-    narrow_window_percent = 55 in 40..=100;
 
     time_horizon = 22 in 12..=40;
     time_first_permille = 580 in 300..=1000;

@@ -37,6 +37,7 @@ pub type Searched<T = Score> = Result<T, Aborted>;
 #[derive(Zeroable)]
 pub(super) struct Memory {
     pub history: History,
+    pub corrections: Corrections,
     /// The moves that each ply has yet to search. A node's own side searches, which share its
     /// ply, are over before it fills this.
     pub moves: [ScoredMoves; MAX_PLY],
@@ -44,12 +45,11 @@ pub(super) struct Memory {
 }
 
 // A thread's memory is one huge page.
-const _: () = assert!(size_of::<(Memory, Corrections)>() <= 2 << 20);
+const _: () = assert!(size_of::<Memory>() <= 2 << 20);
 
 /// All that one thread needs to search.
 pub struct Worker {
-    /// These corrections are for when the thread searches alone.
-    memory: Pages<(Memory, Corrections)>,
+    memory: Pages<Memory>,
     evaluator: Evaluator,
     variations: Box<[Variation; MAX_PLY]>,
     path: CodePath,
@@ -70,9 +70,8 @@ impl Worker {
 
     /// Returns to the state before any search.
     pub fn forget(&mut self) {
-        let (memory, corrections) = &mut self.memory[0];
-        bytemuck::write_zeroes(&mut memory.history);
-        bytemuck::write_zeroes(corrections);
+        bytemuck::write_zeroes(&mut self.memory[0].history);
+        bytemuck::write_zeroes(&mut self.memory[0].corrections);
     }
 
     /// Runs `shared` as its `thread`th thread. Returns the best lines, best first: none only if the
@@ -137,7 +136,6 @@ pub(super) struct Searcher<'a, C> {
     pub shared: &'a SharedState,
     pub table: Access<'a>,
     pub memory: &'a mut Memory,
-    pub corrections: &'a Corrections,
     pub evaluator: &'a mut Evaluator,
     pub thread: usize,
     pub nodes: u64,
@@ -186,18 +184,13 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             lookback: earlier.len(),
             occupied: Bitboard::EMPTY,
         };
-        let (memory, own_corrections) = &mut worker.memory[0];
+        let memory = &mut worker.memory[0];
         memory.division.begin(shared.settings.threads);
-        let corrections = shared
-            .settings
-            .shared_corrections(thread)
-            .unwrap_or(own_corrections);
         Self {
             cpu,
             shared,
             table: Access::new(table, shared.team.defers_writes()),
             memory,
-            corrections,
             evaluator: &mut worker.evaluator,
             thread,
             nodes: 0,
@@ -245,7 +238,8 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             self.frame(ply + 1).lookback = self.frame(ply).lookback + 1;
             child.play(self.cpu, parent, mv);
             // They arrive while the network works.
-            self.corrections.prefetch(child, self.recent_moves(ply + 1));
+            let recent = self.recent_moves(ply + 1);
+            self.memory.corrections.prefetch(child, recent);
             let raw = self.evaluator.push(self.cpu, child, mv);
             self.arrive(child, ply + 1, raw);
         });

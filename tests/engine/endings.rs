@@ -113,6 +113,25 @@ fn narrow_wins_are_kept_and_textbook_draws_are_level() {
 }
 
 #[test]
+fn a_lead_that_makes_no_progress_fades_and_one_that_does_is_kept() {
+    let chances = |start| {
+        let analysis = search(start, nodes(3_000_000)).analysis;
+        analysis.chances(&analysis.lines[0])
+    };
+    for fortress in [
+        "6k1/6p1/6P1/8/3K4/3B4/8/8 w",
+        "R7/6k1/P4r2/8/8/8/4K3/8 w",
+        "k7/1b6/8/3n4/8/8/4K3/7Q w",
+        "8/3k4/1p1p1p1p/1P1P1P1P/8/3BK3/8/8 w",
+    ] {
+        assert!(chances(fortress)[1] >= 500, "{fortress}");
+    }
+    for won in ["1K6/1P1k4/8/8/8/8/r7/2R5 w", "8/8/5k2/8/2P5/2K5/r7/4R3 w"] {
+        assert!(chances(won)[0] >= 900, "{won}");
+    }
+}
+
+#[test]
 fn the_horizon_and_the_fifty_move_count_hide_no_result() {
     // The pawn is lost past the horizon, whatever White plays, and two knights cannot mate.
     let answer = search("N6N/8/8/8/8/3k4/3P4/7K w", Limits::to_depth(1));

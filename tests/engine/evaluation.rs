@@ -205,7 +205,7 @@ fn the_chances_shown_are_believable() {
             .collect::<Vec<u32>>()
     };
     let level = chances("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -");
-    assert!(level[1] > 500 && level[0] > level[2], "{level:?}");
+    assert!(level[1] >= 600 && level[0] > level[2], "{level:?}");
     let knight_down = chances("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/R1BQKBNR w KQkq -");
     assert!(knight_down[2] > 950, "{knight_down:?}");
     assert_eq!(chances("8/8/3nnk2/8/8/8/8/2K5 w")[0], 0);

@@ -162,6 +162,22 @@ fn version_1_is_read_whole() {
     assert!(old.len() > 100 && old == new);
 }
 
+/// It was saved by 0.2.0, with its built-in network.
+#[test]
+fn a_table_keeps_its_scores_with_the_network_that_made_it() {
+    let file = Path::new(FIXTURES).join("table-1-network.hash");
+    let earlier = concat!(env!("CARGO_MANIFEST_DIR"), "/networks/0.2.0.nnue");
+    let text = session(
+        &file,
+        &format!("setoption name EvalFile value {earlier}; LOAD"),
+    );
+    assert!(
+        text.contains("loaded ") && !text.contains("another evaluation"),
+        "{text}"
+    );
+    assert!(session(&file, "LOAD").contains("only moves and mates are kept"));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_save_follows_links_even_to_a_file_that_is_not_there_yet() {

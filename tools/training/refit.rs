@@ -1,7 +1,6 @@
 //! The `refit` command: fits a network's win model to the games of a match.
 
 use std::fs::File;
-use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use cavalcade::chess::{Color, Position};
@@ -9,10 +8,14 @@ use cavalcade::eval::WdlModel;
 use cavalcade::notation::pgn::{Element, Reader, Record};
 use cavalcade::notation::text::decoded;
 use clap::Args;
+use itertools::Itertools;
 
 use crate::checkpoint::write_atomically;
-use crate::win_model::{FEWEST_PIECES, Results, fit};
-use crate::{Fallible, about, network};
+use crate::win_model::{FEWEST_PIECES, Results};
+use crate::{Fallible, about, network, report};
+
+/// One pair of games in this many is kept out of the fit, to check it.
+const HELD_OUT: usize = 5;
 
 /// Fits the win model to the scores and results of a match, and leaves the weights alone
 #[derive(Args)]
@@ -70,8 +73,14 @@ fn samples(
 
 pub fn run(arguments: &Arguments) -> Fallible {
     let (mut file, path) = (network(arguments.network.as_ref())?, &arguments.games);
-    let mut results = Results::default();
-    for game in Reader::new(decoded(File::open(path).map_err(about(path))?)) {
+    let [mut results, mut held_out] = <[Results; 2]>::default();
+    for (number, game) in Reader::new(decoded(File::open(path).map_err(about(path))?)).enumerate() {
+        let is_held_out = number / 2 % HELD_OUT == HELD_OUT - 1;
+        let results = if is_held_out {
+            &mut held_out
+        } else {
+            &mut results
+        };
         let samples = samples(
             game.map_err(about(path))?.map_err(about(path))?,
             file.win_model,
@@ -90,13 +99,22 @@ pub fn run(arguments: &Arguments) -> Fallible {
         );
         return Err(about(path)(cause).into());
     }
-    file.win_model = fit(&results);
+    file.win_model = results.fit();
     write_atomically(&arguments.output, &file.to_bytes())?;
-    Ok(writeln!(
-        stdout(),
+    report(format!(
         "win model {:?}, from {count} positions",
         file.win_model
-    )?)
+    ));
+    for pieces in [FEWEST_PIECES..=7, 8..=32] {
+        let tenths = held_out.calibration(file.win_model, &pieces).into_iter();
+        let row = tenths
+            .map(|[said, came]| format!("{said:.0}:{came:.0}"))
+            .join(" ");
+        report(format!(
+            "held out, {pieces:?} pieces, predicted:happened {row}"
+        ));
+    }
+    Ok(())
 }
 
 #[cfg(test)]

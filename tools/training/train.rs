@@ -221,7 +221,7 @@ fn network(path: Option<&PathBuf>) -> Result<NetworkFile, String> {
 /// Games of small endings alone have nothing to fit a win model to, so the earlier one stays.
 fn win_model_for(results: &Results, arguments: &Arguments) -> Fallible<[i32; 4]> {
     if results.count() > 0 {
-        return Ok(win_model::fit(results));
+        return Ok(results.fit());
     }
     report(format!(
         "the win model is kept: the last file has no undecided position of {FEWEST_PIECES} pieces or more"

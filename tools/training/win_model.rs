@@ -1,16 +1,18 @@
 //! Fits the model that turns scores into chances of winning, drawing and losing.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use cavalcade::chess::{Color, Position};
 use cavalcade::eval::{Score, WdlModel};
+use itertools::Itertools;
 
 use crate::games::half_points;
 
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;
-/// Smaller endings are few and long, and their fortresses would tilt the model for all the others.
-pub const FEWEST_PIECES: u32 = 7;
+/// The built-in tables know the result of any smaller ending.
+pub const FEWEST_PIECES: u32 = 5;
 
 /// Losses, draws and wins, by the number of pieces and the score.
 #[derive(Default)]
@@ -31,41 +33,77 @@ impl Results {
     pub fn count(&self) -> usize {
         self.0.values().flatten().sum::<f64>() as usize
     }
-}
 
-/// The model under which the games' results are likeliest, found by coordinate descent.
-pub fn fit(Results(tallies): &Results) -> [i32; 4] {
-    let surprise = |model: [i32; 4]| -> f64 {
-        let of_bin = |(&(pieces, score), counts): (&(u32, i32), &[f64; 3])| {
+    /// A forecast for each result of each kind of position.
+    fn forecasts(&self, model: [i32; 4]) -> impl Iterator<Item = Forecast> {
+        self.0.iter().flat_map(move |(&(pieces, score), counts)| {
             let wdl = WdlModel::from_model(model, pieces);
             let (win, loss) = (wdl.win_chance(Score(score)), wdl.win_chance(-Score(score)));
-            [loss, 1.0 - win - loss, win]
-                .iter()
-                .zip(counts)
-                .map(|(chance, count)| -count * chance.max(1e-9).ln())
-                .sum::<f64>()
-        };
-        tallies.iter().map(of_bin).sum()
-    };
-    let mut best = [200, 100, 200, 100];
-    for step in [32, 8, 2, 1] {
-        loop {
-            let neighbours = (0..8).map(|change| {
-                let mut model = best;
-                model[change / 2] = (model[change / 2] + [step, -step][change % 2]).clamp(10, 2000);
-                model
-            });
-            let current = surprise(best);
-            let Some(better) = neighbours
-                .into_iter()
-                .find(|&model| surprise(model) < current)
-            else {
-                break;
-            };
-            best = better;
-        }
+            let chances = [loss, 1.0 - win - loss, win].into_iter().zip(counts);
+            chances.map(move |(chance, &hits)| Forecast {
+                pieces,
+                chance,
+                hits,
+                trials: counts.iter().sum(),
+            })
+        })
     }
-    best
+
+    /// The model under which these results are likeliest, found by coordinate descent.
+    pub fn fit(&self) -> [i32; 4] {
+        let surprise = |model: [i32; 4]| -> f64 {
+            let forecasts = self.forecasts(model);
+            forecasts
+                .map(|it| -it.hits * it.chance.max(1e-9).ln())
+                .sum()
+        };
+        let mut best = [200, 100, 200, 100];
+        for step in [32, 8, 2, 1] {
+            loop {
+                let neighbours = (0..2 * best.len()).map(|change| {
+                    let mut model = best;
+                    model[change / 2] =
+                        (model[change / 2] + [step, -step][change % 2]).clamp(10, 2000);
+                    model
+                });
+                let current = surprise(best);
+                let Some(better) = neighbours
+                    .into_iter()
+                    .find(|&model| surprise(model) < current)
+                else {
+                    break;
+                };
+                best = better;
+            }
+        }
+        best
+    }
+
+    /// For each tenth of the chances that `model` gives to a win, a draw or a loss with so many
+    /// `pieces`: their mean, and how often the result came, both in 100.
+    pub fn calibration(&self, model: [i32; 4], pieces: &RangeInclusive<u32>) -> Vec<[f64; 2]> {
+        let forecasts = self
+            .forecasts(model)
+            .filter(|it| pieces.contains(&it.pieces));
+        let tenths = forecasts.into_group_map_by(|it| ((it.chance * 10.0) as u32).min(9));
+        let summarise = |(_, tenth): (u32, Vec<Forecast>)| {
+            let total = |part: fn(&Forecast) -> f64| tenth.iter().map(part).sum::<f64>();
+            [total(|it| it.chance * it.trials), total(|it| it.hits)]
+                .map(|sum| 100.0 * sum / total(|it| it.trials))
+        };
+        BTreeMap::from_iter(tenths)
+            .into_iter()
+            .map(summarise)
+            .collect()
+    }
+}
+
+/// The chance that a model gives one result, and how often that came about.
+struct Forecast {
+    pieces: u32,
+    chance: f64,
+    hits: f64,
+    trials: f64,
 }
 
 #[cfg(test)]
@@ -83,5 +121,27 @@ mod tests {
         assert_eq!(results.count(), 0);
         results.add(&Position::start(), 50, None);
         assert_eq!(results.count(), 1);
+    }
+
+    #[test]
+    fn the_fit_finds_a_planted_model_and_the_check_tells_it_from_another() {
+        let planted = [230, 50, 130, 80];
+        let kinds = itertools::iproduct!([5, 7, 16, 32], (-600..600).step_by(50));
+        let results = Results(BTreeMap::from_iter(kinds.map(|(pieces, score)| {
+            let chances = WdlModel::from_model(planted, pieces).permille(-Score(score));
+            ((pieces, score), chances.map(f64::from))
+        })));
+        let worst_error = |model| {
+            let tenths = results.calibration(model, &(5..=7)).into_iter();
+            tenths
+                .map(|[said, came]| (said - came).abs())
+                .fold(0.0, f64::max)
+        };
+        let found = results.fit();
+        assert!(
+            found.iter().zip(planted).all(|(a, b)| a.abs_diff(b) <= 8),
+            "{found:?}"
+        );
+        assert!(worst_error(found) < 2.0 && worst_error([150, 50, 130, 80]) > 20.0);
     }
 }

@@ -35,9 +35,9 @@ pub fn scale(board: &Board, estimate: i32) -> i32 {
     let (ours, theirs) = (board.by_color(leader), board.by_color(!leader));
     let has_pawns = |side: Bitboard| (board.pawns() & side).any();
     let has_only = |pieces: Bitboard| (board.non_pawns() & ours & !pieces).is_empty();
-    let discounted_if = |is_drawish| estimate / if is_drawish { DRAWISH_DIVISOR } else { 1 };
     if has_pawns(ours) {
-        return discounted_if(is_rook_pawn_fortress(board, leader));
+        let is_fortress = is_rook_pawn_fortress(board, leader);
+        return estimate / if is_fortress { DRAWISH_DIVISOR } else { 1 };
     }
     let has_two_knights = ours.len() == 3 && has_only(board.knights());
     if material(board, leader) <= 3 || has_two_knights && !has_pawns(theirs) {
@@ -45,8 +45,13 @@ pub fn scale(board: &Board, estimate: i32) -> i32 {
     }
     let bishops_against_knight =
         has_only(board.by_kind(Bishop)) && (board.knights() & theirs).any();
-    let is_held = theirs.len() == 2 && !has_pawns(theirs) && lead(board, leader) < WINNING_LEAD;
-    discounted_if(has_two_knights || is_held && !bishops_against_knight)
+    let is_slight = lead(board, leader) < WINNING_LEAD;
+    let is_held = is_slight && theirs.len() == 2 && !has_pawns(theirs) && !bishops_against_knight;
+    if has_two_knights || is_held {
+        return estimate / DRAWISH_DIVISOR;
+    }
+    // With no pawn to promote, a slight lead wins slowly, if there is no fortress.
+    estimate / (1 + i32::from(is_slight))
 }
 
 /// The score for `side`, if the other has at most one piece and no pawn, and the result is known.

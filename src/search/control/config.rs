@@ -3,7 +3,6 @@ use std::time::Duration;
 
 use super::line::Line;
 use crate::eval::Network;
-use crate::search::ordering::correction::Corrections;
 use crate::tablebase::Tablebases;
 
 /// What a search takes from the engine's options.
@@ -12,8 +11,6 @@ pub struct SearchConfig {
     pub threads: usize,
     /// Whether several threads advance in rounds.
     pub is_repeatable: bool,
-    /// The corrections that each thread shares with some others.
-    pub corrections: Vec<Arc<Corrections>>,
     /// How many of the best moves get an exact score and a line.
     pub lines: usize,
     pub overhead: Duration,
@@ -48,22 +45,11 @@ pub enum Resumption {
     AfterLastDepth,
 }
 
-impl SearchConfig {
-    /// In a repeatable search each thread keeps its own, or it would wait for the others' updates.
-    pub(in crate::search) fn shared_corrections(&self, thread: usize) -> Option<&Corrections> {
-        self.corrections
-            .get(thread)
-            .filter(|_| self.threads > 1 && !self.is_repeatable)
-            .map(Arc::as_ref)
-    }
-}
-
 impl Default for SearchConfig {
     fn default() -> Self {
         Self {
             threads: 1,
             is_repeatable: false,
-            corrections: Vec::new(),
             lines: 1,
             overhead: Duration::ZERO,
             network: Some(Network::embedded()),

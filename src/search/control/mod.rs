@@ -9,5 +9,4 @@ mod poll;
 mod reserve;
 mod resume;
 mod root;
-mod root_moves;
 pub mod shared;

@@ -25,7 +25,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Aspiration windows: the score is probably near the `previous` line's, and a narrow window
     /// is cheaper. It is widened until the score falls inside. Returns the best candidate's line.
     pub fn aspire(&mut self, root: &mut Root, previous: &Line) -> Searched<Line> {
-        let mut width = self.own_width(params::aspiration_width() + previous.score.0.abs() / 32);
+        let mut width = params::aspiration_width() + previous.score.0.abs() / 32;
         let (mut alpha, mut beta) = (-Score::INFINITE, Score::INFINITE);
         if self.root_depth >= params::aspiration_depth() && previous.depth > 0 {
             alpha = alpha.max(previous.score - width);

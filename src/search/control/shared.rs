@@ -8,7 +8,6 @@ use super::clock::Budget;
 use super::config::SearchConfig;
 use super::limits::Limits;
 use super::line::Line;
-use super::root_moves::RootMoves;
 use crate::chess::{Game, Move, MoveList, Position};
 use crate::eval::Score;
 use crate::search::parallel::team::Team;
@@ -49,16 +48,29 @@ impl SharedState {
         let most_pieces = tables.map_or(0, |tables| tables.most_pieces());
         settings.probe_limit = settings.probe_limit.min(most_pieces);
         let tables = tables.filter(|_| position.occupied().len() <= settings.probe_limit);
-        let moves = RootMoves::choose(game, &limits, budget, &settings, tables);
-        if moves.ranking.as_ref().is_some_and(|it| it.is_conclusive) {
+        let mut allowed_moves = position.legal_moves();
+        if limits.moves.iter().any(|mv| allowed_moves.contains(mv)) {
+            allowed_moves.retain(|mv| limits.moves.contains(mv));
+        }
+        let ranking = tables.and_then(|tables| {
+            tables.rank(
+                game,
+                &allowed_moves,
+                settings.has_fifty_move_rule,
+                budget.hard,
+            )
+        });
+        // Where the best moves are known, only enough of them to fill the lines are searched.
+        let best_moves = ranking.as_ref().map(|it| it.best(settings.lines).collect());
+        if ranking.as_ref().is_some_and(|it| it.is_conclusive) {
             // The best rank keeps the result, and probes would only hide the way to mate.
             settings.probe_limit = 0;
         }
         Self {
             position,
-            allowed_moves: moves.allowed,
-            root_moves: moves.candidates,
-            ranking: moves.ranking.map(Arc::new),
+            root_moves: best_moves.unwrap_or_else(|| allowed_moves.clone()),
+            allowed_moves,
+            ranking: ranking.map(Arc::new),
             earlier_keys: game.repeatable_keys().to_vec(),
             drawn_keys: game.drawn_keys(),
             mateless_moves: AtomicU32::new(0),

@@ -65,7 +65,8 @@ impl<C: Cpu> Searcher<'_, C> {
             bound.is_upper()
         };
         if is_certain && !node.position.in_check() && node.best_move.is_none_or(Move::is_quiet) {
-            self.corrections
+            self.memory
+                .corrections
                 .learn(node.position, node.context.recent, node.depth, error);
         }
     }

@@ -26,9 +26,7 @@ impl Node<'_> {
         let margin = self.depth
             * (params::reverse_futility_margin() + params::reverse_futility_growth() * self.depth)
             - params::reverse_futility_improving() * i32::from(self.improving && is_safe)
-            + params::reverse_futility_threat() * i32::from(!is_safe)
-            + params::reverse_futility_danger() * self.king_danger
-            + params::reverse_futility_correction() * self.correction.abs() / 64;
+            + params::reverse_futility_danger() * self.king_danger;
         (self.tt_eval - margin >= self.beta).then(|| self.tt_eval.softened(self.beta))
     }
 

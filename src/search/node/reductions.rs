@@ -98,7 +98,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// Asks whether the move that led to `child` beats alpha, first at reduced depth. If so, it is
-    /// asked again at `depth`, which gains a ply if it did so by far and loses one if barely.
+    /// asked again at `depth`, which gains a ply if it did so by far.
     #[inline(always)]
     pub fn scout(
         &mut self,
@@ -119,18 +119,7 @@ impl<C: Cpu> Searcher<'_, C> {
             if score <= node.alpha {
                 return Ok(score);
             }
-            if let Some(mv) = self.frame(node.ply).played.filter(|mv| mv.is_quiet()) {
-                self.memory.history.update_continuations(
-                    &node.context,
-                    mv,
-                    params::history_surprise_bonus(),
-                );
-            }
             *depth += i32::from(score > node.best_score + params::deeper_margin() + 2 * *depth);
-            *depth -= i32::from(score < node.best_score + params::shallower_margin());
-            if reduced >= *depth {
-                return Ok(score);
-            }
         }
         Ok(-self.search(child, args(*depth, !node.is_cut_node))?)
     }

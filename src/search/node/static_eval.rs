@@ -3,24 +3,37 @@
 use std::hint::select_unpredictable;
 
 use super::Node;
-use crate::chess::{Position, ShortMove, Threats};
+use crate::chess::{Color, Position, ShortMove, Threats};
 use crate::eval::{Score, endings};
 use crate::platform::Cpu;
 use crate::search::ordering::history::Context;
 use crate::search::params;
 use crate::search::searcher::Searcher;
 
+const WHOLE: i32 = 1024;
+
+/// The share of a lead that is left after the plies since the last capture or pawn move. A lead that
+/// makes no progress may be up against a fortress, and the fewer men can move, the likelier that is.
+/// The share never falls to nothing, so a slow win can still be steered.
+#[inline(always)]
+fn kept_while_idle(position: &Position) -> i32 {
+    let [white, black] = Color::BOTH.map(|side| position.pawns() & position.by_color(side));
+    let rams = (white.shift(8) & black).len();
+    let extra_men = position.occupied().len().saturating_sub(5 + 2 * rams) as i32;
+    let half_life = (params::fade_plies_of_five_men() + params::fade_plies_per_man() * extra_men)
+        .min(params::fade_plies());
+    WHOLE * half_life / (half_life + position.halfmove_clock().min(100) as i32)
+}
+
 impl<C: Cpu> Searcher<'_, C> {
     /// Gives the frame at `ply` its static evaluation, from the evaluator's `raw` one.
     #[inline(always)]
     pub fn correct_eval(&mut self, position: &Position, ply: usize, raw: Score) {
-        let learnt = self.corrections.of(position, self.recent_moves(ply));
+        let learnt = self.memory.corrections.of(position, self.recent_moves(ply));
         // What was learnt where the defender went wrong must not move a known draw.
         let is_known_draw = raw == Score::DRAW && endings::might_apply(position);
         let correction = if is_known_draw { 0 } else { learnt };
-        // A lead that makes no progress is on its way to the fifty-move rule.
-        let idle_plies = position.halfmove_clock().min(100) as i32;
-        let faded = raw.0 * (params::fade_plies() - idle_plies) / params::fade_plies();
+        let faded = raw.0 * kept_while_idle(position) / WHOLE;
         let frame = self.frame(ply);
         frame.eval = select_unpredictable(
             position.in_check(),

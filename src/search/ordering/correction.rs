@@ -1,9 +1,7 @@
 //! Correction history: where search keeps disagreeing with the evaluation about positions that
 //! share a pawn structure, a set of pieces or their last moves, the evaluation is shifted to match.
 
-use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
-
-use bytemuck::{Zeroable, must_cast};
+use bytemuck::Zeroable;
 
 use super::history::{HistoryScore, PieceTo};
 use crate::chess::Position;
@@ -15,9 +13,9 @@ const LIMIT: i32 = 1024;
 const WEIGHT_UNIT: i32 = 512;
 const FEATURES: usize = 6;
 
-/// Threads may share these. An update that is lost in a race does no harm.
+/// By feature, its value, and the side to move.
 #[derive(Zeroable)]
-pub struct Corrections([[[AtomicI16; 2]; SIZE]; FEATURES]);
+pub struct Corrections([[[HistoryScore<LIMIT>; 2]; SIZE]; FEATURES]);
 
 /// The position's four partial keys, its last move, and its last two together.
 #[inline(always)]
@@ -57,26 +55,17 @@ impl Corrections {
         let (side, features) = (position.side_to_move().index(), features(position, recent));
         let mut sum = 0;
         for index in 0..FEATURES {
-            let score = self.0[index][features[index] % SIZE][side].load(Relaxed);
-            sum += weights[index] * i32::from(score);
+            sum += weights[index] * self.0[index][features[index] % SIZE][side].get();
         }
         sum / WEIGHT_UNIT
     }
 
     /// A search to `depth` came out `error` above the corrected evaluation.
     #[inline(always)]
-    pub fn learn(&self, position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) {
+    pub fn learn(&mut self, position: &Position, recent: [PieceTo; 2], depth: i32, error: i32) {
         let bonus = (error * depth * params::correction_rate() / 1024).clamp(-LIMIT / 4, LIMIT / 4);
-        for (table, feature) in self.0.iter().zip(features(position, recent)) {
-            let slot = &table[feature % SIZE][position.side_to_move().index()];
-            let mut score: HistoryScore<LIMIT> = must_cast(slot.load(Relaxed));
-            score.push(bonus);
-            slot.store(must_cast(score), Relaxed);
+        for (table, feature) in self.0.iter_mut().zip(features(position, recent)) {
+            table[feature % SIZE][position.side_to_move().index()].push(bonus);
         }
-    }
-
-    pub fn clear(&self) {
-        let slots = self.0.as_flattened().as_flattened();
-        slots.iter().for_each(|slot| slot.store(0, Relaxed));
     }
 }

@@ -157,11 +157,6 @@ impl History {
             return self.capture[PieceTo::of(mv).index()][mv.victim_index()].push(bonus);
         }
         self.update_butterfly(context.threats, mv, bonus);
-        self.update_continuations(context, mv, bonus);
-    }
-
-    #[inline(always)]
-    pub fn update_continuations(&mut self, context: &Context, mv: Move, bonus: i32) {
         for earlier in context.recent {
             // Nothing is learnt under `NONE`. The root and the nodes after a null move share it, so
             // the many moves that fail at the root would look bad after every null move.

@@ -7,7 +7,6 @@ use super::rounds::Next;
 use super::team::Counts;
 use crate::platform::Cpu;
 use crate::search::control::line::Line;
-use crate::search::params;
 use crate::search::searcher::Searcher;
 
 /// With more threads than cores, each yields once in about this many nodes.
@@ -51,15 +50,6 @@ impl<C: Cpu> Searcher<'_, C> {
     pub fn depth_after(&self, finished: u32) -> u32 {
         let lead = self.thread as u32 % DEPTHS_AT_ONCE;
         finished + 1 + lead * u32::from(finished >= DEPTH_BEFORE_LEADING)
-    }
-
-    /// Every second thread bets on a narrower aspiration window. The others cover for a lost bet.
-    pub fn own_width(&self, usual: i32) -> i32 {
-        if self.thread % 2 == 1 {
-            usual * params::narrow_window_percent() / 100
-        } else {
-            usual
-        }
     }
 
     /// In a repeatable search, the first thread must not see how far into a round the others are.
