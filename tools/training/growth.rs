@@ -164,7 +164,10 @@ mod tests {
     fn growing_changes_no_score_and_shrinking_is_refused() {
         let file = NetworkFile::from_bytes(FILE).unwrap();
         let old = Model::from_file(&file);
-        let shape = Shape::new(file.width + 64, 2 * file.buckets, king_buckets(8).unwrap());
+        let shape = Shape {
+            precision: file.precision,
+            ..Shape::new(file.width + 64, 2 * file.buckets, king_buckets(8).unwrap())
+        };
         let new = grow(&old, shape).unwrap();
         assert_same_scores(&file, &new);
         assert!(influences(&new)[file.width..].iter().all(|&it| it > 0.0));
