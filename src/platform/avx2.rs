@@ -134,6 +134,20 @@ impl<const PEXT: bool, const UNPACKS: bool> Cpu for Avx2<PEXT, UNPACKS> {
         }
     }
 
+    #[cfg(feature = "internal")]
+    #[inline(always)]
+    fn byte_dot(self, weights: &[[i8; 32]], values: &[[u8; 32]]) -> i32 {
+        // SAFETY: the token proves AVX2, and none of these instructions touches memory.
+        unsafe {
+            let mut sums = _mm256_setzero_si256();
+            for (&weights, &values) in weights.iter().zip(values) {
+                let pairs = _mm256_maddubs_epi16(must_cast(values), must_cast(weights));
+                sums = _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+            }
+            must_cast::<_, [i32; 8]>(sums).iter().sum()
+        }
+    }
+
     #[inline(always)]
     fn squared_dot(
         self,

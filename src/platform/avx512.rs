@@ -118,6 +118,12 @@ impl<const UNPACKS: bool> Cpu for Avx512<UNPACKS> {
         self.0.greatest_below(values, ceiling)
     }
 
+    #[cfg(feature = "internal")]
+    #[inline(always)]
+    fn byte_dot(self, weights: &[[i8; 32]], values: &[[u8; 32]]) -> i32 {
+        self.0.byte_dot(weights, values)
+    }
+
     #[inline(always)]
     fn squared_dot(
         self,

@@ -159,6 +159,14 @@ pub trait Cpu: Sealed + Copy + Send + Sync + 'static {
         most
     }
 
+    /// The dot product of `weights` and `values` of at most 127, for the teacher's layers.
+    #[cfg(feature = "internal")]
+    #[inline(always)]
+    fn byte_dot(self, weights: &[[i8; 32]], values: &[[u8; 32]]) -> i32 {
+        let pairs = weights.as_flattened().iter().zip(values.as_flattened());
+        pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
+    }
+
     /// SCReLU: the sum of `clamp(value, 0, ceiling)² × weight`. `ceiling × weight` must fit in 16 bits.
     /// It asks for the `values` of each group of weights in turn, so they can be made in the same pass.
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The forward and backward passes over runs. The forward pass is the engine's own, so training
 //! allows for the rounding of the weights.
 
-use std::ops::{Add, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use cavalcade::chess::{Color, Move, Position};
@@ -9,6 +9,7 @@ use cavalcade::eval::Network;
 use cavalcade::eval::network::Accumulators;
 use cavalcade::eval::network::format::SCORE_ONE;
 use cavalcade::platform::{Cpu, enter};
+use derive_more::{Add, AddAssign, Sum};
 
 use crate::backward::Backward;
 use crate::runs::Run;
@@ -29,24 +30,16 @@ pub struct Objective {
     pub sibling: f32,
     /// An error beyond this pulls no harder.
     pub huber: Option<f32>,
+    /// A smaller gradient is raised to this, and taken that much more seldom. Most are small, so this
+    /// spares most backward passes.
+    pub least_gradient: f32,
 }
 
 /// The sum of some losses, and how many they are.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, AddAssign, Add, Sum)]
 pub struct Loss {
     pub total: f64,
     pub count: u64,
-}
-
-impl Add for Loss {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            total: self.total + other.total,
-            count: self.count + other.count,
-        }
-    }
 }
 
 impl Loss {
@@ -69,6 +62,8 @@ pub struct Passes<'a> {
     accumulators: Accumulators,
     examples: Vec<Example>,
     backward: Backward<'a>,
+    /// The sizes of the small gradients, less those that were taken for them.
+    owed: f32,
 }
 
 impl<'a> Passes<'a> {
@@ -77,6 +72,7 @@ impl<'a> Passes<'a> {
             accumulators: Accumulators::new(network.clone()),
             examples: Vec::new(),
             backward,
+            owed: 0.0,
         }
     }
 
@@ -88,7 +84,7 @@ impl<'a> Passes<'a> {
                 let last = self.read(cpu, run);
                 for first in (0..self.examples.len()).step_by(NEIGHBOURS) {
                     let slots = first..self.examples.len().min(first + NEIGHBOURS);
-                    loss = loss + self.learn(cpu, slots, objective);
+                    loss += self.learn(cpu, slots, objective);
                 }
                 for side in Color::BOTH {
                     self.backward
@@ -112,15 +108,16 @@ impl<'a> Passes<'a> {
             label: run.score(),
         });
         for step in run.steps() {
-            let parent = &examples[line].position;
-            let (mv, mut position) = (step.move_from(parent), *parent);
-            position.play(cpu, parent, mv);
+            let mv = step.move_from(&examples[line].position);
             examples.push(Example {
-                position,
+                position: examples[line].position,
                 origin: Some((line, mv)),
                 is_played: step.is_played(),
                 label: step.score(),
             });
+            if let [parent, .., child] = &mut examples[line..] {
+                child.position.play(cpu, &parent.position, mv);
+            }
             if step.is_played() {
                 line = examples.len() - 1;
             }
@@ -149,21 +146,31 @@ impl<'a> Passes<'a> {
         let forgiven = objective.sibling * labelled.map(|it| it.0).sum::<f32>() / count as f32;
         let huber = objective.huber.unwrap_or(1.0);
         for (slot, error) in slots.zip(errors) {
-            let gradient = error.map(|(error, derivative)| {
+            let gradient = error.and_then(|(error, derivative)| {
                 total += error * (error - forgiven);
-                2.0 * (error - forgiven).clamp(-huber, huber) * derivative
+                let gradient = 2.0 * (error - forgiven).clamp(-huber, huber) * derivative;
+                self.sampled(gradient, objective.least_gradient)
             });
-            let this = &mut *self;
-            enter!(
-                cpu,
-                this.backward
-                    .take(&this.accumulators, &this.examples, slot, gradient)
-            );
+            let (accumulators, examples) = (&self.accumulators, &self.examples);
+            let backward = &mut self.backward;
+            if gradient.is_some() || examples[slot].is_played {
+                enter!(cpu, backward.take(accumulators, examples, slot, gradient));
+            }
         }
         Loss {
             total: total.into(),
             count: count as u64,
         }
+    }
+
+    /// Importance sampling: on average this is `gradient`, but it is never below `least`.
+    #[inline(always)]
+    fn sampled(&mut self, gradient: f32, least: f32) -> Option<f32> {
+        self.owed += gradient.abs().min(least);
+        (self.owed >= least).then(|| {
+            self.owed -= least;
+            gradient.abs().max(least).copysign(gradient)
+        })
     }
 
     #[inline(always)]

@@ -292,8 +292,8 @@ fn run(arguments: &Arguments) -> Fallible {
             smoothing: arguments.smoothing,
         },
         objective: Objective {
-            sibling: 0.0,
             huber: arguments.huber,
+            ..Objective::default()
         },
         identity: checksum(arguments.identity(data.positions).as_bytes()),
         checkpoint: &arguments.output.with_added_extension("checkpoint"),

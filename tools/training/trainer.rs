@@ -41,10 +41,13 @@ fn passes(model: &Model, runs: &[Run], objective: Objective, gradients: &mut [Gr
     let stretched = Stretched::new(model);
     let shares = runs.par_chunks(runs.len().div_ceil(gradients.len()));
     let losses = shares.zip(gradients).map(|(runs, gradient)| {
+        // Runs that are alike use the same rows, which then stay in the cache.
+        let mut runs = runs.to_vec();
+        runs.sort_by_cached_key(|run| run.likeness(&model.shape.king_buckets));
         let passes = Passes::new(&network, Backward::new(&stretched, gradient));
-        dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, runs, objective))
+        dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, &runs, objective))
     });
-    losses.reduce(Loss::default, |total, loss| total + loss)
+    losses.sum()
 }
 
 /// The loss of `model` on `runs`, and its gradient.
@@ -73,9 +76,7 @@ pub fn train(model: Model, mut data: Dataset, plan: &Plan) -> Fallible {
     let mut gradients = Vec::from_iter(threads.map(|_| Gradient::zeroed(shape)));
     let (mut since, mut recent) = (Instant::now(), Loss::default());
     for done in optimiser.steps_done + 1..=steps {
-        let mut batch = data.batch(done as usize - 1, plan.batch)?;
-        // Runs that are alike use the same rows, which then stay in the cache.
-        batch.sort_by_cached_key(|run| run.likeness(&shape.king_buckets));
+        let batch = data.batch(done as usize - 1, plan.batch)?;
         let loss = passes(&optimiser.model, &batch, plan.objective, &mut gradients);
         let left = (steps + 1 - done) as f32 / steps as f32;
         let learning_rate = plan.step.learning_rate * left * (done as f32 / WARM_UP).min(1.0);
@@ -87,7 +88,7 @@ pub fn train(model: Model, mut data: Dataset, plan: &Plan) -> Fallible {
                 ..plan.step
             },
         );
-        recent = recent + loss;
+        recent += loss;
         if since.elapsed() >= REPORT_INTERVAL || done == steps {
             let rate = recent.count as f64 / since.elapsed().as_secs_f64();
             checkpoint::save(plan.checkpoint, &mut optimiser, plan.identity)?;
@@ -185,7 +186,7 @@ mod tests {
         let runs = once.repeat(OUTPUT_SAMPLING as usize);
         let objective = Objective {
             sibling,
-            huber: None,
+            ..Objective::default()
         };
         let gradient = examine(&model, &runs, objective).1.sums;
         let mut parts = Vec::from(shape.sections().map(|it| (it.range, it.one)));
@@ -222,14 +223,30 @@ mod tests {
     }
 
     #[test]
+    fn sampling_small_gradients_keeps_their_mean() {
+        let model = Model::from_file(&NetworkFile::from_bytes(FILE).unwrap());
+        let runs = runs(4, |_| Some(0)).repeat(500);
+        let [plain, sampled] = [0.0, 0.05].map(|least_gradient| {
+            let objective = Objective {
+                least_gradient,
+                ..Objective::default()
+            };
+            examine(&model, &runs, objective).1.sums.values
+        });
+        let size: f32 = plain.iter().map(|it| it.abs()).sum();
+        let error: f32 = plain.iter().zip(sampled).map(|(a, b)| (a - b).abs()).sum();
+        assert!(error > 0.0 && error < 0.05 * size, "{error} of {size}");
+    }
+
+    #[test]
     fn a_large_error_pulls_no_harder_than_the_huber_limit() {
         let model = Model::from_file(&NetworkFile::from_bytes(FILE).unwrap());
         let pull = |label: i16, huber: Option<f32>| {
             let run = [Run::new(&Position::start(), Some(label))];
             let [.., biases] = model.shape.sections();
             let objective = Objective {
-                sibling: 0.0,
                 huber,
+                ..Objective::default()
             };
             examine(&model, &run, objective).1.sums.values[biases.range]
                 .iter()

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use cavalcade::chess::{Color, Position};
 use cavalcade::eval::{Score, WdlModel};
+use cavalcade::tablebase::BUILT_IN_MEN;
 use itertools::Itertools;
 
 use crate::games::half_points;
@@ -12,7 +13,7 @@ use crate::games::half_points;
 const SCORE_BIN: i32 = 10;
 const LARGEST_SCORE: u16 = 1000;
 /// The built-in tables know the result of any smaller ending.
-pub const FEWEST_PIECES: u32 = 5;
+pub const FEWEST_PIECES: u32 = BUILT_IN_MEN + 1;
 
 /// Losses, draws and wins, by the number of pieces and the score.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::Node;
-use crate::chess::{Color, Position, ShortMove, Threats};
+use crate::chess::{Color, PieceKind, Position, ShortMove, Threats};
 use crate::eval::{Score, endings};
 use crate::platform::Cpu;
 use crate::search::ordering::history::Context;
@@ -17,7 +17,7 @@ const WHOLE: i32 = 1024;
 /// The share never falls to nothing, so a slow win can still be steered.
 #[inline(always)]
 fn kept_while_idle(position: &Position) -> i32 {
-    let [white, black] = Color::BOTH.map(|side| position.pawns() & position.by_color(side));
+    let [white, black] = Color::BOTH.map(|side| position.pieces(side, PieceKind::Pawn));
     let rams = (white.shift(8) & black).len();
     let extra_men = position.occupied().len().saturating_sub(5 + 2 * rams) as i32;
     let half_life = (params::fade_plies_of_five_men() + params::fade_plies_per_man() * extra_men)

@@ -15,7 +15,7 @@ use crate::runs::{BLOCK_RUNS, LARGEST_LABEL, Run, Step};
 const SCALE: f32 = 0.49;
 const MATE: i32 = 30_000;
 /// How many moves that were not played are labelled in each position.
-const BRANCHES: usize = 5;
+const BRANCHES: usize = 10;
 /// They are the best by the player's scores, with up to this much added at random.
 const BRANCH_NOISE: usize = 250;
 /// One game in this many is of Chess960, and one move in this many is random.
@@ -180,7 +180,8 @@ impl<'a> Explorer<'a> {
     ) -> Option<(i32, Move)> {
         self.player.reset(cpu, position);
         enter!(cpu, {
-            let (mut moves, mut lucks) = (MoveList::new(), ArrayVec::<_, MAX_MOVES>::new());
+            let mut moves = MoveList::new();
+            let mut lucks = ArrayVec::<_, MAX_MOVES>::new();
             position.append_moves::<true, true>(cpu, &mut moves);
             ranked.clear();
             for &mv in &moves {

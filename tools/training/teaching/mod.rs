@@ -74,6 +74,9 @@ pub struct Arguments {
     /// The share of the mean error of eight neighbouring positions that is forgiven each
     #[arg(long, default_value_t = 0.0, value_parser = fraction)]
     sibling: f32,
+    /// Take a smaller gradient only now and then, at this size, which is faster
+    #[arg(long, default_value_t = 0.0, value_parser = fraction)]
+    least_gradient: f32,
     /// [default: all cores]
     #[arg(long, value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -178,6 +181,7 @@ fn train(
         learning_rate,
         weight_decay,
         sibling,
+        least_gradient,
         ..
     } = *arguments;
     // Released checkpoints hold this text's checksum, so a later flag adds to it only if it is given.
@@ -187,6 +191,9 @@ fn train(
     );
     if sibling > 0.0 {
         settings += &format!(" {sibling}");
+    }
+    if least_gradient > 0.0 {
+        settings += &format!(" least {least_gradient}");
     }
     let plan = Plan {
         samples,
@@ -199,6 +206,7 @@ fn train(
         objective: Objective {
             sibling,
             huber: None,
+            least_gradient,
         },
         identity: checksum(&[settings.as_bytes(), &model.quantised([0; 4]).to_bytes()].concat()),
         checkpoint: &stem.with_extension("checkpoint"),

@@ -25,7 +25,7 @@ const WEIGHT_BYTES: usize = 4
     + 4 * STACKS * INPUTS
     + STACKS * (4 + FIRST * (4 + WIDTH) + (SECOND + 1) * (4 + SECOND));
 /// As many units as are summed in registers at once.
-const CHUNK: usize = 256;
+const CHUNK: usize = 128;
 
 const ADVICE: &str = "The teacher is Stockfish 15.1's network, nn-ad9b42354671.nnue. That program \
     writes it when given the command `export_net`, and it is at https://tests.stockfishchess.org/nns";
@@ -37,7 +37,7 @@ struct Row([i16; WIDTH]);
 /// A fully connected layer from `N` values to `M`.
 struct Layer<const N: usize, const M: usize> {
     biases: [i32; M],
-    weights: [[i16; N]; M],
+    weights: [[i8; N]; M],
 }
 
 #[repr(C, align(64))]
@@ -65,19 +65,15 @@ impl<const N: usize, const M: usize> Layer<N, M> {
     fn read(bytes: &mut &[u8]) -> Self {
         Self {
             biases: [(); M].map(|()| i32::from_le_bytes(take(bytes))),
-            weights: [(); M].map(|()| take::<N>(bytes).map(|byte| (byte as i8).into())),
+            weights: [(); M].map(|()| take::<N>(bytes).map(u8::cast_signed)),
         }
     }
 
     #[inline(always)]
-    fn apply(&self, values: &[i16; N]) -> [i32; M] {
+    fn apply(&self, cpu: impl Cpu, values: &[u8; N]) -> [i32; M] {
         let mut sums = self.biases;
         for (sum, weights) in sums.iter_mut().zip(&self.weights) {
-            let mut dot = 0;
-            for index in 0..N {
-                dot += i32::from(values[index]) * i32::from(weights[index]);
-            }
-            *sum = sum.wrapping_add(dot);
+            *sum = sum.wrapping_add(cpu.byte_dot(weights.as_chunks().0, values.as_chunks().0));
         }
         sums
     }
@@ -154,18 +150,18 @@ impl<'a> Labeller<'a> {
     pub fn score(&mut self, cpu: impl Cpu, position: &Position) -> i32 {
         enter!(cpu, {
             let stack = (position.occupied().len().min(32) as usize - 1) / 4;
-            let (us, mut products) = (position.side_to_move(), Row::zeroed());
+            let (us, mut products) = (position.side_to_move(), [0; WIDTH]);
             let mut material = 0i64;
-            let halves = products.0.as_chunks_mut::<{ WIDTH / 2 }>().0;
+            let halves = products.as_chunks_mut::<{ WIDTH / 2 }>().0;
             for (side, half) in [us, !us].into_iter().zip(halves) {
                 let sums = self.update(position, side);
                 material = i64::from(sums.material[stack]) - material;
                 for (unit, product) in half.iter_mut().enumerate() {
                     let clipped = |unit: usize| sums.units.0[unit].clamp(0, 127);
-                    *product = (clipped(unit) * clipped(unit + WIDTH / 2)) >> 7;
+                    *product = ((clipped(unit) * clipped(unit + WIDTH / 2)) >> 7) as u8;
                 }
             }
-            ((self.teacher.stacks[stack].apply(&products) - material / 2) / 16) as i32
+            ((self.teacher.stacks[stack].apply(cpu, &products) - material / 2) / 16) as i32
         })
     }
 
@@ -173,7 +169,7 @@ impl<'a> Labeller<'a> {
     fn update(&mut self, position: &Position, side: Color) -> &Sums {
         let king = position.king(side);
         let sums = &mut self.cache[64 * side.index() + king.index()];
-        let mut changes = [ArrayVec::<usize, 64>::new(), ArrayVec::new()];
+        let mut changes = [const { ArrayVec::<usize, 64>::new_const() }; 2];
         for (index, before) in sums.pieces.iter_mut().enumerate() {
             let now = position.pieces(Color::BOTH[index % 2], PieceKind::ALL[index / 2]);
             for square in now ^ *before {
@@ -232,19 +228,20 @@ fn input(side: Color, king: Square, piece: usize, square: Square) -> usize {
 impl Stack {
     /// 1.0 is 127 in a value, 64 in a weight, and 600 × 16 in the result.
     #[inline(always)]
-    fn apply(&self, products: &Row) -> i64 {
-        let clipped = |sum: i32| (sum >> 6).clamp(0, 127) as i16;
-        let first = self.first.apply(&products.0);
+    fn apply(&self, cpu: impl Cpu, products: &[u8; WIDTH]) -> i64 {
+        let clipped = |sum: i32| (sum >> 6).clamp(0, 127) as u8;
+        let first = self.first.apply(cpu, products);
         let mut values = [0; SECOND];
         for (index, &sum) in first[..FIRST - 1].iter().enumerate() {
-            values[index] = (i64::from(sum).pow(2) >> 19).min(127) as i16;
+            values[index] = (i64::from(sum).pow(2) >> 19).min(127) as u8;
             values[index + FIRST - 1] = clipped(sum);
         }
-        for (value, sum) in self.second.apply(&values).into_iter().enumerate() {
+        for (value, sum) in self.second.apply(cpu, &values).into_iter().enumerate() {
             values[value] = clipped(sum);
         }
         // The first layer's last unit skips the others.
-        i64::from(self.last.apply(&values)[0]) + i64::from(first[FIRST - 1]) * 600 * 16 / (127 * 64)
+        i64::from(self.last.apply(cpu, &values)[0])
+            + i64::from(first[FIRST - 1]) * 600 * 16 / (127 * 64)
     }
 }
 
