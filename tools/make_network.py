@@ -10,11 +10,15 @@ from pathlib import Path
 
 from engines import ROOT, cargo
 
+LONG = "--sibling 0.7 --batch 1048576 --least-gradient 0.025"
 # For each round: the positions to label, the samples to train on, and the trainer's flags.
 ROUNDS = [
     (210_000_000, 5_000_000_000, "--king-buckets 4"),
     (330_000_000, 6_000_000_000, "--king-buckets 8 --learning-rate 0.002"),
     (452_000_000, 3_500_000_000, "--width 512 --bytes --sibling 0.7 --batch 131072 --learning-rate 0.002"),
+    (520_000_000, 8_850_000_000, f"{LONG} --learning-rate 0.003"),
+    (520_000_000, 8_850_000_000, f"{LONG} --learning-rate 0.002"),
+    (520_000_000, 8_850_000_000, f"{LONG} --learning-rate 0.0015"),
 ]
 
 

@@ -50,12 +50,14 @@ impl Results {
         })
     }
 
-    /// The model under which these results are likeliest, found by coordinate descent.
+    /// The model whose chances have the least squared error, found by coordinate descent. A kind of
+    /// position weighs as the root of its count, or the long level stretches of drawn games would
+    /// outweigh the scores at which games are decided.
     pub fn fit(&self) -> [i32; 4] {
-        let surprise = |model: [i32; 4]| -> f64 {
+        let error = |model: [i32; 4]| -> f64 {
             let forecasts = self.forecasts(model);
             forecasts
-                .map(|it| -it.hits * it.chance.max(1e-9).ln())
+                .map(|it| it.trials.sqrt() * (it.chance - it.hits / it.trials).powi(2))
                 .sum()
         };
         let mut best = [200, 100, 200, 100];
@@ -67,10 +69,8 @@ impl Results {
                         (model[change / 2] + [step, -step][change % 2]).clamp(10, 2000);
                     model
                 });
-                let current = surprise(best);
-                let Some(better) = neighbours
-                    .into_iter()
-                    .find(|&model| surprise(model) < current)
+                let current = error(best);
+                let Some(better) = neighbours.into_iter().find(|&model| error(model) < current)
                 else {
                     break;
                 };
