@@ -64,7 +64,7 @@ fn histories() -> [[String; 2]; 3] {
     let odds = "position fen rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1 moves";
     let shuffle = "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1";
     let bare = "position fen rnb1kb1r/pppppppp/5n2/8/8/8/PPPPPPPP/RNBQKBNR b KQkq - 7 4";
-    let rook = |count| format!("position fen 7k/7p/8/8/p7/P7/8/2R1K3 w - - {count} 80");
+    let rook = |count| format!("position fen 7k/7p/8/5p2/p4P2/P7/8/2R1K3 w - - {count} 80");
     [
         [fork(99), fork(96)],
         [format!("{odds} {shuffle}"), bare.into()],

@@ -41,11 +41,8 @@ fn passes(model: &Model, runs: &[Run], objective: Objective, gradients: &mut [Gr
     let stretched = Stretched::new(model);
     let shares = runs.par_chunks(runs.len().div_ceil(gradients.len()));
     let losses = shares.zip(gradients).map(|(runs, gradient)| {
-        // Runs that are alike use the same rows, which then stay in the cache.
-        let mut runs = runs.to_vec();
-        runs.sort_by_cached_key(|run| run.likeness(&model.shape.king_buckets));
         let passes = Passes::new(&network, Backward::new(&stretched, gradient));
-        dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, &runs, objective))
+        dispatch!(CodePath::chosen(), |cpu| passes.run(cpu, runs, objective))
     });
     losses.sum()
 }
@@ -76,7 +73,11 @@ pub fn train(model: Model, mut data: Dataset, plan: &Plan) -> Fallible {
     let mut gradients = Vec::from_iter(threads.map(|_| Gradient::zeroed(shape)));
     let (mut since, mut recent) = (Instant::now(), Loss::default());
     for done in optimiser.steps_done + 1..=steps {
-        let batch = data.batch(done as usize - 1, plan.batch)?;
+        let mut batch = data.batch(done as usize - 1, plan.batch)?;
+        // Runs that are alike use the same rows, which then stay in the thread's cache.
+        let share = batch.len().div_ceil(gradients.len());
+        let shares = batch.par_chunks_mut(share);
+        shares.for_each(|runs| runs.sort_by_cached_key(|run| run.likeness(&shape.king_buckets)));
         let loss = passes(&optimiser.model, &batch, plan.objective, &mut gradients);
         let left = (steps + 1 - done) as f32 / steps as f32;
         let learning_rate = plan.step.learning_rate * left * (done as f32 / WARM_UP).min(1.0);
@@ -225,7 +226,10 @@ mod tests {
     #[test]
     fn sampling_small_gradients_keeps_their_mean() {
         let model = Model::from_file(&NetworkFile::from_bytes(FILE).unwrap());
-        let runs = runs(4, |_| Some(0)).repeat(500);
+        let once = runs(5, |_| Some(0));
+        // Or the output weights would learn from the same few labels in every repeat.
+        assert_eq!(once.iter().map(Run::labels).sum::<u64>() % 2, 1);
+        let runs = once.repeat(400);
         let [plain, sampled] = [0.0, 0.05].map(|least_gradient| {
             let objective = Objective {
                 least_gradient,
@@ -234,7 +238,7 @@ mod tests {
             examine(&model, &runs, objective).1.sums.values
         });
         let size: f32 = plain.iter().map(|it| it.abs()).sum();
-        let error: f32 = plain.iter().zip(sampled).map(|(a, b)| (a - b).abs()).sum();
+        let error: f32 = (plain.iter().zip(&*sampled).map(|(a, b)| (a - b).abs())).sum();
         assert!(error > 0.0 && error < 0.05 * size, "{error} of {size}");
     }
 
