@@ -14,10 +14,10 @@ use crate::tt::Table;
 /// Ratings, and the levels that play at them. `tools/calibrate.py` measures the middle three.
 /// The range is Stockfish's, and its top is full strength.
 const RATED_LEVELS: [(u32, f64); 5] = [
-    (1320, 4.9),
-    (1500, 6.6),
-    (2000, 12.4),
-    (2500, 17.2),
+    (1320, 4.4),
+    (1500, 5.9),
+    (2000, 11.8),
+    (2500, 16.7),
     (3190, 26.18),
 ];
 
