@@ -32,9 +32,12 @@ def code_paths(command: list[str]) -> list[str]:
 
 
 def cargo(*arguments: str | Path, folder: Path = ROOT, **variables: str) -> None:
-    command = ["cargo", *arguments]
-    if subprocess.run(command, cwd=folder, env=os.environ | variables, check=False).returncode:
+    try:
+        subprocess.run(["cargo", *arguments], cwd=folder, env=os.environ | variables, check=True)
+    except subprocess.CalledProcessError:
         sys.exit(f"error: cargo {arguments[0]} failed")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def build_working_tree(features: str = "") -> Path:
