@@ -13,13 +13,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from pathlib import Path
+from threading import Event, Semaphore
 
 from engines import SUFFIX, build_working_tree, require_program
 from match import ADJUDICATION, RUNNERS, find_runner, most_threads
@@ -106,7 +106,7 @@ def read_games(output: Iterator[str]) -> tuple[float, str | None]:
     return 0.5, fault or f"the runner stopped early: {last}"
 
 
-def play_pair(runner: Path, engine: Path, setup: Setup, opening: str, cores: threading.Semaphore) -> Pair:
+def play_pair(runner: Path, engine: Path, setup: Setup, opening: str, cores: Semaphore, stopped: Event) -> Pair:
     coins = "".join(random.choice("01") for _ in setup.switches)
     with tempfile.TemporaryDirectory() as folder:
         book = Path(folder) / "opening.epd"
@@ -114,6 +114,8 @@ def play_pair(runner: Path, engine: Path, setup: Setup, opening: str, cores: thr
         command = pair_command(runner, engine, setup, coins, book)
         # fastchess lingers for up to a second after its last game, and needs no core for that.
         with cores:
+            if stopped.is_set():
+                raise CancelledError
             process = subprocess.Popen(
                 command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
             )
@@ -143,9 +145,9 @@ def play(arguments: argparse.Namespace, folder: Path) -> None:
     done, wanted = pairs_so_far(arguments.results, setup), (arguments.games + 1) // 2
     concurrency = arguments.concurrency or max(1, (os.cpu_count() or 1) // most_threads(arguments.option))
 
-    cores, pool = threading.Semaphore(concurrency), ThreadPoolExecutor(3 * concurrency)
+    cores, stopped, pool = Semaphore(concurrency), Event(), ThreadPoolExecutor(3 * concurrency)
     chosen = random.choices(openings, k=max(0, wanted - done))
-    jobs = [pool.submit(play_pair, runner, engine, setup, opening, cores) for opening in chosen]
+    jobs = [pool.submit(play_pair, runner, engine, setup, opening, cores, stopped) for opening in chosen]
     started, reported, faults = time.monotonic(), 0.0, 0
     try:
         for count, job in enumerate(as_completed(jobs), 1):
@@ -161,6 +163,7 @@ def play(arguments: argparse.Namespace, folder: Path) -> None:
                 minutes, reported = elapsed / count * (len(jobs) - count) / 60, elapsed
                 print(f"{2 * (done + count)} of {2 * wanted} games, {minutes:.0f} minutes left", file=sys.stderr)
     finally:
+        stopped.set()
         pool.shutdown(cancel_futures=True)
 
 

@@ -1,7 +1,9 @@
 import random
 import re
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from engines import ROOT
@@ -131,3 +133,28 @@ def test_a_screen_plays_carries_on_and_reports_faults(program, tmp_path):
     assert "does not take the option Threads=0" in screen("other", "--option", "Threads=0").stderr
     flagged = screen("other", "--option", "Threads=2")
     assert flagged.returncode and "left out: Black loses on time" in flagged.stderr
+
+
+def test_an_interrupted_screen_starts_no_more_pairs(program, tmp_path):
+    starts, runner = tmp_path / "starts", tmp_path / "fastchess"
+    # The pair under way ends only when the screen has had a second to notice the interrupt.
+    runner.write_text(
+        f"#!/bin/sh\necho >> {starts}\nuntil [ -e {tmp_path}/interrupted ]; do sleep 0.1; done; sleep 1\n"
+    )
+    runner.chmod(0o755)
+    (tmp_path / "list").write_text("Hash 1 2\n")
+    command = [sys.executable, ROOT / "tools/screen.py", "play", "list", "results", "--engine", program]
+    command += ["--book", ROOT / "books/openings.epd", "--concurrency", "1", "--games", "20"]
+    variables = {"PATH": f"{tmp_path}:/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def heed_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, cwd=tmp_path, env=variables, preexec_fn=heed_interrupts) as screen:
+        while not starts.exists():
+            assert screen.poll() is None
+            time.sleep(0.1)
+        time.sleep(0.5)
+        screen.send_signal(signal.SIGINT)
+        (tmp_path / "interrupted").touch()
+    assert (screen.returncode, starts.read_text()) == (130, "\n")
